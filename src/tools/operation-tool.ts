@@ -1,0 +1,2 @@
+import type { Signatures } from '../wire/operation.js';
+export type OperationTool<S extends Signatures<S>> = { operation: keyof S };

@@ -1,0 +1,71 @@
+import type { JsonObject } from '../common/json.js';
+import type { Settings, SettingTable } from '../settings/setting.js';
+import type { Api, Signatures } from '../wire/operation.js';
+import type { OperationTool } from './operation-tool.js';
+import type { CallContext, Tool } from './tool.js';
+
+/** What an overlay is given when it is served. */
+export interface Host {
+  readonly settings: Settings;
+  /** The upstream's base URL, after flags and settings. */
+  readonly baseUrl: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** Under `--sandbox`: stands in for any program that the overlay would run. */
+  readonly sandbox?: { readonly runProgram: RunProgram };
+}
+
+export interface ProgramOutput {
+  /** Null when the program was killed. */
+  readonly exitCode: number | null;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+export type RunProgram = (argv: readonly string[], env: Readonly<Record<string, string>>) => Promise<ProgramOutput>;
+
+export interface Prompt {
+  readonly description: string;
+  /** Prefixed names of the tools that it teaches. It is listed only when they all are. */
+  readonly requires: readonly string[];
+  readonly arguments?: Readonly<Record<string, { readonly description: string; readonly required?: boolean }>>;
+  /** `nameOf` turns a prefixed tool name into the served one. */
+  text(args: Readonly<Record<string, string | undefined>>, nameOf: (tool: string) => string): string;
+}
+
+/** One of `specgate doctor`'s checks. It says what it found, or throws the cause and the cure. */
+export type Probe = (context: CallContext) => Promise<string>;
+
+/** The parts of an overlay that may depend on settings. */
+interface OverlayParts<AnyTool> {
+  readonly tools: Readonly<Record<string, AnyTool>>;
+  readonly prompts?: Readonly<Record<string, Prompt>>;
+  readonly probes?: Readonly<Record<string, Probe>>;
+  /** Secrets by security scheme, beside those from `SPECGATE_AUTH_<SCHEME>`. */
+  readonly credentials?: Readonly<Record<string, string | undefined>>;
+  /** Arguments that are fixed, and hidden, in every tool that has them. */
+  readonly pinned?: Readonly<JsonObject>;
+  /** Arguments that any tool accepts, keeps secret and does not use. */
+  readonly ignored?: readonly string[];
+}
+
+interface OverlayFacts<S extends Signatures<S>, Table extends SettingTable> {
+  /** As in `specgate serve NAME`, and the section of its settings in the policy file. */
+  readonly name: string;
+  /** Absent for an overlay that only joins the tools of others. */
+  readonly api?: Api<S>;
+  /** Put before its tool names in rules, and when several upstreams are served. */
+  readonly prefix?: string;
+  /** A `baseUrl` among them is where its requests go. */
+  readonly settings?: Table;
+  /** `always`, or `configured`: once its `baseUrl` is set. Otherwise it is served only when named. */
+  readonly servedByDefault?: 'always' | 'configured';
+  /** It holds the operator's private data, so `--public` leaves it out. */
+  readonly personal?: boolean;
+  /** It takes the caller's identity from a gateway, so it alone may run with `--behind-gateway`. */
+  readonly gateway?: boolean;
+}
+
+type DeclaredParts<S extends Signatures<S>> = OverlayParts<OperationTool<S> | Tool>;
+
+export type OverlayDeclaration<S extends Signatures<S>, Table extends SettingTable> = OverlayFacts<S, Table> &
+  (DeclaredParts<S> | { setup(host: Host): DeclaredParts<S> });

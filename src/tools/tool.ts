@@ -1,0 +1,73 @@
+/** A tool as the pipeline runs it, whether it was declared from an operation or written by hand. */
+import type { ZodType } from 'zod';
+import type { JsonObject, JsonSchema } from '../common/json.js';
+import type { Effect } from '../policy/rules.js';
+import type { State } from '../policy/state.js';
+import type { FieldMarks } from '../privacy/marks.js';
+import type { ResultLayout } from '../results/layout.js';
+import type { Answer, SendOptions } from '../wire/connection.js';
+import type { Api, Signatures } from '../wire/operation.js';
+
+export interface ToolArgument {
+  readonly required: boolean;
+  readonly schema: JsonSchema;
+  loadValidator(): Promise<ZodType>;
+}
+
+/** What a tool can reach during one call. */
+export interface CallContext {
+  /** Calls an operation with flat arguments and gives the JSON of its success. Any failure is a `CallError`. */
+  request<S extends Signatures<S>, Key extends keyof S>(
+    api: Api<S>,
+    key: Key,
+    args: S[Key]['arguments'],
+    options?: SendOptions,
+  ): Promise<S[Key]['result']>;
+  /** The same, for a tool that reads the status and the body itself. */
+  send<S extends Signatures<S>, Key extends keyof S>(
+    api: Api<S>,
+    key: Key,
+    args: S[Key]['arguments'],
+    options?: SendOptions,
+  ): Promise<Answer>;
+  /** The name under which a tool of this overlay is served, for messages. */
+  nameOf(tool: string): string;
+  /** Adds a sentence of ours to the result. */
+  notice(text: string): void;
+  progress(message: string): void;
+  /** Puts a payment on this call's audit line. */
+  recordPayment(payment: { readonly ledgerId: string; readonly amountBaseUnits: string }): void;
+  /** Tokens, approvals and the ledger. */
+  readonly state: State;
+  /** Set for reads only. */
+  readonly signal?: AbortSignal;
+}
+
+/** What an overlay says of any tool. */
+export interface ToolTraits<Args = JsonObject, Result = unknown> {
+  /** Gives the MCP hints, and is what the operator's rules match. */
+  readonly effect: Effect;
+  /** A tool's name in backticks is replaced by the name that it is served under. */
+  readonly description: string;
+  /** Repeating the call changes nothing more. Reads are so already. */
+  readonly idempotent?: boolean;
+  /** A person approves each call, unless the operator lifts that. */
+  readonly approval?: boolean;
+  /** Arguments whose values appear in no result, error or log. */
+  readonly private?: readonly (keyof Args & string)[];
+  readonly result?: FieldMarks<Result> & ResultLayout<Result, Args>;
+  /** It shows or uses the operator's own wallet, so `--public` leaves it out. */
+  readonly usesWallet?: boolean;
+  /** The write that this tool previews. The two are blocked together, and share pinned and allowed values. */
+  readonly previews?: string;
+  /** Prefixed names of tools without which this one is not served. */
+  readonly requires?: readonly string[];
+  /** Refuses a call before anyone is asked. Lines that it returns are shown to the person in place of the arguments. */
+  check?(args: Args, context: CallContext): Promise<readonly string[] | undefined> | undefined;
+}
+
+export interface Tool extends ToolTraits {
+  readonly arguments: Readonly<Record<string, ToolArgument>>;
+  /** Gives JSON data, or a `Media` for an image. */
+  run(args: JsonObject, context: CallContext): Promise<unknown>;
+}

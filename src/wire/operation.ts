@@ -1,0 +1,103 @@
+/** The one operation model. The generator writes it; typed clients and tools read it. */
+import type { ZodType } from 'zod';
+import type { JsonSchema } from '../common/json.js';
+
+export type Method = 'GET' | 'PUT' | 'POST' | 'DELETE' | 'OPTIONS' | 'HEAD' | 'PATCH' | 'TRACE';
+export type ParameterLocation = 'path' | 'query' | 'header' | 'cookie';
+export type Style = 'simple' | 'label' | 'matrix' | 'form' | 'spaceDelimited' | 'pipeDelimited' | 'deepObject';
+
+export interface Serialization {
+  readonly style: Style;
+  readonly explode: boolean;
+  readonly allowReserved?: true;
+}
+
+export interface Parameter extends Serialization {
+  readonly name: string;
+  readonly in: ParameterLocation;
+  /** The spec gives `content: application/json` in place of a style. */
+  readonly json?: true;
+}
+
+export interface BodyField extends Partial<Serialization> {
+  readonly contentType?: string;
+  /** A file. A tool takes it as base64 text. */
+  readonly binary?: true;
+}
+
+export interface Body {
+  readonly mediaType: string;
+  /** A tool takes a `binary` body as base64 text. */
+  readonly encoding: 'json' | 'form' | 'multipart' | 'text' | 'binary';
+  readonly required: boolean;
+  /** The form and multipart fields that are not sent in the default way. */
+  readonly fields?: Readonly<Record<string, BodyField>>;
+}
+
+export type SecurityScheme =
+  | { readonly type: 'apiKey'; readonly in: 'header' | 'query' | 'cookie'; readonly name: string }
+  | { readonly type: 'basic' | 'bearer' };
+
+/** What it takes to put a request on the wire. */
+export interface Route {
+  readonly method: Method;
+  readonly path: string;
+  readonly parameters: readonly Parameter[];
+  readonly body?: Body;
+  /** The `Accept` header, where it is not `application/json`. */
+  readonly accept?: string;
+  /** Alternatives, each naming the schemes that go together. */
+  readonly security?: readonly (readonly string[])[];
+  /** The operation's own server, where it differs from the API's. */
+  readonly server?: string;
+}
+
+/** One of an operation's flat arguments. */
+export interface Argument {
+  /** `body` is one field of an object body, and `payload` is the whole body. */
+  readonly in: ParameterLocation | 'body' | 'payload';
+  /** The name on the wire, where it had to be changed for the model. */
+  readonly wireName?: string;
+  readonly required: boolean;
+  /** The portable schema that clients see. The validator may be stricter. */
+  readonly schema: JsonSchema;
+}
+
+export interface Operation extends Route {
+  /** A valid tool name, unique in its API: the operation id, where that is one. */
+  readonly name: string;
+  /** The spec's own prose, shown only where no overlay describes the operation. */
+  readonly summary?: string;
+  readonly description?: string;
+  readonly tags?: readonly string[];
+  readonly arguments: Readonly<Record<string, Argument>>;
+}
+
+/** An operation's validators, by argument name. */
+export type Validators = Readonly<Record<string, ZodType>>;
+
+/** The compile-time side of an operation: its flat arguments, and the JSON of its success. */
+export interface Signature {
+  readonly arguments: object;
+  readonly result: unknown;
+}
+
+/** Signatures by operation key, such as `GET /jobs/{id}`. */
+export type Signatures<S> = { readonly [Key in keyof S]: Signature };
+export type UnknownSignatures = Record<string, { arguments: Record<string, unknown>; result: unknown }>;
+
+/** What a connection needs to know of an API as a whole. */
+export interface Service {
+  readonly name: string;
+  /** The spec's first server, with any stripped path prefix. Absent when the spec has no absolute one. */
+  readonly baseUrl?: string;
+  readonly securitySchemes: Readonly<Record<string, SecurityScheme>>;
+}
+
+export interface Api<S extends Signatures<S> = UnknownSignatures> extends Service {
+  readonly operations: { readonly [Key in keyof S]: Operation };
+  /** Validators load on first use, so that they cost nothing at start-up. */
+  loadValidators(key: keyof S): Promise<Validators>;
+  /** Never set: it carries the signatures to the compiler. */
+  readonly signatures?: S;
+}
