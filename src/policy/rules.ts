@@ -1,1 +1,55 @@
-export type Effect = 'read' | 'write' | 'destructive' | 'spend';
+/** The one decision on a tool, which governs both listing and calling it. */
+export const EFFECTS = ['read', 'write', 'destructive', 'spend'] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+/** From the most lenient to the strictest. */
+export const DECISIONS = ['allow', 'ask', 'deny'] as const;
+export type Decision = (typeof DECISIONS)[number];
+
+export interface Verdict {
+  readonly decision: Decision;
+  /** The flag, rule or default behind it. */
+  readonly reason: string;
+}
+
+/** Tool names or globs, as the operator wrote them. */
+export interface Selector {
+  readonly patterns: readonly string[];
+  matches(name: string): boolean;
+}
+
+/** With both `tools` and `effects`, it applies to the tools that meet both. */
+export interface Rule {
+  readonly decision: Decision;
+  readonly tools?: Selector;
+  readonly effects?: readonly Effect[];
+  readonly origin: string;
+}
+
+export interface Policy {
+  readonly rules: readonly Rule[];
+  /** The flag or setting that blocks every write. */
+  readonly readOnlyBy?: string;
+  /** The flag or setting that lifts built-in approvals. */
+  readonly unattendedBy?: string;
+}
+
+export interface Subject {
+  /** The prefixed name. */
+  readonly name: string;
+  readonly effect: Effect;
+  readonly approval?: boolean;
+}
+
+export function decide(tool: Subject, { rules, readOnlyBy, unattendedBy }: Policy): Verdict {
+  if (readOnlyBy && tool.effect !== 'read') return { decision: 'deny', reason: readOnlyBy };
+
+  const matching = rules.filter((rule) => (rule.tools?.matches(tool.name) ?? true) && (rule.effects?.includes(tool.effect) ?? true));
+  const strictest = matching.find(({ decision }) => decision === 'deny') ?? matching.find(({ decision }) => decision === 'ask');
+  if (strictest) return { decision: strictest.decision, reason: strictest.origin };
+  if (!(tool.approval ?? tool.effect === 'spend')) return { decision: 'allow', reason: matching[0]?.origin ?? 'default' };
+
+  // A glob or an effect may cover tools that the operator never thought of, so it lifts nothing.
+  const liftedBy = matching.find((rule) => rule.tools?.patterns.includes(tool.name))?.origin ?? unattendedBy;
+  return liftedBy ? { decision: 'allow', reason: liftedBy } : { decision: 'ask', reason: 'built-in approval' };
+}

@@ -1,2 +1,90 @@
-import type { Signatures } from '../wire/operation.js';
-export type OperationTool<S extends Signatures<S>> = { operation: keyof S };
+/** A tool that is declared as data: one operation, and what an overlay says of it. */
+import { ConfigError } from '../common/errors.js';
+import type { JsonObject } from '../common/json.js';
+import { lazy } from '../common/lazy.js';
+import type { Effect } from '../policy/rules.js';
+import type { Api, Signatures, UnknownSignatures } from '../wire/operation.js';
+import { anyResultOf } from './answers.js';
+import { argumentOf, operationOf } from './define-tool.js';
+import type { Advice, CallContext, Tool, ToolArgument, ToolTraits } from './tool.js';
+
+/** Arguments go by the operation's names throughout. Only the model sees those of `rename`. */
+interface Declaration<Key, Args, Result> extends ToolTraits<Args, Result> {
+  readonly operation: Key;
+  /** The arguments that the model may give. A read without this list takes them all. */
+  readonly arguments?: readonly (keyof Args & string)[];
+  readonly rename?: { readonly [Name in keyof Args]?: string };
+  readonly advice?: Advice;
+  /** Changes the arguments just before they are sent. */
+  prepare?(args: Args, context: CallContext): Args | Promise<Args>;
+}
+
+/** A write lists its arguments, so that one which the upstream adds is never exposed unseen. */
+type ListedIfWrite = { readonly effect: 'read' } | { readonly effect: Exclude<Effect, 'read'>; readonly arguments: object };
+
+export type OperationTool<S extends Signatures<S>> = {
+  [Key in keyof S]: Declaration<Key, S[Key]['arguments'], S[Key]['result']> & ListedIfWrite;
+}[keyof S];
+
+interface Upstream {
+  readonly name: string;
+  readonly api?: Api;
+  readonly jsonOnly?: boolean;
+}
+
+export function toolOfOperation(declared: OperationTool<UnknownSignatures>, { name, api, jsonOnly }: Upstream): Tool {
+  const { operation: key, rename, advice, prepare, check, result, ...traits } = declared;
+  if (!api) throw new ConfigError(`The overlay "${name}" names ${key} and has no api. Add the generated one.`);
+  const { toModel, toOperation } = renamer(rename);
+  // Lazy, since a large API has a thousand tools and a start-up lists few of them.
+  const toolArguments = lazy(() => toModel(declaredArguments(declared, api)));
+  const nextPage = result?.nextPage;
+
+  return {
+    ...traits,
+    get arguments(): Record<string, ToolArgument> {
+      return toolArguments();
+    },
+    private: declared.private?.map((argument) => rename?.[argument] ?? argument),
+    check: check && ((args, context) => check(toOperation(args), context)),
+    result: !nextPage
+      ? result
+      : {
+          ...result,
+          nextPage(args: JsonObject, page: unknown): JsonObject | undefined {
+            const next = nextPage(toOperation(args), page);
+            return next && toModel(next);
+          },
+        },
+    async run(given: JsonObject, context: CallContext): Promise<unknown> {
+      const args = prepare ? await prepare(toOperation(given), context) : toOperation(given);
+      const writes = declared.effect !== 'read';
+      if (jsonOnly) return context.request(api, key, args, { writes, advice });
+      const answer = await context.send(api, key, args, { writes });
+      context.expectSuccess(answer, api, advice);
+      return anyResultOf(answer, operationOf(api, key), writes);
+    },
+  };
+}
+
+function declaredArguments(declared: OperationTool<UnknownSignatures>, api: Api): Record<string, ToolArgument> {
+  const all = operationOf(api, declared.operation).arguments;
+  const names = declared.arguments ?? (declared.effect === 'read' ? Object.keys(all) : []);
+  const unlisted = Object.keys(all).find((name) => all[name]?.required && !names.includes(name));
+  if (unlisted) {
+    throw new ConfigError(`${declared.operation} of ${api.name} requires "${unlisted}". Add it to the tool's arguments.`);
+  }
+  return Object.fromEntries(names.map((name) => [name, argumentOf(api, declared.operation, name)]));
+}
+
+type Rekey = <Value>(values: Record<string, Value>) => Record<string, Value>;
+
+function renamer(rename: Readonly<Record<string, string | undefined>> = {}): { toModel: Rekey; toOperation: Rekey } {
+  const pairs = Object.entries(rename).map(([from, to = from]): [string, string] => [from, to]);
+  return { toModel: rekey(new Map(pairs)), toOperation: rekey(new Map(pairs.map(([from, to]) => [to, from]))) };
+}
+
+function rekey(names: ReadonlyMap<string, string>): Rekey {
+  if (names.size === 0) return (values) => values;
+  return (values) => Object.fromEntries(Object.entries(values).map(([name, value]) => [names.get(name) ?? name, value]));
+}

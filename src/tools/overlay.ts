@@ -1,8 +1,10 @@
 import type { JsonObject } from '../common/json.js';
+import type { Effect } from '../policy/rules.js';
 import type { Settings, SettingTable } from '../settings/setting.js';
-import type { Api, Signatures } from '../wire/operation.js';
-import type { OperationTool } from './operation-tool.js';
-import type { CallContext, Tool } from './tool.js';
+import type { Api, Signatures, UnknownSignatures } from '../wire/operation.js';
+import type { ListedTool } from './gate.js';
+import { type OperationTool, toolOfOperation } from './operation-tool.js';
+import type { CallContext, Dispatcher, Tool } from './tool.js';
 
 /** What an overlay is given when it is served. */
 export interface Host {
@@ -35,8 +37,16 @@ export interface Prompt {
 /** One of `specgate doctor`'s checks. It says what it found, or throws the cause and the cure. */
 export type Probe = (context: CallContext) => Promise<string>;
 
+/** A tool that the operator's policy lets through. */
+export interface ExposedTool {
+  readonly name: string;
+  readonly effect: Effect;
+  /** As it would be listed, without its pinned arguments. */
+  listing(): ListedTool;
+}
+
 /** The parts of an overlay that may depend on settings. */
-interface OverlayParts<AnyTool> {
+export interface OverlayParts<AnyTool> {
   readonly tools: Readonly<Record<string, AnyTool>>;
   readonly prompts?: Readonly<Record<string, Prompt>>;
   readonly probes?: Readonly<Record<string, Probe>>;
@@ -46,6 +56,12 @@ interface OverlayParts<AnyTool> {
   readonly pinned?: Readonly<JsonObject>;
   /** Arguments that any tool accepts, keeps secret and does not use. */
   readonly ignored?: readonly string[];
+  /** Blocks all but its reads, giving this reason and cure. */
+  readonly writesBlocked?: string;
+  /** Stops a start-up that would serve it, giving this cause and cure. */
+  readonly unready?: string;
+  /** Tools to list in place of its own, when those are too many. */
+  frontTools?(exposed: readonly ExposedTool[]): Readonly<Record<string, Tool | Dispatcher>> | undefined;
 }
 
 interface OverlayFacts<S extends Signatures<S>, Table extends SettingTable> {
@@ -63,9 +79,33 @@ interface OverlayFacts<S extends Signatures<S>, Table extends SettingTable> {
   readonly personal?: boolean;
   /** It takes the caller's identity from a gateway, so it alone may run with `--behind-gateway`. */
   readonly gateway?: boolean;
+  /** Its API answers in JSON alone, so text or a file is an error and not a result. */
+  readonly jsonOnly?: boolean;
 }
 
-type DeclaredParts<S extends Signatures<S>> = OverlayParts<OperationTool<S> | Tool>;
+type DeclaredParts<S extends Signatures<S>> = OverlayParts<OperationTool<NoInfer<S>> | Tool>;
 
 export type OverlayDeclaration<S extends Signatures<S>, Table extends SettingTable> = OverlayFacts<S, Table> &
   (DeclaredParts<S> | { setup(host: Host): DeclaredParts<S> });
+
+export interface Overlay extends OverlayFacts<UnknownSignatures, SettingTable> {
+  setup(host: Host): OverlayParts<Tool>;
+}
+
+/** Says which operations of an API become tools, and what each may do. The compiler holds it to the generated types. */
+export function defineOverlay<S extends Signatures<S>, Table extends SettingTable>(
+  declaration: OverlayDeclaration<S, Table>,
+): Overlay;
+export function defineOverlay(declaration: OverlayDeclaration<UnknownSignatures, SettingTable>): Overlay {
+  return {
+    ...declaration,
+    setup(host: Host): OverlayParts<Tool> {
+      const parts = 'setup' in declaration ? declaration.setup(host) : declaration;
+      const tools = Object.entries(parts.tools).map(([name, tool]): [string, Tool] => [
+        name,
+        'operation' in tool ? toolOfOperation(tool, declaration) : tool,
+      ]);
+      return { ...parts, tools: Object.fromEntries(tools) };
+    },
+  };
+}

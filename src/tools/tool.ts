@@ -6,13 +6,18 @@ import type { State } from '../policy/state.js';
 import type { FieldMarks } from '../privacy/marks.js';
 import type { ResultLayout } from '../results/layout.js';
 import type { Answer, SendOptions } from '../wire/connection.js';
-import type { Api, Signatures } from '../wire/operation.js';
+import type { Api, Service, Signatures } from '../wire/operation.js';
 
-export interface ToolArgument {
-  readonly required: boolean;
+export interface ToolArgument<Value = unknown, Required extends boolean = boolean> {
+  readonly required: Required;
+  /** What clients see. */
   readonly schema: JsonSchema;
-  loadValidator(): Promise<ZodType>;
+  /** It only judges: the tool gets the value that was given, never the validator's output. */
+  loadValidator(): Promise<ZodType<Value>>;
 }
+
+/** What to tell the model beside the upstream's own reason, by HTTP status. */
+export type Advice = Readonly<Record<number, string>>;
 
 /** What a tool can reach during one call. */
 export interface CallContext {
@@ -21,9 +26,11 @@ export interface CallContext {
     api: Api<S>,
     key: Key,
     args: S[Key]['arguments'],
-    options?: SendOptions,
+    options?: SendOptions & { readonly advice?: Advice },
   ): Promise<S[Key]['result']>;
-  /** The same, for a tool that reads the status and the body itself. */
+  /** Throws the `CallError` for an answer that is no success. `advice` says what a status means here. */
+  expectSuccess(answer: Answer, api: Service, advice?: Advice): void;
+  /** Like `request`, for a tool that reads the status and the body itself. */
   send<S extends Signatures<S>, Key extends keyof S>(
     api: Api<S>,
     key: Key,
@@ -70,4 +77,9 @@ export interface Tool extends ToolTraits {
   readonly arguments: Readonly<Record<string, ToolArgument>>;
   /** Gives JSON data, or a `Media` for an image. */
   run(args: JsonObject, context: CallContext): Promise<unknown>;
+}
+
+/** Stands in front of many tools. The call goes on as the tool that it picks, under that tool's policy. */
+export interface Dispatcher extends Pick<Tool, 'effect' | 'description' | 'arguments'> {
+  dispatch(args: JsonObject): { readonly tool: string; readonly args: unknown };
 }

@@ -1,0 +1,60 @@
+/** Turns an upstream's answer into a tool's result, or into the error that the model reads. */
+import { CallError } from '../common/errors.js';
+import { clip } from '../common/text.js';
+import { reasonOf } from '../privacy/reason.js';
+import type { Redactor } from '../privacy/redactor.js';
+import { Media } from '../results/media.js';
+import { decodeAnswer } from '../wire/answer.js';
+import type { Answer } from '../wire/connection.js';
+import type { Route } from '../wire/operation.js';
+
+const LONGEST_REASON = 600;
+const CHECK_FIRST = 'The write may have taken effect: check before you repeat it.';
+/** A proxy gives these when it lost the answer of the server behind it. */
+const LOST_BEHIND_A_PROXY = new Set([502, 504]);
+
+export function failureOf(answer: Answer, writes: boolean, redactor: Redactor, advice: string | undefined): CallError {
+  const { status } = answer;
+  const body = decodeAnswer(answer);
+  const reason = reasonOf(body.kind === 'json' ? body.value : body.kind === 'text' ? body.text : undefined);
+  // Redacted before it is cut, so that no cut leaves half of a secret unrecognised.
+  const shown = clip(redactor.message(reason), LONGEST_REASON);
+  const sentences = [shown ? `HTTP ${status}: ${shown}` : `HTTP ${status}`, advice, writes && status >= 500 && CHECK_FIRST];
+  const isLost = writes && LOST_BEHIND_A_PROXY.has(status);
+  const code = isLost ? 'OUTCOME_UNKNOWN' : status === 404 ? 'NOT_FOUND' : 'UPSTREAM_ERROR';
+  return new CallError(code, sentences.filter(Boolean).join('\n'), status);
+}
+
+/** The result of a success from an API that speaks JSON alone. */
+export function jsonResultOf(answer: Answer, writes: boolean): unknown {
+  const body = decodeAnswer(answer);
+  if (body.kind === 'json') return body.value;
+  if (body.kind === 'empty' && writes) return { status: answer.status };
+  throw unreadable(answer, writes);
+}
+
+/** The result of a success that may be empty, JSON, text or a file. */
+export function anyResultOf(answer: Answer, route: Route, writes: boolean): unknown {
+  const body = decodeAnswer(answer);
+  switch (body.kind) {
+    case 'json':
+      return body.value;
+    case 'empty':
+      return { status: answer.status };
+    case 'binary':
+      return new Media(body.bytes, body.mediaType);
+    case 'text': {
+      // A page that nobody declared is a proxy's or a login's, and broken JSON is no answer either.
+      const isStray = body.mediaType === 'text/html' ? !/html|\*/.test(route.accept ?? '') : /json$/.test(body.mediaType);
+      if (isStray) throw unreadable(answer, writes);
+      return { mediaType: body.mediaType, text: body.text };
+    }
+  }
+}
+
+function unreadable({ status }: Answer, writes: boolean): CallError {
+  const problem = `HTTP ${status}: the answer is not JSON.`;
+  return writes
+    ? new CallError('OUTCOME_UNKNOWN', `${problem} ${CHECK_FIRST}`, status)
+    : new CallError('UPSTREAM_ERROR', `${problem} Try later; if it lasts, the operator should check the base URL.`, status);
+}

@@ -1,0 +1,110 @@
+import { CallError } from '../common/errors.js';
+import type { JsonObject } from '../common/json.js';
+import type { State } from '../policy/state.js';
+import type { Redactor } from '../privacy/redactor.js';
+import type { Answer, Connection, RequestInput, SendOptions } from '../wire/connection.js';
+import type { Api, Operation, Service, Signatures } from '../wire/operation.js';
+import { failureOf, jsonResultOf } from './answers.js';
+import { operationOf } from './define-tool.js';
+import type { Advice, CallContext } from './tool.js';
+
+export interface Upstream {
+  readonly connection: Connection;
+  /** What to do about a 401: which variable holds the credential. */
+  readonly credentialAdvice?: string;
+}
+
+/** What all calls share. */
+export interface Surroundings {
+  /** By the name of the API. */
+  readonly upstreams: ReadonlyMap<string, Upstream>;
+  readonly state: State;
+  readonly redactor: Redactor;
+}
+
+type RequestOptions = SendOptions & { readonly advice?: Advice };
+type Payment = Parameters<CallContext['recordPayment']>[0];
+
+/** One call's view of the world, and what it gathers for the result and the audit line. */
+export class Call implements CallContext {
+  readonly state: State;
+  readonly notices: string[] = [];
+  redactor: Redactor;
+  signal?: AbortSignal;
+  status?: number;
+  payment?: Payment;
+  nameOf = (tool: string): string => tool;
+  readonly #upstreams: Surroundings['upstreams'];
+  #wrote = false;
+
+  constructor(
+    { upstreams, state, redactor }: Surroundings,
+    readonly progress: (message: string) => void = () => {},
+  ) {
+    this.#upstreams = upstreams;
+    this.state = state;
+    this.redactor = redactor;
+  }
+
+  request<S extends Signatures<S>, Key extends keyof S>(
+    api: Api<S>,
+    key: Key,
+    args: S[Key]['arguments'],
+    options?: RequestOptions,
+  ): Promise<S[Key]['result']>;
+  async request(api: Api, key: string, args: JsonObject, options?: RequestOptions): Promise<unknown> {
+    const answer = await this.send(api, key, args, options);
+    this.expectSuccess(answer, api, options?.advice);
+    return jsonResultOf(answer, this.#wrote);
+  }
+
+  send<S extends Signatures<S>, Key extends keyof S>(
+    api: Api<S>,
+    key: Key,
+    args: S[Key]['arguments'],
+    options?: SendOptions,
+  ): Promise<Answer>;
+  async send(api: Api, key: string, args: JsonObject, options?: SendOptions): Promise<Answer> {
+    const upstream = this.#upstreams.get(api.name);
+    if (!upstream) throw new CallError('NOT_SERVED', `This tool needs ${api.name}. Ask the operator to serve it too.`);
+    const operation = operationOf(api, key);
+    const writes = options?.writes ?? operation.method !== 'GET';
+    this.#wrote ||= writes;
+    const answer = await upstream.connection.send(operation, inputOf(operation, args), {
+      signal: options?.signal ?? this.signal,
+      headers: options?.headers,
+      writes,
+    });
+    this.status = answer.status;
+    return answer;
+  }
+
+  expectSuccess(answer: Answer, api: Service, advice?: Advice): void {
+    if (answer.status >= 200 && answer.status < 300) return;
+    const usual = answer.status === 401 ? this.#upstreams.get(api.name)?.credentialAdvice : undefined;
+    throw failureOf(answer, this.#wrote, this.redactor, advice?.[answer.status] ?? usual);
+  }
+
+  notice(text: string): void {
+    this.notices.push(text);
+  }
+
+  recordPayment(payment: Payment): void {
+    this.payment = payment;
+  }
+}
+
+/** Sorts flat arguments into the places where they travel. */
+function inputOf(operation: Operation, args: JsonObject): RequestInput {
+  const places: Partial<Record<'path' | 'query' | 'header' | 'cookie' | 'body', JsonObject>> = {};
+  let payload: unknown;
+  for (const [name, value] of Object.entries(args)) {
+    const argument = operation.arguments[name];
+    if (!argument || value === undefined) continue;
+    if (argument.in === 'payload') payload = value;
+    // A computed key stays a key, even when a spec calls a field `__proto__`.
+    else places[argument.in] = { ...places[argument.in], [argument.wireName ?? name]: value };
+  }
+  if (payload !== undefined) return { ...places, body: payload };
+  return places.body || !operation.body?.required ? places : { ...places, body: {} };
+}

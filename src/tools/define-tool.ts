@@ -1,0 +1,62 @@
+/** Hand-written tools, with arguments typed by their validators. */
+import type { ZodType } from 'zod';
+import { ConfigError } from '../common/errors.js';
+import type { JsonSchema } from '../common/json.js';
+import type { Api, Operation, Signatures } from '../wire/operation.js';
+import type { CallContext, Tool, ToolArgument, ToolTraits } from './tool.js';
+
+type Arguments = Readonly<Record<string, ToolArgument>>;
+type ValueOf<Argument> = Argument extends ToolArgument<infer Value> ? Value : never;
+
+/** What a tool with these arguments is called with. */
+export type ArgumentValues<A extends Arguments> = {
+  [Name in keyof A as A[Name]['required'] extends true ? Name : never]: ValueOf<A[Name]>;
+} & { [Name in keyof A as A[Name]['required'] extends true ? never : Name]?: ValueOf<A[Name]> };
+
+interface ToolDeclaration<A extends Arguments, Result> extends ToolTraits<ArgumentValues<A>, NoInfer<Result>> {
+  readonly arguments: A;
+  run(args: ArgumentValues<A>, context: CallContext): Promise<Result>;
+}
+
+/** Put `run` before `result`, so that the compiler knows the result's type when it checks the paths. */
+export function defineTool<A extends Arguments, Result>(declaration: ToolDeclaration<A, Result>): Tool;
+export function defineTool(declaration: Tool): Tool {
+  return declaration;
+}
+
+type MakeValidator<Value> = () => ZodType<Value> | Promise<ZodType<Value>>;
+
+/** An argument that no spec describes. Its validator is made on the tool's first call. */
+export function required<Value>(schema: JsonSchema, validator: MakeValidator<Value>): ToolArgument<Value, true> {
+  return { required: true, schema, loadValidator: async () => validator() };
+}
+
+export function optional<Value>(schema: JsonSchema, validator: MakeValidator<Value>): ToolArgument<Value, false> {
+  return { ...required(schema, validator), required: false };
+}
+
+type ArgumentFor<Value> = ToolArgument<Exclude<Value, undefined>, undefined extends Value ? false : true>;
+
+/** Borrows arguments from an operation, so that their bounds stay in the spec. */
+export function argumentsOf<S extends Signatures<S>, Key extends keyof S, Name extends keyof S[Key]['arguments']>(
+  api: Api<S>,
+  key: Key,
+  names: readonly Name[],
+): { [N in Name]: ArgumentFor<S[Key]['arguments'][N]> };
+export function argumentsOf(api: Api, key: string, names: readonly string[]): Arguments {
+  return Object.fromEntries(names.map((name) => [name, argumentOf(api, key, name)]));
+}
+
+export function argumentOf(api: Api, key: string, name: string): ToolArgument {
+  const missing = (): never => {
+    throw new ConfigError(`${key} of ${api.name} has no argument "${name}". Regenerate, then correct the overlay.`);
+  };
+  const { required, schema } = operationOf(api, key).arguments[name] ?? missing();
+  return { required, schema, loadValidator: async () => (await api.loadValidators(key))[name] ?? missing() };
+}
+
+export function operationOf(api: Api, key: string): Operation {
+  const operation = api.operations[key];
+  if (!operation) throw new ConfigError(`${api.name} has no operation ${key}. Regenerate, then correct the overlay.`);
+  return operation;
+}

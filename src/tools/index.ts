@@ -1,0 +1,4 @@
+/** What an overlay is written with. */
+export { type ArgumentValues, argumentsOf, defineTool, optional, required } from './define-tool.js';
+export { defineOverlay, type ExposedTool, type Host, type Overlay, type Prompt } from './overlay.js';
+export type { CallContext, Dispatcher, Tool, ToolArgument } from './tool.js';
