@@ -15,7 +15,8 @@ export interface Verdict {
 /** Tool names or globs, as the operator wrote them. */
 export interface Selector {
   readonly patterns: readonly string[];
-  matches(name: string): boolean;
+  /** Whether it picks the tool that goes by these names. */
+  matches(...names: string[]): boolean;
 }
 
 /** With both `tools` and `effects`, it applies to the tools that meet both. */

@@ -12,6 +12,8 @@ export interface Setting<T = unknown> {
   readonly env?: readonly string[];
   /** The value is never printed. */
   readonly secret?: true;
+  /** A file or folder. It is made absolute, from the policy file's folder when that is where it stands. */
+  readonly path?: true;
 }
 
 /** Settings by their key in the policy file and in the library's options. */

@@ -12,6 +12,8 @@ export interface Host {
   /** The upstream's base URL, after flags and settings. */
   readonly baseUrl: string;
   readonly env: Readonly<Record<string, string | undefined>>;
+  /** A gateway in front names the caller in each call. */
+  readonly behindGateway: boolean;
   /** Under `--sandbox`: stands in for any program that the overlay would run. */
   readonly sandbox?: { readonly runProgram: RunProgram };
 }
@@ -50,7 +52,9 @@ export interface OverlayParts<AnyTool> {
   readonly tools: Readonly<Record<string, AnyTool>>;
   readonly prompts?: Readonly<Record<string, Prompt>>;
   readonly probes?: Readonly<Record<string, Probe>>;
-  /** Secrets by security scheme, beside those from `SPECGATE_AUTH_<SCHEME>`. */
+  /** Where requests go, when that is not the host's `baseUrl` as it stands. */
+  readonly baseUrl?: string;
+  /** Secrets by security scheme. A scheme that is not here takes its own from `SPECGATE_AUTH_<SCHEME>`. */
   readonly credentials?: Readonly<Record<string, string | undefined>>;
   /** Arguments that are fixed, and hidden, in every tool that has them. */
   readonly pinned?: Readonly<JsonObject>;

@@ -1,0 +1,68 @@
+/** Reads the operator's policy file, keeping the line of every key. */
+import { basename, dirname } from 'node:path';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { ConfigError, messageOf } from '../common/errors.js';
+import { isObject } from '../common/json.js';
+import { readText } from '../common/read-text.js';
+import type { Source } from './resolve.js';
+import { keysSource, type SettingTree } from './sources.js';
+
+export function policyFileSource(file: string, tree: SettingTree): Source {
+  const lineCounter = new LineCounter();
+  const placeOf = (offset: number): string => `${basename(file)}:${Math.max(1, lineCounter.linePos(offset).line)}`;
+  // JSON is YAML too, so one parser reads both, whatever the file is called.
+  const document = parseDocument(read(file), { lineCounter, prettyErrors: false, merge: true });
+  const [problem] = [...document.errors, ...document.warnings];
+  if (problem) throw new ConfigError(`${placeOf(problem.pos[0])}: ${problem.message}. ${SYNTAX_ADVICE}`);
+
+  keepDigitsAsWritten(document);
+  const content = contentOf(document, file);
+  if (!isObject(content)) throw new ConfigError(`${placeOf(0)}: expected keys and values, such as "readOnly: true".`);
+  const { $schema: _forEditors, ...values } = content;
+  const { config: _thisFile, ...top } = tree.top;
+  const originOf = (path: readonly PropertyKey[]): string => placeOf(offsetOf(document.contents, path) ?? 0);
+  return keysSource({ values, folder: dirname(file), originOf }, { ...tree, top });
+}
+
+const SYNTAX_ADVICE = 'Check the indentation, and put quotes around a glob that begins with * or !.';
+
+function read(file: string): string {
+  try {
+    return readText(file);
+  } catch (error) {
+    throw new ConfigError(`The policy file cannot be read: ${messageOf(error)}. Check the path.`);
+  }
+}
+
+function contentOf(document: Document, file: string): unknown {
+  try {
+    return document.toJS() ?? {};
+  } catch (error) {
+    throw new ConfigError(`${basename(file)}: ${messageOf(error)}. ${SYNTAX_ADVICE}`);
+  }
+}
+
+/** YAML reads an unquoted address (`0x…`), phone number (`+49…`, `007`) or long id as a number, and would change it. */
+function keepDigitsAsWritten(document: Document): void {
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value !== 'number' || node.source === undefined) return;
+      const isPlain = /^-?(0|[1-9]\d*)(\.\d+)?$/.test(node.source) && Math.abs(node.value) <= Number.MAX_SAFE_INTEGER;
+      if (!isPlain) node.value = node.source;
+    },
+  });
+}
+
+/** Where the deepest key or item that `path` reaches begins. */
+function offsetOf(node: unknown, [step, ...rest]: readonly PropertyKey[]): number | undefined {
+  if (step === undefined) return undefined;
+  if (isSeq(node)) {
+    const item = node.items[Number(step)];
+    return isNode(item) ? (offsetOf(item, rest) ?? item.range?.[0]) : undefined;
+  }
+  if (!isMap(node)) return undefined;
+  // One rule may stand for a list of one.
+  if (step === 0) return offsetOf(node, rest);
+  const pair = node.items.find(({ key }) => isScalar(key) && String(key.value) === step);
+  return isScalar(pair?.key) ? (offsetOf(pair.value, rest) ?? pair.key.range?.[0]) : undefined;
+}

@@ -1,0 +1,78 @@
+/** Finds each setting's value among the sources, checks it, and remembers where it came from. */
+import { resolve } from 'node:path';
+import untildify from 'untildify';
+import type { core } from 'zod';
+import { ConfigError } from '../common/errors.js';
+import type { Setting, Settings } from './setting.js';
+
+export interface Given {
+  readonly value: unknown;
+  /** From a flag or a variable, so that it may stand for a number, a switch or a list. */
+  readonly isText?: boolean;
+  /** What a relative path starts from. */
+  readonly folder?: string;
+  originOf(path: readonly PropertyKey[]): string;
+}
+
+export type Source = (setting: Setting) => Given | undefined;
+
+export interface ResolvedSettings extends Settings {
+  /** Of several settings for one thing, the one that the strongest source gives. */
+  strongest<Kind extends Setting>(...settings: Kind[]): Kind | undefined;
+}
+
+const SWITCH_WORDS = new Map([
+  ...['true', '1', 'yes', 'on'].map((word): [string, boolean] => [word, true]),
+  ...['false', '0', 'no', 'off'].map((word): [string, boolean] => [word, false]),
+]);
+
+/** An earlier source beats a later one. */
+export function resolveSettings(sources: readonly Source[]): ResolvedSettings {
+  const values = new Map<Setting, unknown>();
+  const givenFor = (setting: Setting): Given | undefined => sources.map((source) => source(setting)).find(Boolean);
+
+  function get<T>(setting: Setting<T> & { readonly default: unknown }): T;
+  function get<T>(setting: Setting<T>): T | undefined;
+  function get(setting: Setting): unknown {
+    if (!values.has(setting)) {
+      const given = givenFor(setting);
+      values.set(setting, given ? valueOf(setting, given) : setting.default);
+    }
+    return values.get(setting);
+  }
+
+  return {
+    get,
+    originOf: (setting, path = []) => givenFor(setting)?.originOf(path) ?? 'default',
+    strongest: (...settings) => sources.map((source) => settings.find(source)).find(Boolean),
+  };
+}
+
+export function valueOf(setting: Setting, given: Given): unknown {
+  const type = setting.type();
+  const readings = given.isText ? readingsOf(String(given.value)) : [given.value];
+  const results = readings.map((reading) => type.safeParse(reading));
+  const value = results.find(({ success }) => success)?.data;
+  if (value === undefined) throw refusal(results.flatMap(({ error }) => error?.issues ?? []), given);
+  return setting.path && typeof value === 'string' ? resolve(given.folder ?? '', untildify(value)) : value;
+}
+
+/** A comma inside a glob's braces separates nothing. */
+function readingsOf(text: string): unknown[] {
+  const trimmed = text.trim();
+  const list = trimmed.split(/,(?![^{]*\})/).map((item) => item.trim());
+  const number = /^-?\d+(\.\d+)?$/.test(trimmed) ? [Number(trimmed)] : [];
+  const onOrOff = SWITCH_WORDS.get(trimmed.toLowerCase());
+  return [list, trimmed, ...number, ...(onOrOff === undefined ? [] : [onOrOff])];
+}
+
+function refusal(issues: readonly core.$ZodIssue[], given: Given): ConfigError {
+  // A misspelt key explains the missing one, and a bound says more than a wrong type.
+  const issue =
+    issues.find(({ code }) => code === 'unrecognized_keys') ??
+    issues.find(({ code }) => code !== 'invalid_type') ??
+    issues[given.isText ? 1 : 0];
+  const path = [...(issue?.path ?? []), ...(issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])];
+  const reason = (issue?.message ?? 'expected a value').replace('Invalid input: ', '');
+  return new ConfigError(`${given.originOf(path)}: ${reason}${/[.?]$/.test(reason) ? '' : '.'}`);
+}

@@ -1,0 +1,58 @@
+/** The environment, and any tree of keys: a library's options or a policy file. */
+import { ConfigError } from '../common/errors.js';
+import { isObject, type JsonObject } from '../common/json.js';
+import { type Given, type Source, valueOf } from './resolve.js';
+import type { Setting, SettingTable } from './setting.js';
+import { unknownKey } from './types.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Every setting there is: those at the top, and each overlay's under its name. */
+export interface SettingTree {
+  readonly top: SettingTable;
+  readonly sections: ReadonlyMap<string, SettingTable>;
+}
+
+export function settingsIn({ top, sections }: SettingTree): Setting[] {
+  return [top, ...sections.values()].flatMap((table) => Object.values(table));
+}
+
+/** An empty variable counts as unset, since client configurations are full of them. */
+export function environmentSource(env: Environment): Source {
+  return (setting) => {
+    const name = setting.env?.find((candidate) => env[candidate]?.trim());
+    return name === undefined ? undefined : { value: env[name], isText: true, originOf: () => name };
+  };
+}
+
+interface Keys {
+  readonly values: JsonObject;
+  readonly folder?: string;
+  originOf(path: readonly PropertyKey[]): string;
+}
+
+/** Checks every key and value at once, so that a mistake shows even where a stronger source hides it. */
+export function keysSource({ values, folder, originOf }: Keys, tree: SettingTree): Source {
+  const found = new Map<Setting, Given>();
+
+  function read(object: JsonObject, table: SettingTable, sections: SettingTree['sections'], at: string[]): void {
+    for (const [key, value] of Object.entries(object)) {
+      const path = [...at, key];
+      const setting = Object.hasOwn(table, key) ? table[key] : undefined;
+      const section = sections.get(key);
+      if (!setting && !section) {
+        throw new ConfigError(`${originOf(path)}: ${unknownKey(key, [...Object.keys(table), ...sections.keys()])}`);
+      }
+      if (value === undefined) continue;
+      if (setting) {
+        const given: Given = { value, folder, originOf: (below) => originOf([...path, ...below]) };
+        valueOf(setting, given);
+        found.set(setting, { ...given, value: structuredClone(value) });
+      } else if (section && isObject(value)) read(value, section, new Map(), path);
+      else if (value !== null) throw new ConfigError(`${originOf(path)}: expected the settings of ${key}, as keys and values.`);
+    }
+  }
+
+  read(values, tree.top, tree.sections, []);
+  return (setting) => found.get(setting);
+}

@@ -1,0 +1,30 @@
+/** The kinds of value that settings take. */
+import * as z from 'zod';
+import { suggestion } from '../common/suggest.js';
+
+export const onOrOff = (): z.ZodType<boolean> => z.boolean();
+export const text = (): z.ZodType<string> => z.string().min(1, 'expected text that is not empty');
+export const wholeNumber = (least: number, most: number) => (): z.ZodType<number> => z.int().min(least).max(most);
+
+/** One item stands for a list of one. */
+export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<readonly Item[]> {
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+}
+
+/** One of a few words, in any letter case. */
+export function wordOf<const Words extends readonly [string, ...string[]]>(words: Words): z.ZodType<Words[number]> {
+  const error = ({ input }: { input: unknown }): string =>
+    `expected one of ${words.join(', ')}.${suggestion(String(input), words)}`;
+  return z.preprocess((value) => (typeof value === 'string' ? value.trim().toLowerCase() : value), z.enum(words, { error }));
+}
+
+/** An object that answers a misspelt key with a suggestion. */
+export function closedObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) => (issue.code === 'unrecognized_keys' ? unknownKey(issue.keys[0] ?? '', Object.keys(shape)) : undefined),
+  });
+}
+
+export function unknownKey(key: string, known: readonly string[]): string {
+  return `"${key}" is not a known key.${suggestion(key, known) || ` The keys are ${known.join(', ')}.`}`;
+}
