@@ -45,10 +45,14 @@ export interface Subject {
 export function decide(tool: Subject, { rules, readOnlyBy, unattendedBy }: Policy): Verdict {
   if (readOnlyBy && tool.effect !== 'read') return { decision: 'deny', reason: readOnlyBy };
 
-  const matching = rules.filter((rule) => (rule.tools?.matches(tool.name) ?? true) && (rule.effects?.includes(tool.effect) ?? true));
-  const strictest = matching.find(({ decision }) => decision === 'deny') ?? matching.find(({ decision }) => decision === 'ask');
+  const matching = rules.filter(
+    (rule) => (rule.tools?.matches(tool.name) ?? true) && (rule.effects?.includes(tool.effect) ?? true),
+  );
+  const strictest =
+    matching.find(({ decision }) => decision === 'deny') ?? matching.find(({ decision }) => decision === 'ask');
   if (strictest) return { decision: strictest.decision, reason: strictest.origin };
-  if (!(tool.approval ?? tool.effect === 'spend')) return { decision: 'allow', reason: matching[0]?.origin ?? 'default' };
+  if (!(tool.approval ?? tool.effect === 'spend'))
+    return { decision: 'allow', reason: matching[0]?.origin ?? 'default' };
 
   // A glob or an effect may cover tools that the operator never thought of, so it lifts nothing.
   const liftedBy = matching.find((rule) => rule.tools?.patterns.includes(tool.name))?.origin ?? unattendedBy;

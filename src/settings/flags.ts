@@ -17,19 +17,30 @@ export function parseFlags(argv: readonly string[], settings: readonly Setting[]
     const [name, placeholder] = setting.flag?.split(' ') ?? [];
     if (name) known.set(name, { setting, takesValue: placeholder !== undefined });
   }
-  const options = [...known].map(([name, { takesValue }]) => [name.slice(2), { type: takesValue ? 'string' : 'boolean' }]);
+  const options = [...known].map(([name, { takesValue }]) => [
+    name.slice(2),
+    { type: takesValue ? 'string' : 'boolean' },
+  ]);
   // Not strict, so that the refusals below can name the cure.
-  const { tokens, positionals } = parseArgs({ args: [...argv], options: Object.fromEntries(options), strict: false, tokens: true });
+  const { tokens, positionals } = parseArgs({
+    args: [...argv],
+    options: Object.fromEntries(options),
+    strict: false,
+    tokens: true,
+  });
 
   const found = new Map<Setting, Given>();
   const flags = tokens.flatMap((token) => {
     if (token.kind !== 'option') return [];
     const { rawName: name, value, inlineValue } = token;
     const flag = known.get(name);
-    if (!flag) throw new ConfigError(`There is no flag ${name}.${suggestion(name, [...known.keys()]) || ' See --help.'}`);
+    if (!flag)
+      throw new ConfigError(`There is no flag ${name}.${suggestion(name, [...known.keys()]) || ' See --help.'}`);
     const { setting, takesValue } = flag;
-    if (found.has(setting) && takesValue) throw new ConfigError(`${name} is given twice. Give it once; a list takes commas.`);
-    if (!takesValue && value !== undefined) throw new ConfigError(`${name} takes no value. Give it alone, or leave it out.`);
+    if (found.has(setting) && takesValue)
+      throw new ConfigError(`${name} is given twice. Give it once; a list takes commas.`);
+    if (!takesValue && value !== undefined)
+      throw new ConfigError(`${name} takes no value. Give it alone, or leave it out.`);
     if (takesValue && (value === undefined || (!inlineValue && value.startsWith('--')))) {
       throw new ConfigError(`${name} needs a value: ${setting.flag}.`);
     }

@@ -6,7 +6,8 @@ import { closedObject, listOf, onOrOff, text, wholeNumber, wordOf } from './type
 
 const MIB = 1024 * 1024;
 const names = (): z.ZodType<readonly string[]> => listOf(text());
-const someNames = (): z.ZodType<readonly string[]> => names().refine((list) => list.length > 0, 'expected at least one name');
+const someNames = (): z.ZodType<readonly string[]> =>
+  names().refine((list) => list.length > 0, 'expected at least one name');
 
 /** By tool name or glob, then by argument. */
 function byArgument<Value>(value: z.ZodType<Value>): z.ZodType<Record<string, Record<string, Value>>> {
@@ -15,12 +16,37 @@ function byArgument<Value>(value: z.ZodType<Value>): z.ZodType<Record<string, Re
 
 export const generalSettings = {
   upstreams: { description: 'The upstreams to serve, when the command line names none', type: someNames },
-  sandbox: { description: 'Use built-in stand-ins: no network, key or wallet', type: onOrOff, default: false, flag: '--sandbox' },
-  config: { description: 'The policy file, YAML or JSON', type: text, path: true, flag: '--config FILE', env: ['SPECGATE_CONFIG'] },
+  sandbox: {
+    description: 'Use built-in stand-ins: no network, key or wallet',
+    type: onOrOff,
+    default: false,
+    flag: '--sandbox',
+  },
+  config: {
+    description: 'The policy file, YAML or JSON',
+    type: text,
+    path: true,
+    flag: '--config FILE',
+    env: ['SPECGATE_CONFIG'],
+  },
   readOnly: { description: 'Block every write', type: onOrOff, default: false, flag: '--read-only' },
-  tools: { description: 'Serve only these tools: names or globs, comma-separated', type: someNames, flag: '--tools GLOBS' },
-  unattended: { description: 'Lift the built-in approvals; caps and rules stay', type: onOrOff, default: false, flag: '--unattended' },
-  auditLog: { description: 'Add one JSON line per call to this file', type: text, path: true, flag: '--audit-log FILE' },
+  tools: {
+    description: 'Serve only these tools: names or globs, comma-separated',
+    type: someNames,
+    flag: '--tools GLOBS',
+  },
+  unattended: {
+    description: 'Lift the built-in approvals; caps and rules stay',
+    type: onOrOff,
+    default: false,
+    flag: '--unattended',
+  },
+  auditLog: {
+    description: 'Add one JSON line per call to this file',
+    type: text,
+    path: true,
+    flag: '--audit-log FILE',
+  },
   quiet: { description: 'Log no calls to stderr', type: onOrOff, default: false, flag: '--quiet' },
   stateDir: {
     description: "The folder of the ledger, tokens and approvals; by default in the user's data folder",
@@ -30,14 +56,23 @@ export const generalSettings = {
     env: ['SPECGATE_STATE_DIR'],
   },
   baseUrl: { description: "The upstream's base URL, when one upstream is served", type: text, flag: '--base-url URL' },
-  allowPlainHttp: { description: 'Allow an http:// upstream on any host', type: onOrOff, default: false, flag: '--allow-plain-http' },
+  allowPlainHttp: {
+    description: 'Allow an http:// upstream on any host',
+    type: onOrOff,
+    default: false,
+    flag: '--allow-plain-http',
+  },
   timeoutMs: {
     description: 'The deadline for one exchange with an upstream',
     type: wholeNumber(1, 600_000),
     default: 15_000,
     flag: '--timeout-ms N',
   },
-  retries: { description: 'How often to repeat a read after a 429, a 5xx or a network failure', type: wholeNumber(0, 10), default: 0 },
+  retries: {
+    description: 'How often to repeat a read after a 429, a 5xx or a network failure',
+    type: wholeNumber(0, 10),
+    default: 0,
+  },
   maxResponseBytes: {
     description: "The most bytes of an upstream's answer, after decompression",
     type: wholeNumber(1, 256 * MIB),
@@ -49,7 +84,12 @@ export const generalSettings = {
     default: 32_000,
     flag: '--max-result-bytes N',
   },
-  spec: { description: 'Serve the API that this OpenAPI document describes', type: text, path: true, flag: '--spec FILE' },
+  spec: {
+    description: 'Serve the API that this OpenAPI document describes',
+    type: text,
+    path: true,
+    flag: '--spec FILE',
+  },
   allowWrites: { description: 'With --spec: serve writes too', type: onOrOff, default: false, flag: '--allow-writes' },
   allowExternalRefs: {
     description: "With --spec: follow references out of the spec's folder and to the network",

@@ -53,7 +53,11 @@ export function valueOf(setting: Setting, given: Given): unknown {
   const readings = given.isText ? readingsOf(String(given.value)) : [given.value];
   const results = readings.map((reading) => type.safeParse(reading));
   const value = results.find(({ success }) => success)?.data;
-  if (value === undefined) throw refusal(results.flatMap(({ error }) => error?.issues ?? []), given);
+  if (value === undefined)
+    throw refusal(
+      results.flatMap(({ error }) => error?.issues ?? []),
+      given,
+    );
   return setting.path && typeof value === 'string' ? resolve(given.folder ?? '', untildify(value)) : value;
 }
 

@@ -49,7 +49,8 @@ export function keysSource({ values, folder, originOf }: Keys, tree: SettingTree
         valueOf(setting, given);
         found.set(setting, { ...given, value: structuredClone(value) });
       } else if (section && isObject(value)) read(value, section, new Map(), path);
-      else if (value !== null) throw new ConfigError(`${originOf(path)}: expected the settings of ${key}, as keys and values.`);
+      else if (value !== null)
+        throw new ConfigError(`${originOf(path)}: expected the settings of ${key}, as keys and values.`);
     }
   }
 

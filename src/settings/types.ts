@@ -15,13 +15,17 @@ export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<readonly Item[]> 
 export function wordOf<const Words extends readonly [string, ...string[]]>(words: Words): z.ZodType<Words[number]> {
   const error = ({ input }: { input: unknown }): string =>
     `expected one of ${words.join(', ')}.${suggestion(String(input), words)}`;
-  return z.preprocess((value) => (typeof value === 'string' ? value.trim().toLowerCase() : value), z.enum(words, { error }));
+  return z.preprocess(
+    (value) => (typeof value === 'string' ? value.trim().toLowerCase() : value),
+    z.enum(words, { error }),
+  );
 }
 
 /** An object that answers a misspelt key with a suggestion. */
 export function closedObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
   return z.strictObject(shape, {
-    error: (issue) => (issue.code === 'unrecognized_keys' ? unknownKey(issue.keys[0] ?? '', Object.keys(shape)) : undefined),
+    error: (issue) =>
+      issue.code === 'unrecognized_keys' ? unknownKey(issue.keys[0] ?? '', Object.keys(shape)) : undefined,
   });
 }
 

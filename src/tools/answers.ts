@@ -19,7 +19,11 @@ export function failureOf(answer: Answer, writes: boolean, redactor: Redactor, a
   const reason = reasonOf(body.kind === 'json' ? body.value : body.kind === 'text' ? body.text : undefined);
   // Redacted before it is cut, so that no cut leaves half of a secret unrecognised.
   const shown = clip(redactor.message(reason), LONGEST_REASON);
-  const sentences = [shown ? `HTTP ${status}: ${shown}` : `HTTP ${status}`, advice, writes && status >= 500 && CHECK_FIRST];
+  const sentences = [
+    shown ? `HTTP ${status}: ${shown}` : `HTTP ${status}`,
+    advice,
+    writes && status >= 500 && CHECK_FIRST,
+  ];
   const isLost = writes && LOST_BEHIND_A_PROXY.has(status);
   const code = isLost ? 'OUTCOME_UNKNOWN' : status === 404 ? 'NOT_FOUND' : 'UPSTREAM_ERROR';
   return new CallError(code, sentences.filter(Boolean).join('\n'), status);
@@ -45,7 +49,8 @@ export function anyResultOf(answer: Answer, route: Route, writes: boolean): unkn
       return new Media(body.bytes, body.mediaType);
     case 'text': {
       // A page that nobody declared is a proxy's or a login's, and broken JSON is no answer either.
-      const isStray = body.mediaType === 'text/html' ? !/html|\*/.test(route.accept ?? '') : /json$/.test(body.mediaType);
+      const isStray =
+        body.mediaType === 'text/html' ? !/html|\*/.test(route.accept ?? '') : /json$/.test(body.mediaType);
       if (isStray) throw unreadable(answer, writes);
       return { mediaType: body.mediaType, text: body.text };
     }
@@ -56,5 +61,9 @@ function unreadable({ status }: Answer, writes: boolean): CallError {
   const problem = `HTTP ${status}: the answer is not JSON.`;
   return writes
     ? new CallError('OUTCOME_UNKNOWN', `${problem} ${CHECK_FIRST}`, status)
-    : new CallError('UPSTREAM_ERROR', `${problem} Try later; if it lasts, the operator should check the base URL.`, status);
+    : new CallError(
+        'UPSTREAM_ERROR',
+        `${problem} Try later; if it lasts, the operator should check the base URL.`,
+        status,
+      );
 }

@@ -82,7 +82,14 @@ export function membersOf(mounts: readonly Mount[]): Map<string, Member> {
       }
       const partner = tool.previews ?? previewOf.get(name);
       const served = showsPrefixes ? prefixedName : name;
-      members.set(prefixedName, { name: served, prefixedName, partner: partner && prefix + partner, tool, mount, nameOf });
+      members.set(prefixedName, {
+        name: served,
+        prefixedName,
+        partner: partner && prefix + partner,
+        tool,
+        mount,
+        nameOf,
+      });
     }
   }
   return members;

@@ -62,7 +62,9 @@ export function refuseUnallowed(args: JsonObject, { path, values }: Allowance, c
   const steps = stepsOf(path);
   const given = valuesAt(args, steps).flat();
   if (given.every((value) => values.some((allowed) => isSame(value, allowed)))) return;
-  const choices = concealed.includes(steps[0] ?? path) ? 'certain values' : values.map((value) => JSON.stringify(value)).join(', ');
+  const choices = concealed.includes(steps[0] ?? path)
+    ? 'certain values'
+    : values.map((value) => JSON.stringify(value)).join(', ');
   throw new CallError('VALUE_NOT_ALLOWED', `For "${path}" the operator allows only ${choices}. Nothing was sent.`);
 }
 

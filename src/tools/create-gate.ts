@@ -30,17 +30,26 @@ export function createGate({ mounts, catalogue, constraints, ...shared }: GatePa
 
   function listed(entry: Entry): ListedTool {
     const { effect, description, idempotent } = entry.tool;
-    return listingOf(entry.name, { effect, description, idempotent, arguments: cachedForm(entry).arguments }, entry.nameOf);
+    return listingOf(
+      entry.name,
+      { effect, description, idempotent, arguments: cachedForm(entry).arguments },
+      entry.nameOf,
+    );
   }
 
   const tools = mounts.flatMap((mount) => {
     const own = exposed.filter((entry) => entry.mount === mount);
-    const shown = own.map((entry): ExposedTool => ({ name: entry.name, effect: entry.tool.effect, listing: lazy(() => listed(entry)) }));
+    const shown = own.map(
+      (entry): ExposedTool => ({ name: entry.name, effect: entry.tool.effect, listing: lazy(() => listed(entry)) }),
+    );
     const front = frontOf(mount, shown);
     if (!front) return own.map(listed);
     for (const entry of front.entries) entries.set(entry.name, entry);
     for (const [name, dispatcher] of front.dispatchers) dispatchers.set(name, dispatcher);
-    return [...front.entries.map(listed), ...front.dispatchers.map(([name, tool]) => listingOf(name, tool, (other) => other))];
+    return [
+      ...front.entries.map(listed),
+      ...front.dispatchers.map(([name, tool]) => listingOf(name, tool, (other) => other)),
+    ];
   });
 
   const find = (name: string): Entry => exposedEntry(entries, name);
@@ -57,7 +66,10 @@ export function createGate({ mounts, catalogue, constraints, ...shared }: GatePa
   const writesInFlight = new Set<Promise<CallResult>>();
   return {
     tools,
-    ...promptsOf(mounts.flatMap(({ parts }) => Object.entries(parts.prompts ?? {})), exposed),
+    ...promptsOf(
+      mounts.flatMap(({ parts }) => Object.entries(parts.prompts ?? {})),
+      exposed,
+    ),
     spends: exposed.some(({ tool }) => tool.effect === 'spend'),
     call(name: string, args: unknown, caller: Caller = {}): Promise<CallResult> {
       const result = callTool(pipeline, name, args ?? {}, caller);

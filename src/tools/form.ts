@@ -5,7 +5,14 @@ import { lazy } from '../common/lazy.js';
 import { viewArguments } from '../results/view.js';
 import { acceptArguments, acceptValue, type Checks, loadChecks } from './arguments.js';
 import type { Member } from './catalogue.js';
-import { type Constraints, constrains, type PinnedValue, pinsOf, refuseOtherValue, refuseUnallowed } from './constraints.js';
+import {
+  type Constraints,
+  constrains,
+  type PinnedValue,
+  pinsOf,
+  refuseOtherValue,
+  refuseUnallowed,
+} from './constraints.js';
 import { isPlaceholder } from './repair.js';
 import type { ToolArgument } from './tool.js';
 

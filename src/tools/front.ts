@@ -36,5 +36,8 @@ export async function dispatch(
   const entry = find(tool);
   if ((entry.tool.effect === 'read') === (dispatcher.effect === 'read')) return { entry, args };
   const kind = entry.tool.effect === 'read' ? 'reads' : 'writes';
-  throw new CallError('INVALID_ARGUMENTS', `${entry.name} ${kind}. Call it with the tool for ${kind}. Nothing was sent.`);
+  throw new CallError(
+    'INVALID_ARGUMENTS',
+    `${entry.name} ${kind}. Call it with the tool for ${kind}. Nothing was sent.`,
+  );
 }

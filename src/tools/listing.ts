@@ -13,7 +13,8 @@ export function listingOf(name: string, tool: Described, nameOf: (tool: string) 
   const { effect } = tool;
   const toolArguments = Object.entries(tool.arguments);
   const required = toolArguments.filter(([, argument]) => argument.required).map(([argument]) => argument);
-  const withServedNames = (text: string): string => text.replace(/`(\w+)`/g, (_, other: string) => `\`${nameOf(other)}\``);
+  const withServedNames = (text: string): string =>
+    text.replace(/`(\w+)`/g, (_, other: string) => `\`${nameOf(other)}\``);
   const properties = toolArguments.map(([argument, { schema }]) => [
     argument,
     typeof schema.description === 'string' ? { ...schema, description: withServedNames(schema.description) } : schema,
@@ -21,7 +22,11 @@ export function listingOf(name: string, tool: Described, nameOf: (tool: string) 
   return {
     name,
     description: withServedNames(tool.description),
-    inputSchema: { type: 'object', properties: Object.fromEntries(properties), ...(required.length > 0 && { required }) },
+    inputSchema: {
+      type: 'object',
+      properties: Object.fromEntries(properties),
+      ...(required.length > 0 && { required }),
+    },
     annotations: {
       readOnlyHint: effect === 'read',
       destructiveHint: effect === 'destructive' || effect === 'spend',
@@ -32,7 +37,10 @@ export function listingOf(name: string, tool: Described, nameOf: (tool: string) 
 }
 
 /** A prompt is served only when all the tools that it teaches are. */
-export function promptsOf(declared: readonly [string, Prompt][], exposed: readonly Entry[]): Pick<Gate, 'prompts' | 'prompt'> {
+export function promptsOf(
+  declared: readonly [string, Prompt][],
+  exposed: readonly Entry[],
+): Pick<Gate, 'prompts' | 'prompt'> {
   const servedNames = new Map(exposed.map(({ prefixedName, name }) => [prefixedName, name]));
   const served = new Map(declared.filter(([, { requires }]) => requires.every((tool) => servedNames.has(tool))));
   return {
@@ -48,9 +56,14 @@ export function promptsOf(declared: readonly [string, Prompt][], exposed: readon
     prompt(name: string, args: Readonly<Record<string, string>> = {}): string {
       const prompt = served.get(name);
       if (!prompt) {
-        throw new CallError('NOT_FOUND', `There is no prompt "${clip(name, 80)}".${suggestion(name, [...served.keys()])}`);
+        throw new CallError(
+          'NOT_FOUND',
+          `There is no prompt "${clip(name, 80)}".${suggestion(name, [...served.keys()])}`,
+        );
       }
-      const missing = Object.entries(prompt.arguments ?? {}).find(([argument, { required }]) => required && !args[argument]);
+      const missing = Object.entries(prompt.arguments ?? {}).find(
+        ([argument, { required }]) => required && !args[argument],
+      );
       if (missing) throw new CallError('INVALID_ARGUMENTS', `The prompt ${name} needs "${missing[0]}".`);
       return prompt.text(args, (tool) => servedNames.get(tool) ?? tool);
     },

@@ -20,7 +20,8 @@ interface Declaration<Key, Args, Result> extends ToolTraits<Args, Result> {
 }
 
 /** A write lists its arguments, so that one which the upstream adds is never exposed unseen. */
-type ListedIfWrite = { readonly effect: 'read' } | { readonly effect: Exclude<Effect, 'read'>; readonly arguments: object };
+type ListedIfWrite =
+  { readonly effect: 'read' } | { readonly effect: Exclude<Effect, 'read'>; readonly arguments: object };
 
 export type OperationTool<S extends Signatures<S>> = {
   [Key in keyof S]: Declaration<Key, S[Key]['arguments'], S[Key]['result']> & ListedIfWrite;
@@ -72,7 +73,9 @@ function declaredArguments(declared: OperationTool<UnknownSignatures>, api: Api)
   const names = declared.arguments ?? (declared.effect === 'read' ? Object.keys(all) : []);
   const unlisted = Object.keys(all).find((name) => all[name]?.required && !names.includes(name));
   if (unlisted) {
-    throw new ConfigError(`${declared.operation} of ${api.name} requires "${unlisted}". Add it to the tool's arguments.`);
+    throw new ConfigError(
+      `${declared.operation} of ${api.name} requires "${unlisted}". Add it to the tool's arguments.`,
+    );
   }
   return Object.fromEntries(names.map((name) => [name, argumentOf(api, declared.operation, name)]));
 }
@@ -86,5 +89,6 @@ function renamer(rename: Readonly<Record<string, string | undefined>> = {}): { t
 
 function rekey(names: ReadonlyMap<string, string>): Rekey {
   if (names.size === 0) return (values) => values;
-  return (values) => Object.fromEntries(Object.entries(values).map(([name, value]) => [names.get(name) ?? name, value]));
+  return (values) =>
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [names.get(name) ?? name, value]));
 }

@@ -47,7 +47,10 @@ export async function callTool(pipeline: Pipeline, name: string, given: unknown,
   } catch (error) {
     failure = asCallError(error);
     const text = `${failure.code}: ${clip(call.redactor.message(failure.message), LONGEST_ERROR)}`;
-    result = { content: [{ type: 'text', text: pipeline.notice ? `${text}\n${pipeline.notice}` : text }], isError: true };
+    result = {
+      content: [{ type: 'text', text: pipeline.notice ? `${text}\n${pipeline.notice}` : text }],
+      isError: true,
+    };
   }
   pipeline.audit({
     tool,
@@ -60,7 +63,13 @@ export async function callTool(pipeline: Pipeline, name: string, given: unknown,
   return result;
 }
 
-async function travel(pipeline: Pipeline, entry: Entry, given: unknown, caller: Caller, call: Call): Promise<CallResult> {
+async function travel(
+  pipeline: Pipeline,
+  entry: Entry,
+  given: unknown,
+  caller: Caller,
+  call: Call,
+): Promise<CallResult> {
   const { tool } = entry;
   const reads = tool.effect === 'read';
   const privateValues = privateValuesOf(entry, given);
@@ -112,5 +121,8 @@ function maskedValue(): CallError {
 function asCallError(error: unknown): CallError {
   if (error instanceof CallError) return error;
   if (error instanceof ConfigError) return new CallError(error.code, error.message);
-  return new CallError('INTERNAL_ERROR', `${messageOf(error)}\nIf this was a write, check its outcome before you repeat it.`);
+  return new CallError(
+    'INTERNAL_ERROR',
+    `${messageOf(error)}\nIf this was a write, check its outcome before you repeat it.`,
+  );
 }

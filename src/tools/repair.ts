@@ -47,11 +47,15 @@ function mend(root: JsonObject, issue: Issue, converted: Set<string>): boolean {
 function mendNearestBranch(root: JsonObject, union: core.$ZodIssueInvalidUnion, converted: Set<string>): boolean {
   const [branch, another] = union.errors.filter((issues) => issues.every(({ path }) => path.length > 0));
   if (!branch || another) return false;
-  return branch.map((issue) => mend(root, { ...issue, path: [...union.path, ...issue.path] }, converted)).includes(true);
+  return branch
+    .map((issue) => mend(root, { ...issue, path: [...union.path, ...issue.path] }, converted))
+    .includes(true);
 }
 
 function childOf(parent: unknown, key: PropertyKey): unknown {
-  return typeof parent === 'object' && parent !== null && Object.hasOwn(parent, key) ? Reflect.get(parent, key) : undefined;
+  return typeof parent === 'object' && parent !== null && Object.hasOwn(parent, key)
+    ? Reflect.get(parent, key)
+    : undefined;
 }
 
 function convert(value: unknown, issue: Issue): unknown {

@@ -19,7 +19,8 @@ export function pinnedValuesOf(member: Member, constraints: Constraints): string
 }
 
 function textsIn(value: unknown, withNumbers: boolean): string[] {
-  if (typeof value === 'object' && value !== null) return Object.values(value).flatMap((item) => textsIn(item, withNumbers));
+  if (typeof value === 'object' && value !== null)
+    return Object.values(value).flatMap((item) => textsIn(item, withNumbers));
   // Upstreams trim what they echo.
   const text = typeof value === 'string' || (withNumbers && typeof value === 'number') ? String(value).trim() : '';
   return text ? [text] : [];
