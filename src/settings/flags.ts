@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { ConfigError } from '../common/errors.js';
 import { suggestion } from '../common/suggest.js';
-import { type Given, type Source, valueOf } from './resolve.js';
+import { type Given, type Source, checkedValue } from './resolve.js';
 import type { Setting } from './setting.js';
 
 export interface CommandLine {
@@ -45,7 +45,7 @@ export function parseFlags(argv: readonly string[], settings: readonly Setting[]
       throw new ConfigError(`${name} needs a value: ${setting.flag}.`);
     }
     const given: Given = { value: value ?? !name.startsWith('--no-'), isText: takesValue, originOf: () => name };
-    valueOf(setting, given);
+    checkedValue(setting, given);
     found.set(setting, given);
     return [{ setting, name, value }];
   });

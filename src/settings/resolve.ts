@@ -36,7 +36,7 @@ export function resolveSettings(sources: readonly Source[]): ResolvedSettings {
   function get(setting: Setting): unknown {
     if (!values.has(setting)) {
       const given = givenFor(setting);
-      values.set(setting, given ? valueOf(setting, given) : setting.default);
+      values.set(setting, given ? checkedValue(setting, given) : setting.default);
     }
     return values.get(setting);
   }
@@ -48,7 +48,7 @@ export function resolveSettings(sources: readonly Source[]): ResolvedSettings {
   };
 }
 
-export function valueOf(setting: Setting, given: Given): unknown {
+export function checkedValue(setting: Setting, given: Given): unknown {
   const type = setting.type();
   const readings = given.isText ? readingsOf(String(given.value)) : [given.value];
   const results = readings.map((reading) => type.safeParse(reading));

@@ -1,7 +1,7 @@
 /** The environment, and any tree of keys: a library's options or a policy file. */
 import { ConfigError } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
-import { type Given, type Source, valueOf } from './resolve.js';
+import { type Given, type Source, checkedValue } from './resolve.js';
 import type { Setting, SettingTable } from './setting.js';
 import { unknownKey } from './types.js';
 
@@ -46,7 +46,7 @@ export function keysSource({ values, folder, originOf }: Keys, tree: SettingTree
       if (value === undefined) continue;
       if (setting) {
         const given: Given = { value, folder, originOf: (below) => originOf([...path, ...below]) };
-        valueOf(setting, given);
+        checkedValue(setting, given);
         found.set(setting, { ...given, value: structuredClone(value) });
       } else if (section && isObject(value)) read(value, section, new Map(), path);
       else if (value !== null)

@@ -6,7 +6,7 @@ import type { JsonObject } from '../common/json.js';
 import type { Selector } from '../policy/rules.js';
 import type { Member } from './catalogue.js';
 
-interface Constraint {
+export interface Constraint {
   readonly tools: Selector;
   /** An argument's name, or for allowed values a place within it, such as `winners[].worker`. */
   readonly path: string;

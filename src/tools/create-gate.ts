@@ -70,6 +70,7 @@ export function createGate({ mounts, catalogue, constraints, ...shared }: GatePa
       mounts.flatMap(({ parts }) => Object.entries(parts.prompts ?? {})),
       exposed,
     ),
+    describe: (name) => listed(find(name)),
     spends: exposed.some(({ tool }) => tool.effect === 'spend'),
     call(name: string, args: unknown, caller: Caller = {}): Promise<CallResult> {
       const result = callTool(pipeline, name, args ?? {}, caller);

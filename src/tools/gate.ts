@@ -36,6 +36,8 @@ export interface Gate {
   readonly spends: boolean;
   /** Never rejects: a failure is a result with `isError`. */
   call(name: string, args: unknown, caller?: Caller): Promise<CallResult>;
+  /** An exposed tool as it would be listed, even one that is reached through another. */
+  describe(name: string): ListedTool;
   /** A prompt's text. Throws a `CallError` for an unknown prompt or a missing argument. */
   prompt(name: string, args?: Readonly<Record<string, string>>): string;
   /** Resolves once every write in flight has ended and is on record. */

@@ -1,0 +1,64 @@
+/** Which overlays are served. */
+import { ConfigError } from '../common/errors.js';
+import { suggestion } from '../common/suggest.js';
+import { generalSettings } from '../settings/general.js';
+import type { Setting, Settings } from '../settings/setting.js';
+import type { Overlay } from '../tools/overlay.js';
+import { knownOverlays, type Setup } from './setup.js';
+
+/** The flag, variable or line that turned a switch on. */
+export function switchedOnBy(settings: Settings, setting: Setting<boolean>): string | undefined {
+  return settings.get(setting) ? settings.originOf(setting) : undefined;
+}
+
+export function servedOverlays(setup: Setup): Overlay[] {
+  const known = knownOverlays(setup.overlays);
+  const upstreams = known.filter(({ api }) => api);
+  const publicBy = switchedOnBy(setup.settings, generalSettings.public);
+  const chosen = chosenUpstreams(upstreams, setup).filter(({ personal }) => !(publicBy && personal));
+  if (publicBy && chosen.length === 0) {
+    throw new ConfigError(`${publicBy} leaves out personal data, and so nothing is left to serve. Use a token instead.`);
+  }
+  refuseConflicts(chosen, upstreams, setup);
+  // An overlay with no API joins the tools of others, and shows only beside them.
+  return [...chosen, ...known.filter(({ api }) => !api)];
+}
+
+function chosenUpstreams(upstreams: readonly Overlay[], { names, overlays: own, settings }: Setup): Overlay[] {
+  const known = upstreams.map(({ name }) => name);
+  const named = (names.length > 0 ? names : (settings.get(generalSettings.upstreams) ?? [])).map((given) => {
+    const name = known.find((candidate) => candidate.toLowerCase() === given.toLowerCase());
+    if (name !== undefined) return name;
+    const place = names.length > 0 ? '' : `${settings.originOf(generalSettings.upstreams)}: `;
+    const cure = suggestion(given, known) || ` The upstreams are ${known.join(', ')}.`;
+    throw new ConfigError(`${place}There is no upstream "${given}".${cure}`);
+  });
+  if (named.length > 0 || own.some(({ api }) => api)) {
+    return upstreams.filter((overlay) => named.includes(overlay.name) || own.includes(overlay));
+  }
+  return upstreams.filter(({ servedByDefault, settings: table }) => {
+    if (servedByDefault !== 'configured') return servedByDefault === 'always';
+    return settings.get(generalSettings.sandbox) || (table?.baseUrl && settings.strongest(table.baseUrl));
+  });
+}
+
+function refuseConflicts(chosen: readonly Overlay[], upstreams: readonly Overlay[], { settings, overlays }: Setup): void {
+  const names = chosen.map(({ name }) => name);
+  const baseUrlBy = settings.strongest(generalSettings.baseUrl) && settings.originOf(generalSettings.baseUrl);
+  const sandboxBy = switchedOnBy(settings, generalSettings.sandbox);
+  const gatewayBy = switchedOnBy(settings, generalSettings.behindGateway);
+  const ownApi = overlays.find(({ api }) => api);
+
+  if (sandboxBy && ownApi) {
+    throw new ConfigError(`${sandboxBy} has no stand-in for ${ownApi.name}. Point --base-url at a test server instead.`);
+  }
+  if (sandboxBy && baseUrlBy) throw new ConfigError(`${sandboxBy} uses no network, so ${baseUrlBy} has no use. Drop one.`);
+  if (baseUrlBy && chosen.length > 1) {
+    const cure = `Name one, as in "specgate serve ${names[0]}", or give each its own baseUrl.`;
+    throw new ConfigError(`${baseUrlBy} is for one upstream, and ${names.join(', ')} are served. ${cure}`);
+  }
+  if (gatewayBy && !(chosen.length === 1 && chosen[0]?.gateway)) {
+    const able = upstreams.filter(({ gateway }) => gateway).map(({ name }) => name);
+    throw new ConfigError(`${gatewayBy} needs ${able.join(' or ')} to be served alone: "specgate serve ${able[0]}".`);
+  }
+}

@@ -1,0 +1,58 @@
+import { text } from 'node:stream/consumers';
+import { assembleFully } from '../app/assemble.js';
+import { ConfigError, messageOf } from '../common/errors.js';
+import { parseJson } from '../common/exact-json.js';
+import type { CallResult } from '../tools/gate.js';
+import type { CommandContext } from './command.js';
+import { readCommandLine } from './command-line.js';
+import { jsonFlag, print, wantsJson, warn } from './terminal.js';
+
+export const help = `The arguments are one JSON object; "-" reads it from stdin.
+Prints JSON when piped, or with --json. A tool error goes to stderr, and the exit code is 1.
+
+Example: specgate call lax_search_agents '{"query":"voice"}' --sandbox`;
+
+const EXAMPLE = `as in: specgate call lax_list_jobs '{"limit":3}'`;
+
+export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
+  const setup = await readCommandLine(argv, context, [jsonFlag]);
+  const names = [...setup.names];
+  // Whatever could not be a name was meant as the arguments.
+  const json = /^[A-Za-z][\w-]*$/.test(names.at(-1) ?? '') ? '{}' : names.pop();
+  const tool = names.pop();
+  if (json === undefined || tool === undefined) throw new ConfigError(`Name a tool, ${EXAMPLE}. "specgate tools" lists them.`);
+  const args = argumentsIn(json === '-' ? await text(process.stdin) : json);
+
+  const { gate } = await assembleFully({ ...setup, names }, {}, warn);
+  // Ctrl-C cancels a read. A write runs on, so that its outcome is recorded and shown.
+  const interrupt = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupt.abort());
+  const result = await gate.call(tool, args, { signal: interrupt.signal, progress: process.stderr.isTTY ? warn : undefined });
+
+  if (result.isError) warn(textOf(result));
+  else if (wantsJson(setup.settings)) process.stdout.write(`${jsonOf(result)}\n`);
+  else print(await readable(result));
+  return result.isError ? 1 : 0;
+}
+
+function argumentsIn(json: string): unknown {
+  try {
+    return parseJson(json);
+  } catch (error) {
+    throw new ConfigError(`The arguments are not JSON (${messageOf(error)}). Give one object in quotes, ${EXAMPLE}.`);
+  }
+}
+
+function textOf({ content }: CallResult): string {
+  return content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
+}
+
+function jsonOf({ content, structuredContent }: CallResult): string {
+  const image = content.find((block) => block.type === 'image');
+  return JSON.stringify({ ...structuredContent, ...(image && { base64: image.data }) });
+}
+
+async function readable({ structuredContent }: CallResult): Promise<string> {
+  const { stringify } = await import('yaml');
+  return stringify(structuredContent, { lineWidth: process.stdout.columns, aliasDuplicateObjects: false }).trimEnd();
+}

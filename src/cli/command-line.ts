@@ -1,0 +1,24 @@
+import { type Setup, settingTreeOf } from '../app/setup.js';
+import { type CommandLine, parseFlags } from '../settings/flags.js';
+import { generalSettings } from '../settings/general.js';
+import { resolveSettings } from '../settings/resolve.js';
+import type { Setting } from '../settings/setting.js';
+import { environmentSource, settingsIn } from '../settings/sources.js';
+import type { CommandContext } from './command.js';
+
+/**
+ * Reads the flags of `serve`, and any `ownFlags` of the command, over the environment, over the policy file.
+ * `names` holds every word that is not a flag.
+ */
+export async function readCommandLine(
+  argv: readonly string[],
+  { overlays, env }: CommandContext,
+  ownFlags: readonly Setting[] = [],
+): Promise<Setup & Pick<CommandLine, 'flags'>> {
+  const tree = settingTreeOf(overlays);
+  const { positionals, flags, source } = parseFlags(argv, [...settingsIn(tree), ...ownFlags]);
+  const sources = [source, environmentSource(env)];
+  const file = resolveSettings(sources).get(generalSettings.config);
+  if (file !== undefined) sources.push((await import('../settings/policy-file.js')).policyFileSource(file, tree));
+  return { names: positionals, flags, overlays, env, settings: resolveSettings(sources) };
+}

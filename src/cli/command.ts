@@ -1,0 +1,15 @@
+import type { Environment } from '../settings/sources.js';
+import type { Overlay } from '../tools/overlay.js';
+
+export interface CommandContext {
+  /** The overlays of a project that was made with `specgate init`. */
+  readonly overlays: readonly Overlay[];
+  readonly env: Environment;
+}
+
+export interface Command {
+  /** Gives the exit code. A `ConfigError` or `CallError` that it throws is printed as one line. */
+  run(argv: readonly string[], context: CommandContext): Promise<number>;
+  /** What `--help` says below the command's usage. */
+  readonly help?: string;
+}

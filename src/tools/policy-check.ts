@@ -1,0 +1,65 @@
+/** A rule that matches nothing protects nothing, so it stops start-up. */
+import { ConfigError } from '../common/errors.js';
+import { EACH_ITEM, stepsOf } from '../common/field-path.js';
+import { isObject, type JsonSchema } from '../common/json.js';
+import { suggestion } from '../common/suggest.js';
+import type { Rule, Selector } from '../policy/rules.js';
+import { selectorOf, withoutNegation } from '../policy/selector.js';
+import type { Exposure, Member } from './catalogue.js';
+import type { Constraint, Constraints } from './constraints.js';
+
+/** `known` gives the tools of unserved overlays too, since one policy file may serve several set-ups. */
+export function checkPolicy(exposure: Exposure, { pins, allowances }: Constraints, known: () => readonly Member[]): void {
+  const { only, rules } = exposure;
+  if (only) checkSelector(only.tools, only.origin, known().flatMap(({ prefixedName, name }) => [prefixedName, name]));
+  for (const rule of rules) checkRule(rule, known());
+  for (const pin of pins) checkConstraint(pin, [pin.path], known());
+  for (const allowance of allowances) checkConstraint(allowance, stepsOf(allowance.path), known());
+}
+
+function checkSelector({ patterns }: Selector, origin: string, names: readonly string[]): void {
+  for (const pattern of patterns.map(withoutNegation)) {
+    if (selectorOf([pattern]).matches(...names)) continue;
+    const unprefixed = names.filter((name) => name.endsWith(`_${pattern}`));
+    const cure = unprefixed.length > 0 ? ` Use its full name: ${unprefixed.join(' or ')}.` : suggestion(pattern, names);
+    throw new ConfigError(`${origin}: "${pattern}" matches no tool.${cure || ' "specgate tools" lists them.'}`);
+  }
+}
+
+function pickedBy(tools: Selector, origin: string, members: readonly Member[]): Member[] {
+  checkSelector(tools, origin, members.map(({ prefixedName }) => prefixedName));
+  return members.filter(({ prefixedName }) => tools.matches(prefixedName));
+}
+
+function checkRule({ tools, effects, origin }: Rule, members: readonly Member[]): void {
+  if (!tools || pickedBy(tools, origin, members).some(({ tool }) => effects?.includes(tool.effect) ?? true)) return;
+  throw new ConfigError(`${origin}: no tool meets all of this rule. "specgate tools" shows each tool's effect.`);
+}
+
+function checkConstraint({ tools, path, origin }: Constraint, [name = '', ...steps]: string[], members: readonly Member[]): void {
+  const toolArguments = pickedBy(tools, origin, members).flatMap(({ tool }) => Object.entries(tool.arguments));
+  const candidates = toolArguments.filter(([argument]) => argument === name);
+  if (candidates.some(([, { schema }]) => reaches(schema, steps))) return;
+  const places = candidates.length > 0 ? candidates.flatMap(([, { schema }]) => placesIn(schema, name)) : toolArguments.map(([argument]) => argument);
+  const cure = suggestion(path, places) || ` The choices are ${[...new Set(places)].join(', ') || 'none'}.`;
+  throw new ConfigError(`${origin}: ${tools.patterns.join(', ')} has no argument "${path}".${cure}`);
+}
+
+function reaches(schema: JsonSchema, [step, ...rest]: readonly string[]): boolean {
+  if (step === undefined) return true;
+  const below = childrenOf(schema);
+  // A free-form object may hold any key.
+  if (below.length === 0) return schema.type === 'object' && step !== EACH_ITEM;
+  return below.some(([key, child]) => key === step && reaches(child, rest));
+}
+
+function placesIn(schema: JsonSchema, path: string): string[] {
+  const below = childrenOf(schema).flatMap(([key, child]) => placesIn(child, key === EACH_ITEM ? path + key : `${path}.${key}`));
+  return below.length > 0 ? below : [path];
+}
+
+function childrenOf({ items, properties, anyOf }: JsonSchema): [string, JsonSchema][] {
+  const own: [string, unknown][] = [[EACH_ITEM, items], ...Object.entries(isObject(properties) ? properties : {})];
+  const ofBranches = (Array.isArray(anyOf) ? anyOf : []).filter(isObject).flatMap(childrenOf);
+  return [...own.flatMap(([key, child]): [string, JsonSchema][] => (isObject(child) ? [[key, child]] : [])), ...ofBranches];
+}
