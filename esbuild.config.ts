@@ -12,6 +12,19 @@ const shared: BuildOptions = {
   target: 'node20',
   outdir: 'dist',
   logLevel: 'warning',
+  // Until every part has landed: a module that is missing fails when it is imported, not the build.
+  plugins: [
+    {
+      name: 'unlanded',
+      setup(bundler) {
+        bundler.onResolve({ filter: /^\..*\.js$/ }, ({ path, resolveDir, importer }) =>
+          importer.endsWith('.ts') && !existsSync(join(resolveDir, path.replace(/js$/, 'ts')))
+            ? { external: true }
+            : undefined,
+        );
+      },
+    },
+  ],
 };
 
 /** One bundle starts in a third of the time. What is native, or serves the generator alone, stays outside it. */
@@ -34,7 +47,9 @@ const executable: BuildOptions = {
   banner: { js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);" },
 };
 
-const clients = readdirSync(join(import.meta.dirname, 'generated'), { withFileTypes: true })
+const clients = (
+  existsSync('generated') ? readdirSync(join(import.meta.dirname, 'generated'), { withFileTypes: true }) : []
+)
   .filter((entry) => entry.isDirectory())
   .map(({ name }) => [name, `generated/${name}/client.ts`]);
 
@@ -49,5 +64,10 @@ const library: BuildOptions = {
 const dist = join(import.meta.dirname, 'dist');
 for (const name of existsSync(dist) ? readdirSync(dist) : []) {
   if (name.endsWith('.js')) rmSync(join(dist, name));
+}
+for (const options of [executable, library]) {
+  options.entryPoints = Object.fromEntries(
+    Object.entries(options.entryPoints ?? {}).filter(([, file]) => existsSync(String(file))),
+  );
 }
 await Promise.all([build(executable), build(library)]);

@@ -53,9 +53,15 @@ export function assemble(setup: Setup, hooks: Hooks = {}, { verbatim = false } =
   const exposure = exposureOf(settings);
   const constraints = constraintsOf(settings);
   const catalogue = catalogueOf(mounts, exposure);
-  checkPolicy(exposure, constraints, lazy(() => knownTools(mounts, setup)));
+  checkPolicy(
+    exposure,
+    constraints,
+    lazy(() => knownTools(mounts, setup)),
+  );
   if (exposure.only && !catalogue.some(isExposed)) {
-    throw new ConfigError(`${exposure.only.origin} leaves no tool to serve. Widen it, or serve the upstream that it names.`);
+    throw new ConfigError(
+      `${exposure.only.origin} leaves no tool to serve. Widen it, or serve the upstream that it names.`,
+    );
   }
 
   const upstreams = new Map<string, Upstream>();
@@ -104,7 +110,9 @@ export async function assembleFully(setup: Setup, hooks: Hooks, warn: (line: str
 
 function knownTools(served: readonly Mount[], setup: Setup): Member[] {
   const others = knownOverlays(setup.overlays).filter((overlay) => !served.some((mount) => mount.overlay === overlay));
-  return [served, ...others.map((overlay) => [mountOf(overlay, setup)])].flatMap((mounts) => [...membersOf(mounts).values()]);
+  return [served, ...others.map((overlay) => [mountOf(overlay, setup)])].flatMap((mounts) => [
+    ...membersOf(mounts).values(),
+  ]);
 }
 
 function secretSettings({ settings, overlays }: Setup): string[] {

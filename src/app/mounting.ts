@@ -30,7 +30,13 @@ export function mountOf(overlay: Overlay, setup: Setup, sandbox?: StandIns): Mou
   const { settings, env } = setup;
   const usual = String(overlay.settings?.baseUrl?.default ?? overlay.api?.baseUrl ?? '');
   const baseUrl = sandbox ? sandboxUrlOf(overlay, usual) : (givenBaseUrl(overlay, setup) ?? usual);
-  const parts = overlay.setup({ settings, baseUrl, env, sandbox, behindGateway: settings.get(generalSettings.behindGateway) });
+  const parts = overlay.setup({
+    settings,
+    baseUrl,
+    env,
+    sandbox,
+    behindGateway: settings.get(generalSettings.behindGateway),
+  });
   return { overlay, parts, baseUrl: parts.baseUrl ?? baseUrl };
 }
 
@@ -52,8 +58,13 @@ export function upstreamOf(api: Service, mount: Mount, setup: Setup, fetch: Fetc
   const fromVariables = schemes.filter((scheme) => !Object.hasOwn(parts.credentials ?? {}, scheme));
   const credentials = isSandbox
     ? Object.fromEntries(schemes.map((scheme) => [scheme, SANDBOX_CREDENTIAL]))
-    : { ...Object.fromEntries(fromVariables.map((scheme) => [scheme, env[variableOf(scheme)]?.trim() || undefined])), ...parts.credentials };
-  const ownVariables = Object.values(overlay.settings ?? {}).flatMap(({ secret, env: names }) => (secret && names?.[0]) || []);
+    : {
+        ...Object.fromEntries(fromVariables.map((scheme) => [scheme, env[variableOf(scheme)]?.trim() || undefined])),
+        ...parts.credentials,
+      };
+  const ownVariables = Object.values(overlay.settings ?? {}).flatMap(
+    ({ secret, env: names }) => (secret && names?.[0]) || [],
+  );
   const variables = [...(parts.credentials ? ownVariables : []), ...fromVariables.map(variableOf)];
   // Without a base URL of the operator's, an operation keeps the server that the spec gives it.
   const isSpecsOwn = mount.baseUrl === (api.baseUrl ?? '') && givenBaseUrl(overlay, setup) === undefined;

@@ -27,11 +27,17 @@ export function exposureOf(settings: Settings): Exposure {
 export function constraintsOf(settings: Settings): Constraints {
   return {
     pins: byArgument(settings, generalSettings.pin).map(([constraint, value]) => ({ ...constraint, value })),
-    allowances: byArgument(settings, generalSettings.allowedValues).map(([constraint, values]) => ({ ...constraint, values })),
+    allowances: byArgument(settings, generalSettings.allowedValues).map(([constraint, values]) => ({
+      ...constraint,
+      values,
+    })),
   };
 }
 
-function byArgument<Value>(settings: Settings, setting: Setting<Record<string, Record<string, Value>>>): [Constraint, Value][] {
+function byArgument<Value>(
+  settings: Settings,
+  setting: Setting<Record<string, Record<string, Value>>>,
+): [Constraint, Value][] {
   return Object.entries(settings.get(setting) ?? {}).flatMap(([pattern, values]) =>
     Object.entries(values).map(([path, value]): [Constraint, Value] => [
       { tools: selectorOf([pattern]), path, origin: settings.originOf(setting, [pattern, path]) },

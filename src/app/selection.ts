@@ -17,7 +17,9 @@ export function servedOverlays(setup: Setup): Overlay[] {
   const publicBy = switchedOnBy(setup.settings, generalSettings.public);
   const chosen = chosenUpstreams(upstreams, setup).filter(({ personal }) => !(publicBy && personal));
   if (publicBy && chosen.length === 0) {
-    throw new ConfigError(`${publicBy} leaves out personal data, and so nothing is left to serve. Use a token instead.`);
+    throw new ConfigError(
+      `${publicBy} leaves out personal data, and so nothing is left to serve. Use a token instead.`,
+    );
   }
   refuseConflicts(chosen, upstreams, setup);
   // An overlay with no API joins the tools of others, and shows only beside them.
@@ -42,7 +44,11 @@ function chosenUpstreams(upstreams: readonly Overlay[], { names, overlays: own, 
   });
 }
 
-function refuseConflicts(chosen: readonly Overlay[], upstreams: readonly Overlay[], { settings, overlays }: Setup): void {
+function refuseConflicts(
+  chosen: readonly Overlay[],
+  upstreams: readonly Overlay[],
+  { settings, overlays }: Setup,
+): void {
   const names = chosen.map(({ name }) => name);
   const baseUrlBy = settings.strongest(generalSettings.baseUrl) && settings.originOf(generalSettings.baseUrl);
   const sandboxBy = switchedOnBy(settings, generalSettings.sandbox);
@@ -50,9 +56,12 @@ function refuseConflicts(chosen: readonly Overlay[], upstreams: readonly Overlay
   const ownApi = overlays.find(({ api }) => api);
 
   if (sandboxBy && ownApi) {
-    throw new ConfigError(`${sandboxBy} has no stand-in for ${ownApi.name}. Point --base-url at a test server instead.`);
+    throw new ConfigError(
+      `${sandboxBy} has no stand-in for ${ownApi.name}. Point --base-url at a test server instead.`,
+    );
   }
-  if (sandboxBy && baseUrlBy) throw new ConfigError(`${sandboxBy} uses no network, so ${baseUrlBy} has no use. Drop one.`);
+  if (sandboxBy && baseUrlBy)
+    throw new ConfigError(`${sandboxBy} uses no network, so ${baseUrlBy} has no use. Drop one.`);
   if (baseUrlBy && chosen.length > 1) {
     const cure = `Name one, as in "specgate serve ${names[0]}", or give each its own baseUrl.`;
     throw new ConfigError(`${baseUrlBy} is for one upstream, and ${names.join(', ')} are served. ${cure}`);

@@ -20,14 +20,18 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   // Whatever could not be a name was meant as the arguments.
   const json = /^[A-Za-z][\w-]*$/.test(names.at(-1) ?? '') ? '{}' : names.pop();
   const tool = names.pop();
-  if (json === undefined || tool === undefined) throw new ConfigError(`Name a tool, ${EXAMPLE}. "specgate tools" lists them.`);
+  if (json === undefined || tool === undefined)
+    throw new ConfigError(`Name a tool, ${EXAMPLE}. "specgate tools" lists them.`);
   const args = argumentsIn(json === '-' ? await text(process.stdin) : json);
 
   const { gate } = await assembleFully({ ...setup, names }, {}, warn);
   // Ctrl-C cancels a read. A write runs on, so that its outcome is recorded and shown.
   const interrupt = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupt.abort());
-  const result = await gate.call(tool, args, { signal: interrupt.signal, progress: process.stderr.isTTY ? warn : undefined });
+  const result = await gate.call(tool, args, {
+    signal: interrupt.signal,
+    progress: process.stderr.isTTY ? warn : undefined,
+  });
 
   if (result.isError) warn(textOf(result));
   else if (wantsJson(setup.settings)) process.stdout.write(`${jsonOf(result)}\n`);

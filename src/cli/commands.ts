@@ -12,13 +12,63 @@ export interface Listing {
 export const DEFAULT_COMMAND = 'serve';
 
 export const commands: ReadonlyMap<string, Listing> = new Map<string, Listing>([
-  ['serve', { usage: '[UPSTREAM...]', summary: 'Serve MCP over stdio or HTTP (the default)', serves: true, load: () => import('./serve.js') }],
-  ['tools', { usage: '[UPSTREAM...] [TOOL]', summary: 'List the tools and the decision on each, or describe one', serves: true, load: () => import('./tools.js') }],
-  ['call', { usage: '[UPSTREAM...] TOOL [JSON]', summary: 'Call a tool, through the same guards', serves: true, load: () => import('./call.js') }],
+  [
+    'serve',
+    {
+      usage: '[UPSTREAM...]',
+      summary: 'Serve MCP over stdio or HTTP (the default)',
+      serves: true,
+      load: () => import('./serve.js'),
+    },
+  ],
+  [
+    'tools',
+    {
+      usage: '[UPSTREAM...] [TOOL]',
+      summary: 'List the tools and the decision on each, or describe one',
+      serves: true,
+      load: () => import('./tools.js'),
+    },
+  ],
+  [
+    'call',
+    {
+      usage: '[UPSTREAM...] TOOL [JSON]',
+      summary: 'Call a tool, through the same guards',
+      serves: true,
+      load: () => import('./call.js'),
+    },
+  ],
   ['approve', { usage: '[ID]', summary: 'Approve a call that waits for a person', load: () => import('./approve.js') }],
-  ['spend', { usage: '', summary: 'Show the payments, and settle one whose outcome is unknown', load: () => import('./spend.js') }],
-  ['config', { usage: 'CLIENT [UPSTREAM...]', summary: 'Print the set-up for an MCP client', serves: true, load: () => import('./config.js') }],
-  ['doctor', { usage: '[UPSTREAM...]', summary: 'Show the settings in force, and check each upstream', serves: true, load: () => import('./doctor.js') }],
+  [
+    'spend',
+    {
+      usage: '',
+      summary: 'Show the payments, and settle one whose outcome is unknown',
+      load: () => import('./spend.js'),
+    },
+  ],
+  [
+    'config',
+    {
+      usage: 'CLIENT [UPSTREAM...]',
+      summary: 'Print the set-up for an MCP client',
+      serves: true,
+      load: () => import('./config.js'),
+    },
+  ],
+  [
+    'doctor',
+    {
+      usage: '[UPSTREAM...]',
+      summary: 'Show the settings in force, and check each upstream',
+      serves: true,
+      load: () => import('./doctor.js'),
+    },
+  ],
   ['init', { usage: '--spec FILE DIR', summary: 'Make a project for your own API', load: () => import('./init.js') }],
-  ['generate', { usage: '', summary: 'Generate clients and tool schemas from the specs', load: () => import('./generate.js') }],
+  [
+    'generate',
+    { usage: '', summary: 'Generate clients and tool schemas from the specs', load: () => import('./generate.js') },
+  ],
 ]);

@@ -15,7 +15,10 @@ export function overview({ overlays }: CommandContext): string {
   const upstreams = knownOverlays(overlays).flatMap(({ name, api }) => (api ? [name] : []));
   return [
     'specgate serves APIs as MCP tools that are safe to hand to an agent.',
-    `Commands:\n${columns([...commands].map(([name, { usage, summary }]) => [`${name} ${usage}`, summary]), '  ')}`,
+    `Commands:\n${columns(
+      [...commands].map(([name, { usage, summary }]) => [`${name} ${usage}`, summary]),
+      '  ',
+    )}`,
     `Upstreams: ${upstreams.join(', ')}`,
     `Examples:\n${columns(EXAMPLES, '  ')}`,
     `"specgate ${DEFAULT_COMMAND} --help" lists the flags: --read-only, --config, --http, --spec and more.`,
@@ -24,8 +27,13 @@ export function overview({ overlays }: CommandContext): string {
 
 export async function helpOn(name: string, listing: Listing, { overlays }: CommandContext): Promise<string> {
   const { help } = await listing.load();
-  const flags = settingsIn(settingTreeOf(overlays)).flatMap(({ flag, description }) => (flag ? [[flag, description]] : []));
-  const aboutFlags = name === DEFAULT_COMMAND ? `Flags:\n${columns(flags, '  ')}` : `It takes the flags of "specgate ${DEFAULT_COMMAND}".`;
+  const flags = settingsIn(settingTreeOf(overlays)).flatMap(({ flag, description }) =>
+    flag ? [[flag, description]] : [],
+  );
+  const aboutFlags =
+    name === DEFAULT_COMMAND
+      ? `Flags:\n${columns(flags, '  ')}`
+      : `It takes the flags of "specgate ${DEFAULT_COMMAND}".`;
   const usage = `Usage: specgate ${name} ${listing.usage}`.trimEnd();
   return [usage, `${listing.summary}.`, help?.trimEnd(), listing.serves && aboutFlags].filter(Boolean).join('\n\n');
 }

@@ -11,14 +11,19 @@ import { print, warn } from './terminal.js';
 const BAD_SETUP = 2;
 
 /** Runs the executable, with any overlays of your own in place of the default ones, and ends the process. */
-export async function runCli(argv: readonly string[], { overlays = [] }: { overlays?: readonly Overlay[] } = {}): Promise<never> {
+export async function runCli(
+  argv: readonly string[],
+  { overlays = [] }: { overlays?: readonly Overlay[] } = {},
+): Promise<never> {
   // A reader that goes away, such as `head` or a client that died, must not stop a payment from being recorded.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   const code = await dispatch(argv, { overlays, env: { ...process.env } }).catch((error: unknown) => {
     warn(error instanceof CallError ? `${error.code}: ${error.message}` : messageOf(error));
     return error instanceof ConfigError ? BAD_SETUP : 1;
   });
-  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))));
+  await Promise.all(
+    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
+  );
   // Kept-alive connections and reads in flight would hold the process open.
   process.exit(code);
 }

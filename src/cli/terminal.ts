@@ -24,5 +24,7 @@ export function warn(text: string): void {
 /** Rows of cells, lined up. */
 export function columns(rows: readonly (readonly string[])[], indent = ''): string {
   const widths = rows[0]?.map((_, index) => Math.max(...rows.map((row) => row[index]?.length ?? 0))) ?? [];
-  return rows.map((row) => (indent + row.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join('  ')).trimEnd()).join('\n');
+  return rows
+    .map((row) => (indent + row.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join('  ')).trimEnd())
+    .join('\n');
 }

@@ -21,7 +21,11 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   const setup = await readCommandLine(argv, context, [jsonFlag]);
   const last = setup.names.at(-1);
   const wanted = knownOverlays(setup.overlays).some(({ name }) => name === last?.toLowerCase()) ? undefined : last;
-  const { gate, catalogue } = await assembleFully({ ...setup, names: wanted ? setup.names.slice(0, -1) : setup.names }, {}, warn);
+  const { gate, catalogue } = await assembleFully(
+    { ...setup, names: wanted ? setup.names.slice(0, -1) : setup.names },
+    {},
+    warn,
+  );
   const entries = new Map(catalogue.map((entry) => [entry.name, entry]));
   const listed = new Map(gate.tools.map((tool) => [tool.name, { ...rowOfListed(tool, entries), ...tool }]));
 
@@ -34,7 +38,12 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   // The operations of a large API are reached through the listed tools.
   const unlisted = catalogue.filter((entry) => isExposed(entry) && !listed.has(entry.name)).map(rowOf);
   const blocked = catalogue.filter((entry) => !isExposed(entry)).map(rowOf);
-  const rows = [...tools, ...unlisted, ...blocked].map(({ name, effect, decision, reason }) => [name, effect, decision, reason]);
+  const rows = [...tools, ...unlisted, ...blocked].map(({ name, effect, decision, reason }) => [
+    name,
+    effect,
+    decision,
+    reason,
+  ]);
   const table = (): string => columns([['TOOL', 'EFFECT', 'DECISION', 'WHY'], ...rows]);
   print(wantsJson(setup.settings) ? JSON.stringify({ tools, unlisted, blocked }) : table());
   return 0;
@@ -47,7 +56,12 @@ function rowOf({ name, tool, verdict }: Entry): Row {
 function rowOfListed({ name, annotations }: ListedTool, entries: ReadonlyMap<string, Entry>): Row {
   const entry = entries.get(name);
   if (entry) return rowOf(entry);
-  return { name, effect: annotations.readOnlyHint ? 'read' : 'write', decision: 'allow', reason: 'each operation has its own' };
+  return {
+    name,
+    effect: annotations.readOnlyHint ? 'read' : 'write',
+    decision: 'allow',
+    reason: 'each operation has its own',
+  };
 }
 
 function describe({ name, effect, decision, reason, description, inputSchema }: Row & ListedTool): string {
@@ -57,7 +71,9 @@ function describe({ name, effect, decision, reason, description, inputSchema }: 
     kindOf(schema),
     typeof schema.description === 'string' ? oneLine(schema.description) : '',
   ]);
-  return [`${name} (${effect}; ${decision}: ${reason})`, description, columns(rows, '  ') || '  No arguments.'].join('\n\n');
+  return [`${name} (${effect}; ${decision}: ${reason})`, description, columns(rows, '  ') || '  No arguments.'].join(
+    '\n\n',
+  );
 }
 
 function kindOf(schema: JsonSchema): string {

@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { ConfigError } from '../common/errors.js';
 import { suggestion } from '../common/suggest.js';
-import { type Given, type Source, checkedValue } from './resolve.js';
+import { checkedValue, type Given, type Source } from './resolve.js';
 import type { Setting } from './setting.js';
 
 export interface CommandLine {

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import untildify from 'untildify';
 import type { core } from 'zod';
 import { ConfigError } from '../common/errors.js';
-import type { Setting, Settings } from './setting.js';
+import type { OptionsOf, Setting, Settings, SettingTable } from './setting.js';
 
 export interface Given {
   readonly value: unknown;
@@ -46,6 +46,11 @@ export function resolveSettings(sources: readonly Source[]): ResolvedSettings {
     originOf: (setting, path = []) => givenFor(setting)?.originOf(path) ?? 'default',
     strongest: (...settings) => sources.map((source) => settings.find(source)).find(Boolean),
   };
+}
+
+export function valuesOf<Table extends SettingTable>(table: Table, settings: Settings): OptionsOf<Table>;
+export function valuesOf(table: SettingTable, settings: Settings): OptionsOf<SettingTable> {
+  return Object.fromEntries(Object.entries(table).map(([key, setting]) => [key, settings.get(setting)]));
 }
 
 export function checkedValue(setting: Setting, given: Given): unknown {

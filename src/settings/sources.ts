@@ -1,7 +1,7 @@
 /** The environment, and any tree of keys: a library's options or a policy file. */
 import { ConfigError } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
-import { type Given, type Source, checkedValue } from './resolve.js';
+import { checkedValue, type Given, type Source } from './resolve.js';
 import type { Setting, SettingTable } from './setting.js';
 import { unknownKey } from './types.js';
 

@@ -7,7 +7,7 @@ import type { JsonObject } from '../common/json.js';
 import { clip } from '../common/text.js';
 import { requireApproval } from '../policy/approval.js';
 import type { AuditEvent } from '../privacy/audit.js';
-import { holdsMask } from '../privacy/redactor.js';
+import { holdsMask, untrustedNotices } from '../privacy/redactor.js';
 import { Media, presentMedia } from '../results/media.js';
 import { present } from '../results/present.js';
 import { Call, type Surroundings } from './call-context.js';
@@ -92,10 +92,12 @@ async function travel(
 
   const notices = pipeline.notice ? [pipeline.notice, ...call.notices] : call.notices;
   if (data instanceof Media) return presentMedia(data, { notices, maxBytes: pipeline.maxResultBytes });
-  const redacted = call.redactor.data(data, tool.result);
+  const redacted = pipeline.verbatim
+    ? { value: data, notices: untrustedNotices(data, tool.result) }
+    : call.redactor.data(data, tool.result);
   const next = tool.result?.nextPage?.(args, redacted.value);
 
-  return present(pipeline.verbatim ? data : redacted.value, {
+  return present(redacted.value, {
     layout: tool.result,
     view,
     viewArguments: form.viewArguments,

@@ -9,9 +9,18 @@ import type { Exposure, Member } from './catalogue.js';
 import type { Constraint, Constraints } from './constraints.js';
 
 /** `known` gives the tools of unserved overlays too, since one policy file may serve several set-ups. */
-export function checkPolicy(exposure: Exposure, { pins, allowances }: Constraints, known: () => readonly Member[]): void {
+export function checkPolicy(
+  exposure: Exposure,
+  { pins, allowances }: Constraints,
+  known: () => readonly Member[],
+): void {
   const { only, rules } = exposure;
-  if (only) checkSelector(only.tools, only.origin, known().flatMap(({ prefixedName, name }) => [prefixedName, name]));
+  if (only)
+    checkSelector(
+      only.tools,
+      only.origin,
+      known().flatMap(({ prefixedName, name }) => [prefixedName, name]),
+    );
   for (const rule of rules) checkRule(rule, known());
   for (const pin of pins) checkConstraint(pin, [pin.path], known());
   for (const allowance of allowances) checkConstraint(allowance, stepsOf(allowance.path), known());
@@ -27,7 +36,11 @@ function checkSelector({ patterns }: Selector, origin: string, names: readonly s
 }
 
 function pickedBy(tools: Selector, origin: string, members: readonly Member[]): Member[] {
-  checkSelector(tools, origin, members.map(({ prefixedName }) => prefixedName));
+  checkSelector(
+    tools,
+    origin,
+    members.map(({ prefixedName }) => prefixedName),
+  );
   return members.filter(({ prefixedName }) => tools.matches(prefixedName));
 }
 
@@ -36,11 +49,18 @@ function checkRule({ tools, effects, origin }: Rule, members: readonly Member[])
   throw new ConfigError(`${origin}: no tool meets all of this rule. "specgate tools" shows each tool's effect.`);
 }
 
-function checkConstraint({ tools, path, origin }: Constraint, [name = '', ...steps]: string[], members: readonly Member[]): void {
+function checkConstraint(
+  { tools, path, origin }: Constraint,
+  [name = '', ...steps]: string[],
+  members: readonly Member[],
+): void {
   const toolArguments = pickedBy(tools, origin, members).flatMap(({ tool }) => Object.entries(tool.arguments));
   const candidates = toolArguments.filter(([argument]) => argument === name);
   if (candidates.some(([, { schema }]) => reaches(schema, steps))) return;
-  const places = candidates.length > 0 ? candidates.flatMap(([, { schema }]) => placesIn(schema, name)) : toolArguments.map(([argument]) => argument);
+  const places =
+    candidates.length > 0
+      ? candidates.flatMap(([, { schema }]) => placesIn(schema, name))
+      : toolArguments.map(([argument]) => argument);
   const cure = suggestion(path, places) || ` The choices are ${[...new Set(places)].join(', ') || 'none'}.`;
   throw new ConfigError(`${origin}: ${tools.patterns.join(', ')} has no argument "${path}".${cure}`);
 }
@@ -54,12 +74,17 @@ function reaches(schema: JsonSchema, [step, ...rest]: readonly string[]): boolea
 }
 
 function placesIn(schema: JsonSchema, path: string): string[] {
-  const below = childrenOf(schema).flatMap(([key, child]) => placesIn(child, key === EACH_ITEM ? path + key : `${path}.${key}`));
+  const below = childrenOf(schema).flatMap(([key, child]) =>
+    placesIn(child, key === EACH_ITEM ? path + key : `${path}.${key}`),
+  );
   return below.length > 0 ? below : [path];
 }
 
 function childrenOf({ items, properties, anyOf }: JsonSchema): [string, JsonSchema][] {
   const own: [string, unknown][] = [[EACH_ITEM, items], ...Object.entries(isObject(properties) ? properties : {})];
   const ofBranches = (Array.isArray(anyOf) ? anyOf : []).filter(isObject).flatMap(childrenOf);
-  return [...own.flatMap(([key, child]): [string, JsonSchema][] => (isObject(child) ? [[key, child]] : [])), ...ofBranches];
+  return [
+    ...own.flatMap(([key, child]): [string, JsonSchema][] => (isObject(child) ? [[key, child]] : [])),
+    ...ofBranches,
+  ];
 }

@@ -36,7 +36,10 @@ export function runCli(args: string[], { env, cwd = homedir(), input = '' }: Opt
 type Elicit = (params: ElicitRequest['params']) => ElicitResult | Promise<ElicitResult>;
 
 /** The official client on the built executable, closed when the test ends. `stderr()` gives what the server logged. */
-export async function connectStdio(args: string[], { env, cwd = homedir(), elicit }: Options & { elicit?: Elicit } = {}) {
+export async function connectStdio(
+  args: string[],
+  { env, cwd = homedir(), elicit }: Options & { elicit?: Elicit } = {},
+) {
   const transport = new StdioClientTransport({
     command: process.execPath,
     args: [CLI, ...args],
@@ -62,7 +65,13 @@ export async function call(client: Pick<Client, 'callTool'>, name: string, args:
   const result = await client.callTool({ name, arguments: args });
   const [{ text }] = result.content as [{ text: string }];
   const isError = result.isError === true;
-  return { result, text, isError, code: isError ? text.split(':')[0] : undefined, data: isError ? undefined : JSON.parse(text) };
+  return {
+    result,
+    text,
+    isError,
+    code: isError ? text.split(':')[0] : undefined,
+    data: isError ? undefined : JSON.parse(text),
+  };
 }
 
 export async function toolNames(client: Pick<Client, 'listTools'>) {

@@ -1,0 +1,49 @@
+/** A library caller's options, which are the policy file's keys and a few functions. */
+import { ConfigError } from '../common/errors.js';
+import type { JsonObject } from '../common/json.js';
+import type { httpSettings } from '../mcp/http-settings.js';
+import type { ceraseSettings } from '../overlays/cerase/settings.js';
+import type { laxSettings } from '../overlays/lax/settings.js';
+import type { taskmarketSettings } from '../overlays/taskmarket/settings.js';
+import { generalSettings } from '../settings/general.js';
+import { policyFileSource } from '../settings/policy-file.js';
+import { resolveSettings } from '../settings/resolve.js';
+import type { OptionsOf } from '../settings/setting.js';
+import { type Environment, environmentSource, keysSource } from '../settings/sources.js';
+import type { Overlay } from '../tools/overlay.js';
+import type { Hooks } from './assemble.js';
+import { type Setup, settingTreeOf } from './setup.js';
+
+type GeneralOptions = Omit<OptionsOf<typeof generalSettings>, 'http' | 'quiet'>;
+
+export interface ServerOptions extends GeneralOptions, OptionsOf<typeof httpSettings>, Hooks {
+  /** Your own overlays, served in place of the default ones. */
+  readonly overlays?: readonly Overlay[];
+  /** Short for `lax: { allowSubmit }`. */
+  readonly allowSubmit?: boolean;
+  readonly lax?: OptionsOf<typeof laxSettings>;
+  readonly taskmarket?: OptionsOf<typeof taskmarketSettings>;
+  readonly cerase?: OptionsOf<typeof ceraseSettings>;
+}
+
+/** An option beats a variable, which beats the policy file. Nothing of `options` is read again later. */
+export function readOptions(options: ServerOptions, env: Environment): { setup: Setup; hooks: Hooks } {
+  const { fetch, log, audit, overlays = [], allowSubmit, ...rest } = options;
+  const hooks = { fetch, log, audit };
+  for (const [name, hook] of Object.entries(hooks)) {
+    if (hook !== undefined && typeof hook !== 'function')
+      throw new ConfigError(`The option ${name}: expected a function.`);
+  }
+  const values: JsonObject = allowSubmit === undefined ? rest : { ...rest, lax: { ...rest.lax, allowSubmit } };
+  const tree = settingTreeOf(overlays);
+  const originOf = (path: readonly PropertyKey[]): string => `option ${path.map(String).join('.')}`;
+  const sources = [keysSource({ values, originOf }, tree), environmentSource(env)];
+  const file = resolveSettings(sources).get(generalSettings.config);
+  if (file !== undefined) sources.push(policyFileSource(file, tree));
+  const settings = resolveSettings(sources);
+
+  // A `baseUrl` for no named upstream is the registry's, as it is in `createLaxMcpServer`.
+  const isNamed = overlays.length > 0 || settings.strongest(generalSettings.upstreams, generalSettings.spec);
+  const names = options.baseUrl !== undefined && !isNamed ? ['lax'] : [];
+  return { setup: { names, overlays: [...overlays], settings, env }, hooks };
+}

@@ -1,0 +1,47 @@
+import { assembleFully } from '../app/assemble.js';
+import { httpOptionsOf } from '../app/http-options.js';
+import { SERVER_INFO } from '../app/version.js';
+import { ConfigError } from '../common/errors.js';
+import { httpSettings } from '../mcp/http-settings.js';
+import { generalSettings } from '../settings/general.js';
+import type { Setting, Settings } from '../settings/setting.js';
+import type { Gate } from '../tools/gate.js';
+import type { CommandContext } from './command.js';
+import { readCommandLine } from './command-line.js';
+import { commands } from './commands.js';
+import { warn } from './terminal.js';
+
+export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
+  const setup = await readCommandLine(argv, context);
+  const { settings, names, flags } = setup;
+  const misplaced = names.find((name) => commands.has(name));
+  if (misplaced)
+    throw new ConfigError(`Put the command before the flags: specgate ${misplaced} ${flags[0]?.name ?? ''}`);
+  const overHttp = settings.get(generalSettings.http);
+  const httpOnly = flags.find(({ setting }) => Object.values<Setting>(httpSettings).includes(setting));
+  if (httpOnly && !overHttp) throw new ConfigError(`${httpOnly.name} is for HTTP. Add --http.`);
+
+  const log = settings.get(generalSettings.quiet)
+    ? undefined
+    : (line: string): boolean => process.stderr.write(`${line}\n`);
+  const { gate } = await assembleFully(setup, { log }, warn);
+  await (overHttp ? serveOverHttp(gate, settings) : serveOverStdio(gate));
+  return 0;
+}
+
+async function serveOverStdio(gate: Gate): Promise<void> {
+  if (process.stdin.isTTY)
+    warn(`${gate.tools.length} tools wait for an MCP client on stdin. To try one: specgate --help`);
+  const { serveStdio } = await import('../mcp/stdio.js');
+  await serveStdio(gate, SERVER_INFO);
+}
+
+async function serveOverHttp(gate: Gate, settings: Settings): Promise<void> {
+  const { listenHttp } = await import('../mcp/http/index.js');
+  // The listeners stay, so that a second signal cannot cut a payment short.
+  const stopped = new Promise((stop) => process.on('SIGTERM', stop).on('SIGINT', stop));
+  const server = await listenHttp(gate, SERVER_INFO, httpOptionsOf(settings));
+  warn(`listening on ${server.url}`);
+  await stopped;
+  await server.close();
+}

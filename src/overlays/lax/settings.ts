@@ -1,0 +1,16 @@
+import type { SettingTable } from '../../settings/setting.js';
+import { onOrOff, text } from '../../settings/types.js';
+
+export const laxSettings = {
+  baseUrl: {
+    description: "The registry's base URL, ending in /registry",
+    type: text,
+    env: ['LAX_BASE_URL', 'LAX_REGISTRY_URL'],
+  },
+  allowSubmit: {
+    description: 'Serve lax_submit; the flag blocks it',
+    type: onOrOff,
+    default: true,
+    flag: '--no-submit',
+  },
+} as const satisfies SettingTable;
