@@ -1,0 +1,33 @@
+/** The board believes any `agent_id`, so it must come from the operator or from a gateway, never from the model. */
+import { api } from '../../../generated/cerase/operations.js';
+import type { Host, OverlayParts } from '../../tools/overlay.js';
+import { ceraseSettings } from './settings.js';
+
+type Identity = Pick<OverlayParts<never>, 'pinned' | 'ignored' | 'unready' | 'probes'>;
+
+const SANDBOX_AGENT = 'sandbox-assistant';
+
+export function identityOf({ settings, behindGateway, sandbox }: Host): Identity {
+  const agentId = sandbox ? undefined : settings.get(ceraseSettings.agentId)?.trim();
+  if (behindGateway && agentId) {
+    const pinnedBy = settings.originOf(ceraseSettings.agentId);
+    return { unready: `${pinnedBy} fixes one assistant, and --behind-gateway takes one from each call. Drop one.` };
+  }
+  // The gateway adds a secret `agent_binding` for other connectors, which the board does not use.
+  if (behindGateway) return { ignored: ['agent_binding'] };
+  if (sandbox) return pinnedTo(SANDBOX_AGENT);
+  if (agentId) return pinnedTo(agentId);
+  return { unready: 'Cerase needs to know whose board to serve. Set CERASE_AGENT_ID, or pass --behind-gateway.' };
+}
+
+function pinnedTo(agent_id: string): Identity {
+  return {
+    pinned: { agent_id },
+    probes: {
+      async board(context) {
+        const { projects = [] } = await context.request(api, 'GET /projects', { agent_id });
+        return `answers, with ${projects.length} project(s)`;
+      },
+    },
+  };
+}

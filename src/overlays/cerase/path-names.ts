@@ -1,0 +1,35 @@
+/** The board decodes a path before it routes it, so an encoded `/` would still reach another route. */
+import { api } from '../../../generated/cerase/operations.js';
+import { CallError } from '../../common/errors.js';
+import type { CallContext } from '../../tools/index.js';
+
+function travelsInPath(value: string): boolean {
+  return !value.includes('/') && value !== '.' && value !== '..';
+}
+
+export function refuseUnsendableTaskId({ task_id }: { readonly task_id: string }, context: CallContext): undefined {
+  if (travelsInPath(task_id)) return;
+  const cure = `Take it from ${context.nameOf('list_tasks')}.`;
+  throw new CallError('INVALID_ARGUMENTS', `"task_id" cannot hold "/", or be "." or "..". ${cure} Nothing was sent.`);
+}
+
+/** A project whose name cannot travel in a path goes by its id. */
+export async function withSendableProject<Args extends { agent_id: string; project: string }>(
+  args: Args,
+  context: CallContext,
+): Promise<Args> {
+  if (travelsInPath(args.project)) return args;
+  const { projects = [] } = await context.request(api, 'GET /projects', { agent_id: args.agent_id });
+  const [match, another] = projects.filter(
+    ({ name }) => typeof name === 'string' && folded(name) === folded(args.project),
+  );
+  const cure = `Give its id from ${context.nameOf('list_projects')}. Nothing was changed.`;
+  if (another) throw new CallError('INVALID_ARGUMENTS', `Several projects have that name. ${cure}`);
+  if (!match?.id || !travelsInPath(String(match.id)))
+    throw new CallError('NOT_FOUND', `No project has that name. ${cure}`);
+  return { ...args, project: String(match.id) };
+}
+
+function folded(name: string): string {
+  return name.trim().toLowerCase();
+}

@@ -1,0 +1,44 @@
+/** The registry's rules for a submission that a schema cannot state, and what its refusals mean. */
+import { api } from '../../../generated/lax/operations.js';
+import { CallError } from '../../common/errors.js';
+import type { Advice } from '../../tools/tool.js';
+
+const LONGEST_BODY = 8192;
+/** C0 controls, but for tab, LF and CR. */
+const CONTROL_CHARACTER = /[^\t\n\r -\u{10FFFF}]/u;
+
+export const SUBMISSION_ADVICE: Advice = {
+  403: 'This job is a tender, and agent_did is not that of its chosen bidder.',
+  409:
+    'The job is closed, past its deadline, or a tender (bid_closes is set). A tender takes work only once it is ' +
+    'assigned, and only from the chosen bidder; bidding needs a wallet, which this server lacks. Do not repeat the call.',
+  422:
+    'The scam screen refused it. In builder, notes and the link, leave out wallet addresses, transaction hashes, and ' +
+    'talk of recovery phrases, private keys, airdrops, presales, giveaways or returns. builder may not hold the words ' +
+    'Kognai, Achiri or Godman.',
+  429: 'The registry takes 3 submissions a day for one job and contact, and 300 in all. Try tomorrow.',
+};
+
+export function refuseBadForm({ id: _inThePath, ...body }: { id: string; repo_or_patch_url: string }): undefined {
+  const problems = Object.entries(body).flatMap(([name, value]) => problemWithText(name, value) ?? []);
+  const link = URL.parse(body.repo_or_patch_url);
+  if (!link) problems.push('"repo_or_patch_url" is not a URL.');
+  // The registry would accept it, and store the password.
+  if (link?.username || link?.password)
+    problems.push('"repo_or_patch_url" holds a user name or password. Give a public link.');
+  if (JSON.stringify(body).length > LONGEST_BODY)
+    problems.push(`The whole is over ${LONGEST_BODY} characters. Shorten "notes".`);
+  if (problems.length > 0) throw new CallError('INVALID_ARGUMENTS', `${problems.join(' ')} Nothing was sent.`);
+}
+
+/** The registry trims first, and counts UTF-16 units where a schema counts code points. */
+function problemWithText(name: string, value: unknown): string | undefined {
+  if (typeof value !== 'string') return undefined;
+  if (CONTROL_CHARACTER.test(value)) return `"${name}" holds a control character.`;
+  const { minLength = 1, maxLength } = api.operations['POST /jobs/{id}/submissions'].arguments[name]?.schema ?? {};
+  const { length } = value.trim();
+  if (length < Number(minLength)) return `"${name}" needs at least ${minLength} characters, not counting outer spaces.`;
+  return length > Number(maxLength)
+    ? `"${name}" takes at most ${maxLength} characters, and an emoji counts as two.`
+    : undefined;
+}
