@@ -1,0 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+
+/** UTF-8, or what a byte-order mark says. The mark is dropped. */
+export function decodeText(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes);
+}
+
+export function readText(file: string): string {
+  return decodeText(readFileSync(file));
+}
