@@ -1,5 +1,10 @@
+/** A person's yes to one execution of one exact call, given in the client or in a terminal. */
+import { randomBytes } from 'node:crypto';
+import { CallError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
-import type { State } from './state.js';
+import { fingerprint } from './fingerprint.js';
+import { describeCall } from './question.js';
+import type { State, Table, Transaction } from './state.js';
 
 export interface Question {
   /** The same for as long as this request waits, and never used for another. */
@@ -24,5 +29,78 @@ export interface ApprovalRequest {
   readonly summary?: readonly string[];
 }
 
+/** A call that waits. Its text conceals nothing, and is for the terminal alone. */
+export interface Approval extends Question {
+  readonly call: string;
+  readonly expiresAt: number;
+  readonly granted: boolean;
+}
+
+/** How long a question waits, and how long a yes then holds. */
+export const APPROVAL_MINUTES = 15;
+/** An agent in a loop must not bury the one call that matters, or fill the disk. */
+const MOST_WAITING = 100;
+
+const approvals = (transaction: Transaction): Table<Approval> => transaction.table('approvals');
+const expiryOf = ({ now }: Transaction): number => now + APPROVAL_MINUTES * 60_000;
+
 /** Resolves when a person has approved this one execution. Otherwise throws `APPROVAL_REQUIRED`. */
-export declare function requireApproval(state: State, request: ApprovalRequest, ask?: Ask): Promise<void>;
+export async function requireApproval(state: State, request: ApprovalRequest, ask?: Ask): Promise<void> {
+  const { id, call, granted } = await state.transact((transaction) => takeOrFile(transaction, request));
+  if (granted) return;
+
+  const saidYes = await ask?.({ id, text: describeCall(request) }).catch(() => false);
+  if (saidYes !== true) {
+    throw new CallError(
+      'APPROVAL_REQUIRED',
+      `A person must approve this call. Nothing was sent. Ask the user to run "specgate approve ${id}" in their own ` +
+        `terminal within ${APPROVAL_MINUTES} minutes, then repeat this exact call. Never run that command yourself.`,
+    );
+  }
+  await state.transact((transaction) => {
+    if (!isLive(transaction, { id, call })) {
+      const cause = 'The question had expired or was already answered. Nothing was sent.';
+      throw new CallError('APPROVAL_REQUIRED', `${cause} Repeat the call to ask again.`);
+    }
+    approvals(transaction).remove([call]);
+  });
+}
+
+/** The calls that wait for a person, oldest first. */
+export function waitingApprovals(transaction: Transaction): Approval[] {
+  const table = approvals(transaction);
+  const all = table.values();
+  for (const { call, expiresAt } of all) if (expiresAt <= transaction.now) table.remove([call]);
+  return all
+    .filter(({ granted, expiresAt }) => !granted && expiresAt > transaction.now)
+    .sort((one, other) => one.expiresAt - other.expiresAt);
+}
+
+/** Records a person's answer. False when the question no longer waits. */
+export function answerApproval(transaction: Transaction, approval: Approval, granted: boolean): boolean {
+  if (!isLive(transaction, approval)) return false;
+  if (granted) approvals(transaction).put([approval.call], { ...approval, granted, expiresAt: expiryOf(transaction) });
+  else approvals(transaction).remove([approval.call]);
+  return true;
+}
+
+function isLive(transaction: Transaction, { id, call }: Pick<Approval, 'id' | 'call'>): boolean {
+  const stored = approvals(transaction).get([call]);
+  return stored?.id === id && stored.expiresAt > transaction.now;
+}
+
+/** Uses up the approval of this call if there is one, and otherwise leaves its question waiting. */
+function takeOrFile(transaction: Transaction, request: ApprovalRequest): Approval {
+  const table = approvals(transaction);
+  const call = fingerprint([request.tool, request.target, request.args, request.summary]);
+  const known = table.get([call]);
+  if (known && known.expiresAt > transaction.now) {
+    if (known.granted) table.remove([call]);
+    return known;
+  }
+  for (const oldest of waitingApprovals(transaction).slice(0, 1 - MOST_WAITING)) table.remove([oldest.call]);
+  const text = describeCall({ ...request, concealed: [] });
+  const filed = { id: randomBytes(5).toString('hex'), call, text, expiresAt: expiryOf(transaction), granted: false };
+  table.put([call], filed);
+  return filed;
+}

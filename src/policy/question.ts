@@ -1,0 +1,22 @@
+import { stringifyJson } from '../common/exact-json.js';
+import { oneLine } from '../privacy/invisible.js';
+import type { ApprovalRequest } from './approval.js';
+
+/** What a person reads before saying yes. Each line is ours: no value can start another, or drive the terminal. */
+export function describeCall({ tool, target, args, concealed, summary }: ApprovalRequest): string {
+  const details =
+    summary ??
+    Object.entries(args).map(
+      ([name, value]) =>
+        `${name}: ${concealed.includes(name) ? '(hidden here; "specgate approve" shows it)' : quoted(value)}`,
+    );
+  return [`An agent wants to call ${tool} at ${target}.`, ...details].map((line) => oneLine(line)).join('\n');
+}
+
+/** A value in full, as JSON, with what cannot be seen spelt out, since it will be sent all the same. */
+export function quoted(value: unknown): string {
+  return stringifyJson(value).replace(
+    /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\u200B\u2060-\u2064\uFEFF\u{E0000}-\u{E007F}]/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  );
+}
