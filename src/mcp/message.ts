@@ -5,6 +5,7 @@ import {
   isJSONRPCRequest,
   isJSONRPCResultResponse,
   type JSONRPCMessage,
+  type JSONRPCRequest,
   type RequestId,
 } from '@modelcontextprotocol/sdk/types.js';
 import { parseJson } from '../common/exact-json.js';
@@ -66,4 +67,14 @@ function isDeeperThan(levels: number, value: unknown): boolean {
 function invalid(value: unknown, reason: string): RpcError {
   const id = isObject(value) ? value.id : undefined;
   return new RpcError(INVALID_REQUEST, reason, typeof id === 'string' || typeof id === 'number' ? id : undefined);
+}
+
+/** From 2026-07-28 on there is no handshake: each message names its version. */
+export function isModern(message: JSONRPCMessage): boolean {
+  return 'method' in message && message.params?._meta?.['io.modelcontextprotocol/protocolVersion'] !== undefined;
+}
+
+/** For a message that has been checked already. */
+export function isRequest(message: JSONRPCMessage): message is JSONRPCRequest {
+  return 'method' in message && 'id' in message;
 }

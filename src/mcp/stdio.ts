@@ -1,44 +1,54 @@
-/** One session on this process's stdin and stdout. */
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/sdk/types.js';
+/** One client on this process's stdin and stdout, in either generation of the protocol. */
+import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import type { Gate } from '../tools/gate.js';
 import type { ServerInfo } from './answers.js';
-import { bindGate } from './handlers.js';
+import { Channel } from './channel.js';
+import { InFlight } from './in-flight.js';
 import { LineReader } from './lines.js';
-import { checkedMessage, parseMessage, RpcError, tooLarge } from './message.js';
+import { checkedMessage, isModern, isRequest, parseMessage, RpcError, tooLarge } from './message.js';
+import { openSession } from './session.js';
 
 /** A script that pipes requests in and closes its end still gets the answers that come this soon. */
-const LAST_ANSWERS_MS = 600;
+const LAST_ANSWERS_MS = 700;
 
 /** Resolves when the client has gone or a signal has come, and every write in flight is on record. */
 export async function serveStdio(gate: Gate, info: ServerInfo): Promise<void> {
-  const { stdin, stdout } = process;
-  const unanswered = new Set<RequestId | undefined>();
-  let onAllAnswered: (() => void) | undefined;
-  const write = (message: JSONRPCMessage): boolean => stdout.write(`${JSON.stringify(message)}\n`);
-  const transport: Transport = {
-    async start() {},
-    async send(message) {
-      write(message);
-      if (!('method' in message) && unanswered.delete(message.id) && unanswered.size === 0) onAllAnswered?.();
-    },
-    async close() {
-      transport.onclose?.();
-    },
-  };
-  const server = new Server(info);
-  bindGate(server, gate);
-  await server.connect(transport);
+  const unanswered = new InFlight<unknown>();
+  function reply(message: JSONRPCMessage): void {
+    write(message);
+    if (!('method' in message)) unanswered.delete(message.id);
+  }
+  const legacy = openSession(new Channel(reply), gate, info);
+  let modern: Promise<Channel> | undefined;
 
+  function receive(message: JSONRPCMessage): void {
+    const cancels = 'method' in message && message.method === 'notifications/cancelled';
+    if (cancels) unanswered.delete(message.params?.requestId);
+    if (isRequest(message)) unanswered.add(message.id);
+    if (isModern(message)) {
+      modern ??= import('./modern/stdio.js').then((sdk) => sdk.openModernSession(new Channel(reply), gate, info));
+    } else legacy.onmessage?.(message);
+    // A cancellation need not name its version.
+    if (cancels || isModern(message)) void modern?.then((channel) => channel.onmessage?.(message));
+  }
+
+  await readUntilOver(receive);
+  await unanswered.settled(LAST_ANSWERS_MS);
+  await Promise.all([legacy.close(), (await modern)?.close()]);
+  await gate.drain();
+}
+
+function write(message: JSONRPCMessage): void {
+  process.stdout.write(`${JSON.stringify(message)}\n`);
+}
+
+async function readUntilOver(receive: (message: JSONRPCMessage) => void): Promise<void> {
+  const { stdin, stdout } = process;
   const lines = new LineReader({
     tooLong: (id) => write(tooLarge(id).response),
     line(text) {
       try {
-        const message = checkedMessage(parseMessage(text));
-        if ('method' in message && 'id' in message) unanswered.add(message.id);
-        transport.onmessage?.(message);
+        receive(checkedMessage(parseMessage(text)));
       } catch (error) {
         if (!(error instanceof RpcError)) throw error;
         write(error.response);
@@ -48,11 +58,8 @@ export async function serveStdio(gate: Gate, info: ServerInfo): Promise<void> {
   await new Promise((over) => {
     stdin.on('data', (chunk: Buffer) => lines.push(chunk)).on('end', () => over(lines.endLine()));
     for (const stream of [stdin, stdout]) stream.on('error', over);
+    // The listeners stay, so that a second signal cannot cut a payment short.
     for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, over);
   });
   stdin.pause();
-  if (unanswered.size > 0)
-    await Promise.race([new Promise<void>((done) => (onAllAnswered = done)), sleep(LAST_ANSWERS_MS)]);
-  await server.close();
-  await gate.drain();
 }

@@ -1,0 +1,90 @@
+/** Who may call: the token, and the Host and Origin checks against DNS rebinding. */
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { ConfigError } from '../../common/errors.js';
+import type { Gate } from '../../tools/gate.js';
+import type { HttpOptions } from './options.js';
+import { Refusal } from './replies.js';
+
+const LOOPBACK = /^(localhost|\[?::1\]?|(::ffff:)?127(\.\d{1,3}){3})$/i;
+const SET_A_TOKEN = 'Set SPECGATE_TOKEN to a long random secret';
+
+/** Refuses a set-up that would hand the tools to strangers. `address` is where we listen, if that is ours to say. */
+export function checkExposure(gate: Gate, options: HttpOptions, address?: string): void {
+  if (options.token !== undefined) return;
+  if (address !== undefined && !LOOPBACK.test(address) && !isOpenOnPurpose(options)) {
+    const cures = 'listen on 127.0.0.1, or use --public (a read-only demo) or --behind-gateway (Cerase alone)';
+    throw new ConfigError(`Anyone who can reach ${address} could call the tools. ${SET_A_TOKEN}, ${cures}.`);
+  }
+  if (gate.spends) {
+    const cures = 'or leave those tools out with --read-only, --tools or --public';
+    throw new ConfigError(`Any program that can reach the port could spend money. ${SET_A_TOKEN}, ${cures}.`);
+  }
+}
+
+function isOpenOnPurpose(options: HttpOptions): boolean {
+  return options.public === true || options.behindGateway === true;
+}
+
+export class Access {
+  readonly #hosts: ReadonlySet<string>;
+  readonly #origins: ReadonlySet<string>;
+  readonly #tokenDigest?: Buffer;
+  readonly #acceptsAnyHost: boolean;
+  readonly #isLocalOnly: boolean;
+
+  constructor(options: HttpOptions) {
+    const { host, allowedHosts = [], allowedOrigins = [], token } = options;
+    this.#hosts = new Set([...allowedHosts, ...(host ? [host] : [])].map((name) => name.toLowerCase()));
+    this.#origins = new Set(allowedOrigins.map(asBrowsersWriteIt));
+    this.#tokenDigest = token === undefined ? undefined : digestOf(token);
+    this.#acceptsAnyHost = options.behindGateway === true;
+    this.#isLocalOnly = token === undefined && !isOpenOnPurpose(options);
+  }
+
+  /** Throws a 403. Tells whether the request is from a listed origin, whose pages may then read the answer. */
+  checkSource(request: IncomingMessage, response: ServerResponse): boolean {
+    const host = request.headers.host?.toLowerCase() ?? '';
+    const { origin } = request.headers;
+    const { localAddress } = request.socket;
+    // A handler that is mounted in another server has no say in where that one listens.
+    if (this.#isLocalOnly && localAddress !== undefined && !LOOPBACK.test(localAddress)) {
+      throw new Refusal(403, 'With no token, only this machine may call. The operator can set SPECGATE_TOKEN.');
+    }
+    const isOurName = this.#isOurName(host, localAddress);
+    if (!isOurName && !this.#acceptsAnyHost) {
+      throw new Refusal(403, 'This Host is not allowed. The operator can list it in --allowed-hosts.');
+    }
+    if (origin === undefined) return false;
+    if (this.#origins.has(origin)) {
+      response.setHeader('access-control-allow-origin', origin).appendHeader('vary', 'origin');
+      return true;
+    }
+    if (isOurName && origin === `http://${host}`) return false;
+    throw new Refusal(403, 'This Origin is not allowed. The operator can list it in --allowed-origins.');
+  }
+
+  /** Throws a 401. Digests have one length, so the time taken tells nothing of the token, not even its length. */
+  checkToken({ headers }: IncomingMessage): void {
+    if (!this.#tokenDigest) return;
+    const [, given = ''] = /^bearer +(\S+)$/i.exec(headers.authorization ?? '') ?? [];
+    if (timingSafeEqual(digestOf(given), this.#tokenDigest)) return;
+    throw new Refusal(401, "Send the server's token: Authorization: Bearer TOKEN.", { 'www-authenticate': 'Bearer' });
+  }
+
+  /** The address that the request came to is no name that a stranger's DNS could point here. */
+  #isOurName(host: string, localAddress = '::1'): boolean {
+    const name = host.replace(/:\d+$/, '');
+    if (LOOPBACK.test(name) || this.#hosts.has(name) || this.#hosts.has(host)) return true;
+    return name === `[${localAddress}]` || name === localAddress.replace(/^::ffff:/, '');
+  }
+}
+
+function asBrowsersWriteIt(origin: string): string {
+  const { protocol, host } = new URL(origin);
+  return `${protocol}//${host}`;
+}
+
+function digestOf(token: string): Buffer {
+  return createHash('sha256').update(token).digest();
+}

@@ -1,0 +1,86 @@
+/** The road of an HTTP request: Host and Origin -> token -> method -> room -> body -> endpoint. */
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { lazy } from '../../common/lazy.js';
+import type { Gate } from '../../tools/gate.js';
+import type { ServerInfo } from '../answers.js';
+import { isRequest } from '../message.js';
+import { Access, checkExposure } from './access.js';
+import { readMessage } from './body.js';
+import { Load } from './load.js';
+import { type HttpOptions, limitOf } from './options.js';
+import { Refusal, sendFailure, sendJson } from './replies.js';
+import { SseSessions } from './sse.js';
+import { type Endpoint, streamableEndpoint } from './streamable.js';
+
+export interface HttpHandler {
+  /** A request for any other path goes to `next`, or gets a 404. */
+  (request: IncomingMessage, response: ServerResponse, next?: () => void): void;
+  /** Turns new requests away, and resolves when the calls in flight have ended and every write is on record. */
+  close(): Promise<void>;
+}
+
+interface Route {
+  readonly method: 'GET' | 'POST';
+  serve(request: IncomingMessage, response: ServerResponse): unknown;
+}
+
+const PAGE_HEADERS = 'authorization, content-type, mcp-protocol-version, mcp-method, mcp-name';
+
+export function createHttpHandler(gate: Gate, info: ServerInfo, options: HttpOptions): HttpHandler {
+  checkExposure(gate, options);
+  const access = new Access(options);
+  const load = new Load(gate, limitOf(options, 'maxConcurrentRequests'));
+  const sessions = new SseSessions(load.gate, info, limitOf(options, 'maxSseSessions'));
+  const bodyTimeoutMs = limitOf(options, 'bodyTimeoutMs');
+
+  const posting = (endpoint: Endpoint): Route => ({
+    method: 'POST',
+    async serve(request, response) {
+      load.admitRequest(response);
+      const message = await readMessage(request, bodyTimeoutMs);
+      if (isRequest(message)) load.admitCall();
+      if (!response.destroyed) await endpoint(request, response, message);
+    },
+  });
+  const routes = new Map<string, Route>([
+    ['/mcp', posting(streamableEndpoint(load.gate, info))],
+    ['/sse', { method: 'GET', serve: (request, stream) => sessions.open(stream, `${mountOf(request)}/messages`) }],
+    ['/messages', posting((request, response, message) => sessions.post(request, response, message))],
+    [
+      '/health',
+      { method: 'GET', serve: (_, response) => sendJson(response, 200, { status: 'ready', version: info.version }) },
+    ],
+  ]);
+
+  async function serve(request: IncomingMessage, response: ServerResponse, route?: Route): Promise<unknown> {
+    const isFromListedPage = access.checkSource(request, response);
+    // A browser asks this first, and never with the token.
+    if (route && isFromListedPage && request.method === 'OPTIONS') {
+      const allowed = { 'access-control-allow-methods': route.method, 'access-control-allow-headers': PAGE_HEADERS };
+      return response.writeHead(204, allowed).end();
+    }
+    access.checkToken(request);
+    if (!route) throw new Refusal(404, 'There is nothing here. MCP is served at /mcp.');
+    if (request.method !== route.method) throw new Refusal(405, `Use ${route.method} here.`, { allow: route.method });
+    load.checkOpen();
+    return route.serve(request, response);
+  }
+
+  function handle(request: IncomingMessage, response: ServerResponse, next?: () => void): void {
+    const route = routes.get(pathOf(request));
+    if (!route && next) next();
+    else serve(request, response, route).catch((error: unknown) => sendFailure(response, error));
+  }
+  return Object.assign(handle, { close: lazy(() => load.drain().then(() => sessions.endAll())) });
+}
+
+/** A handler that is mounted at the very path asked for, as by `app.use('/mcp', handler)`, serves MCP there. */
+function pathOf(request: IncomingMessage): string {
+  const [path = ''] = request.url?.split('?', 1) ?? [];
+  return path === '/' && mountOf(request) ? '/mcp' : path.replace(/\/$/, '');
+}
+
+/** Express takes the mount point off `url`. */
+function mountOf(request: IncomingMessage): string {
+  return 'baseUrl' in request && typeof request.baseUrl === 'string' ? request.baseUrl : '';
+}

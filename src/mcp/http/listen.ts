@@ -1,0 +1,58 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { isIPv6 } from 'node:net';
+import { ConfigError, messageOf } from '../../common/errors.js';
+import { isObject } from '../../common/json.js';
+import { lazy } from '../../common/lazy.js';
+import type { Gate } from '../../tools/gate.js';
+import type { ServerInfo } from '../answers.js';
+import { httpSettings } from '../http-settings.js';
+import { checkExposure } from './access.js';
+import { createHttpHandler } from './handler.js';
+import { type HttpOptions, limitOf } from './options.js';
+
+/** Node's server, listening. */
+export interface HttpServer extends Omit<Server, 'close'> {
+  /** Where MCP is served, such as `http://127.0.0.1:3000/mcp`. */
+  readonly url: string;
+  readonly port: number;
+  /** Stops listening, and resolves when the calls in flight have ended and every write is on record. */
+  close(onClosed?: () => void): Promise<void>;
+}
+
+/** Longer than the minute for which proxies keep a connection, or they would send on one that we are closing. */
+const KEEP_ALIVE_MS = 65_000;
+
+export async function listenHttp(gate: Gate, info: ServerInfo, options: HttpOptions): Promise<HttpServer> {
+  const { host = httpSettings.host.default, port: wantedPort = httpSettings.port.default } = options;
+  checkExposure(gate, options, host);
+  const handler = createHttpHandler(gate, info, options);
+  const headersTimeout = limitOf(options, 'headersTimeoutMs');
+  const timeouts = {
+    headersTimeout,
+    requestTimeout: headersTimeout + limitOf(options, 'bodyTimeoutMs'),
+    connectionsCheckingInterval: Math.min(headersTimeout, 1000),
+    keepAliveTimeout: KEEP_ALIVE_MS,
+  };
+  const server = createServer(timeouts, handler);
+  server.maxConnections = limitOf(options, 'maxConnections');
+
+  const address = host.replace(/^\[(.*)\]$/, '$1');
+  const name = isIPv6(address) ? `[${address}]` : address;
+  await once(server.listen(wantedPort, address), 'listening').catch((error: unknown) => {
+    const cause = isObject(error) && error.code === 'EADDRINUSE' ? 'the port is in use' : messageOf(error);
+    throw new ConfigError(`Cannot listen on ${name}:${wantedPort}: ${cause}. Choose another --port or --host.`);
+  });
+  const bound = server.address();
+  const port = typeof bound === 'object' && bound ? bound.port : wantedPort;
+
+  const stopListening = server.close.bind(server);
+  const shutDown = lazy(async () => {
+    const closed = new Promise((resolve) => stopListening(resolve));
+    await handler.close();
+    server.closeAllConnections();
+    await closed;
+  });
+  const close = (onClosed?: () => void): Promise<void> => shutDown().then(onClosed);
+  return Object.assign(server, { url: `http://${name}:${port}/mcp`, port, close });
+}

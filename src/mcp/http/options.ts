@@ -1,0 +1,13 @@
+import type { OptionsOf } from '../../settings/setting.js';
+import { httpSettings } from '../http-settings.js';
+
+export interface HttpOptions extends OptionsOf<typeof httpSettings> {
+  readonly public?: boolean;
+  readonly behindGateway?: boolean;
+}
+
+type Limit = 'maxConcurrentRequests' | 'maxConnections' | 'maxSseSessions' | 'headersTimeoutMs' | 'bodyTimeoutMs';
+
+export function limitOf(options: HttpOptions, name: Limit): number {
+  return options[name] ?? httpSettings[name].default;
+}

@@ -1,0 +1,48 @@
+/** The older HTTP+SSE transport: a session is an open event stream, and its client posts messages beside it. */
+import { randomUUID } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import type { Gate } from '../../tools/gate.js';
+import type { ServerInfo } from '../answers.js';
+import { Channel } from '../channel.js';
+import { openSession } from '../session.js';
+import { busy, Refusal, sendEvent } from './replies.js';
+
+/** Proxies and clients drop a stream that stays silent. */
+const HEARTBEAT_MS = 20_000;
+
+export class SseSessions {
+  readonly #open = new Map<string, { channel: Channel; stream: ServerResponse }>();
+
+  constructor(
+    private readonly gate: Gate,
+    private readonly info: ServerInfo,
+    private readonly limit: number,
+  ) {}
+
+  /** `postTo` is the path at which the client reaches `post`. */
+  open(stream: ServerResponse, postTo: string): void {
+    if (this.#open.size >= this.limit) throw busy('Too many event streams are open.');
+    const id = randomUUID();
+    const channel = new Channel((message) => sendEvent(stream, 'message', JSON.stringify(message)));
+    this.#open.set(id, { channel: openSession(channel, this.gate, this.info), stream });
+    const heartbeat = setInterval(() => stream.writableEnded || stream.write(':\n\n'), HEARTBEAT_MS).unref();
+    stream.on('close', () => {
+      clearInterval(heartbeat);
+      this.#open.delete(id);
+      void channel.close();
+    });
+    sendEvent(stream, 'endpoint', `${postTo}?sessionId=${id}`);
+  }
+
+  post(request: IncomingMessage, response: ServerResponse, message: JSONRPCMessage): void {
+    const session = this.#open.get(new URLSearchParams(request.url?.split('?')[1]).get('sessionId') ?? '');
+    if (!session) throw new Refusal(404, 'There is no such session. Open a new one with GET /sse.');
+    session.channel.onmessage?.(message);
+    response.writeHead(202).end();
+  }
+
+  endAll(): void {
+    for (const { stream } of this.#open.values()) stream.end();
+  }
+}

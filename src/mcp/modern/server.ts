@@ -1,0 +1,66 @@
+/** Binds the gate to a server of SDK 2.x, which speaks protocol 2026-07-28. */
+import {
+  type CallToolResult,
+  CLIENT_CAPABILITIES_META_KEY,
+  type InputRequiredResult,
+  inputRequired,
+  isSpecType,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { isObject } from '../../common/json.js';
+import type { Caller, Gate } from '../../tools/gate.js';
+import { approvalForm, capabilitiesOf, isYes, progressReporter, promptResult, type ServerInfo } from '../answers.js';
+
+type Request = ServerContext['mcpReq'];
+
+/** Gives a maker of servers, which share one list of tools. */
+export function modernServers(gate: Gate, info: ServerInfo): () => Server {
+  const capabilities = capabilitiesOf(gate);
+  const list: unknown = { tools: gate.tools };
+  if (!isSpecType.ListToolsResult(list)) throw new Error('The list of tools does not fit protocol 2026-07-28.');
+  return () => {
+    const server = new Server(info, { capabilities });
+    server.setRequestHandler('tools/list', () => list);
+    server.setRequestHandler('tools/call', ({ params }, { mcpReq }) =>
+      call(gate, params.name, params.arguments, mcpReq),
+    );
+    if (!capabilities.prompts) return server;
+    server.setRequestHandler('prompts/list', () => ({ prompts: gate.prompts }));
+    server.setRequestHandler('prompts/get', ({ params }) => promptResult(gate, params.name, params.arguments));
+    return server;
+  };
+}
+
+/**
+ * This protocol asks by ending the call with a question; the client repeats the call with the answer. An answer is
+ * filed under its question's id, which stands for one execution of those exact arguments, so it approves no other.
+ */
+async function call(
+  gate: Gate,
+  name: string,
+  args: unknown,
+  request: Request,
+): Promise<CallToolResult | InputRequiredResult> {
+  const { signal, inputResponses } = request;
+  let question: InputRequiredResult | undefined;
+  const ask: Caller['ask'] = async ({ id, text }) => {
+    const reply = inputResponses?.[id];
+    if (reply === undefined)
+      question = inputRequired({ inputRequests: { [id]: inputRequired.elicit(approvalForm(text)) } });
+    return isYes(reply);
+  };
+  // Once this caller has gone, the server may be answering another.
+  const progress = progressReporter(request._meta?.progressToken, async (notification) => {
+    if (!signal.aborted) await request.notify(notification);
+  });
+  const result = await gate.call(name, args, { signal, progress, ask: showsForms(request) ? ask : undefined });
+  return result.isError && question ? question : result;
+}
+
+/** A client that names no mode of elicitation shows forms. */
+function showsForms({ envelope }: Request): boolean {
+  const capabilities: unknown = isObject(envelope) && envelope[CLIENT_CAPABILITIES_META_KEY];
+  const modes = isObject(capabilities) && capabilities.elicitation;
+  return isObject(modes) && (modes.form !== undefined || modes.url === undefined);
+}
