@@ -1,0 +1,77 @@
+/** Finds an upstream's own reason in the body of a refusal. It cuts nothing: redaction must see each value whole. */
+import { isObject, type JsonObject } from '../common/json.js';
+import { withoutEntities } from './escapes.js';
+import { bareName, isSecretUnder, kindOf } from './secret-names.js';
+
+/** Where APIs put their reason, the likeliest first. */
+const REASON_KEYS = [
+  'error',
+  'message',
+  'msg',
+  'errormessage',
+  'errordescription',
+  'title',
+  'detail',
+  'details',
+  'description',
+  'reason',
+  'errors',
+  'issues',
+  'hint',
+];
+const CODE_KEYS = ['code', 'errorcode'];
+const PLACE_KEYS = ['path', 'loc', 'field', 'param', 'pointer'];
+/** Debugging aids, and echoes of the request. */
+const NOISE = /^(?:stack|stacktrace|trace|traceback|backtrace|exception|file|line|headers|request|config|input)$/;
+const DEEPEST = 6;
+const MOST_MEMBERS = 20;
+const HTML = /^\s*<(?:!doctype html|html|head|body|h1|title|!--)/i;
+const HTML_SEARCHED = 65_536;
+const HEADLINE = /<(title|h1|pre)\b[^<>]{0,200}>([^<]*)</gi;
+
+export function reasonOf(body: unknown): string {
+  const sentences = typeof body === 'string' && HTML.test(body) ? headlinesOf(body) : sentencesIn(body, 0);
+  return [...new Set(sentences.map((sentence) => sentence.trim()).filter(Boolean))].join('; ');
+}
+
+function headlinesOf(html: string): string[] {
+  const headlines = [...html.slice(0, HTML_SEARCHED).matchAll(HEADLINE)];
+  return headlines.slice(0, 3).map(([, , text = '']) => withoutEntities(text));
+}
+
+function sentencesIn(value: unknown, depth: number): string[] {
+  if (typeof value === 'string') return [value];
+  if (depth > DEEPEST) return [];
+  if (Array.isArray(value)) return value.slice(0, MOST_MEMBERS).flatMap((item) => sentencesIn(item, depth + 1));
+  if (!isObject(value)) return [];
+  // Complaints by field, where `title` or `description` is a field's name.
+  if (depth > 0 && Object.values(value).every(Array.isArray)) return labelled(value, depth);
+
+  const members = new Map(Object.entries(value).map(([key, member]) => [bareName(key), member]));
+  const under = (names: readonly string[]): string[] =>
+    names.flatMap((name) => sentencesIn(members.get(name), depth + 1));
+  const reasons = under(REASON_KEYS);
+  if (reasons.length === 0) return labelled(value, depth);
+  const place = depth > 0 ? placeOf(PLACE_KEYS.map((name) => members.get(name)).find(Boolean)) : '';
+  return [...reasons.map((reason) => (place ? `${place}: ${reason}` : reason)), ...under(CODE_KEYS)];
+}
+
+/** An object of no known form is told member by member. */
+function labelled(object: JsonObject, depth: number): string[] {
+  return Object.entries(object)
+    .slice(0, MOST_MEMBERS)
+    .flatMap(([key, member]) => {
+      const name = bareName(key);
+      const isScalar = typeof member === 'string' || typeof member === 'number';
+      const isSecret = isScalar ? isSecretUnder(kindOf(name), member) : isObject(member) && kindOf(name) === 'secret';
+      if (isSecret || NOISE.test(name)) return [];
+      return (isScalar ? [member] : sentencesIn(member, depth + 1)).map((sentence) => `${key}: ${sentence}`);
+    });
+}
+
+function placeOf(place: unknown): string {
+  return [place]
+    .flat()
+    .filter((step) => typeof step === 'string' || typeof step === 'number')
+    .join('.');
+}

@@ -1,0 +1,89 @@
+/** Turns redacted data into the result that the model reads: narrowed, fitted to size, and with our remarks. */
+import { CallError } from '../common/errors.js';
+import { isObject, type JsonObject } from '../common/json.js';
+import { asObject, ITEMS, OUR_KEY, type Remarks, withRemarks } from './envelope.js';
+import { fit } from './fit.js';
+import type { ResultLayout } from './layout.js';
+import { below, placeOf, resolve } from './part.js';
+import { select } from './select.js';
+import { sizeOf } from './size.js';
+import { type View, viewOf } from './view.js';
+
+export type Presented = { content: { type: 'text'; text: string }[]; structuredContent: JsonObject };
+
+interface PresentOptions {
+  readonly layout?: ResultLayout;
+  /** The values given for `viewArguments`. */
+  readonly view: JsonObject;
+  readonly viewArguments: Readonly<JsonObject>;
+  readonly notices: readonly string[];
+  /** The arguments of the call for the next page. */
+  readonly nextPage?: JsonObject;
+  readonly maxBytes: number;
+  /** Calling again does no harm. */
+  readonly repeatable: boolean;
+  /** The first block is the data exactly, whatever its size. */
+  readonly verbatim: boolean;
+}
+
+/** Room for the key under which a part is shown, and for the punctuation around our remarks. */
+const FRAME_BYTES = 100;
+const LONGEST_PART_KEY = 40;
+/** Data gets this much even where our remarks have used up the limit, so that reading on always advances. */
+const LEAST_ROOM = 400;
+
+export function present(data: unknown, options: PresentOptions): Presented {
+  const { layout, nextPage, maxBytes } = options;
+  const hasMore = layout?.list || layout?.nextPage ? nextPage !== undefined : undefined;
+  const whole = asObject(data);
+  if (options.verbatim) return verbatim(data, withRemarks(whole, { notices: options.notices, hasMore, nextPage }));
+
+  const view = viewOf(options.view, options.viewArguments);
+  const list = layout?.list ?? (Array.isArray(data) ? { at: ITEMS } : undefined);
+  const selected = select(whole, list, view);
+  const remarks: Remarks = {
+    notices: [...options.notices, ...selected.notices],
+    hasMore,
+    nextPage: nextPage && view.names && view.fields ? { ...nextPage, [view.names.fields]: view.fields } : nextPage,
+  };
+  if (view.part === undefined) {
+    const result = resultOf(withRemarks(selected.value, remarks));
+    if (result.content.every(({ text }) => Buffer.byteLength(text) <= maxBytes)) return result;
+  }
+
+  const place = placeOf(view.part ?? '');
+  const found = resolve(selected.value, place.pointer) ?? resolve(whole, place.pointer) ?? noSuchPart(view);
+  const advice = adviceOf(view, options);
+  const room = Math.max(maxBytes - sizeOf(remarks) - sizeOf(advice) - FRAME_BYTES, LEAST_ROOM);
+  const { value, omitted } = fit(found.value, place, room);
+  if (omitted.length > 0) {
+    remarks.notices = [...(remarks.notices ?? []), advice];
+    remarks.omitted = view.names
+      ? omitted
+      : omitted.map(({ what, part }) => ({ what: `${what} of ${placeOf(part).pointer || 'the result'}` }));
+    if (list && omitted.some(({ part }) => placeOf(part).pointer === below('', list.at))) remarks.hasMore = true;
+  }
+  const key = found.key !== undefined && sizeOf(found.key) <= LONGEST_PART_KEY ? found.key : 'value';
+  return resultOf(withRemarks(asObject(place.pointer === '' && isObject(value) ? value : { [key]: value }), remarks));
+}
+
+export function resultOf(structuredContent: JsonObject): Presented {
+  return { content: [{ type: 'text', text: JSON.stringify(structuredContent) }], structuredContent };
+}
+
+function verbatim(data: unknown, structuredContent: JsonObject): Presented {
+  const blocks = OUR_KEY in structuredContent ? [data, structuredContent[OUR_KEY]] : [data];
+  return { content: blocks.map((block) => ({ type: 'text', text: JSON.stringify(block ?? null) })), structuredContent };
+}
+
+function adviceOf({ names }: View, { repeatable, nextPage }: PresentOptions): string {
+  if (!repeatable) return 'The call succeeded, but its result is too large to show whole. Do not repeat it.';
+  if (!names) return 'The result is too large to show whole.';
+  const order = nextPage ? ' Do so before nextPage, which starts after them.' : '';
+  return `Too large to show whole. For the omitted parts, repeat this call with "${names.part}" set to each.${order}`;
+}
+
+function noSuchPart({ names }: View): never {
+  const cure = 'Copy it from "omitted" in an earlier result, or leave it out to start again.';
+  throw new CallError('INVALID_ARGUMENTS', `"${names?.part}" names nothing in this result. ${cure}`);
+}
