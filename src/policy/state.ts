@@ -1,11 +1,9 @@
 /** The per-user store of tokens, approvals and payments. */
-import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RootDatabase } from 'lmdb';
-import { CallError, ConfigError, messageOf } from '../common/errors.js';
-import { preparedDatabase } from './database-file.js';
+import { CallError, messageOf } from '../common/errors.js';
+import type { Transact } from './database.js';
 
-export type Key = readonly (string | number)[];
+type Key = readonly (string | number)[];
 
 export interface Range {
   /** Only the keys that begin so. */
@@ -36,51 +34,25 @@ export interface State {
   transact<Result>(work: (transaction: Transaction) => Result): Promise<Result>;
 }
 
-const FORMAT = 1;
-/** Sorts after every string and number. */
-const LAST = Buffer.from([0xff]);
-
 /** Touches no file and loads no database until first use. Sandbox state is kept apart from real money's. */
 export function openState({ stateDir, sandbox }: { readonly stateDir: string; readonly sandbox: boolean }): State {
   const folder = join(stateDir, sandbox ? 'sandbox' : 'live');
-  let database: RootDatabase | undefined;
+  let transact: Transact | undefined;
   return {
     folder,
     async transact<Result>(work: (transaction: Transaction) => Result): Promise<Result> {
       try {
-        const { open } = await import('lmdb');
-        if (!database) mkdirSync(folder, { recursive: true, mode: 0o700 });
-        database ??= open({ path: preparedDatabase(folder), noSubdir: true, encoding: 'json', overlappingSync: false });
-        const opened = database;
-        return opened.transactionSync(() => work(begin(opened)));
+        const { openDatabase } = await import('./database.js');
+        transact ??= openDatabase(folder);
+        return transact(work);
       } catch (error) {
-        if (error instanceof CallError || error instanceof ConfigError) throw error;
-        const cause = `The ledger in ${folder} cannot be used: ${messageOf(error)}.`;
-        throw new CallError('SPEND_STATE_UNREADABLE', `${cause} Reads still work. The operator should restore it.`);
+        if (error instanceof CallError) throw error;
+        throw new CallError(
+          'SPEND_STATE_UNREADABLE',
+          `The ledger in ${folder} cannot be used: ${messageOf(error)}. Reads still work. The operator should make ` +
+            'that folder writable, restore it from a backup, or move it away to begin an empty ledger.',
+        );
       }
-    },
-  };
-}
-
-function begin(database: RootDatabase): Transaction {
-  const meta = tableOf<number>(database, 'meta');
-  const format = meta.get(['format']);
-  if (format === undefined) meta.put(['format'], FORMAT);
-  else if (format !== FORMAT) throw new Error(`its format is ${format}, and this specgate reads ${FORMAT}; upgrade`);
-  return { now: Date.now(), table: (name) => tableOf(database, name) };
-}
-
-function tableOf<Value>(database: RootDatabase, name: string): Table<Value> {
-  return {
-    get: (key) => database.get([name, ...key]),
-    put: (key, value) => database.putSync([name, ...key], value),
-    remove: (key) => database.removeSync([name, ...key]),
-    values({ within = [], from = [], reverse = false, limit }: Range = {}): Value[] {
-      const prefix = [name, ...within];
-      const bounds = reverse
-        ? { start: [...prefix, ...from, LAST], end: prefix }
-        : { start: [...prefix, ...from], end: [...prefix, LAST] };
-      return Array.from(database.getRange({ ...bounds, reverse, limit }), ({ value }) => value);
     },
   };
 }

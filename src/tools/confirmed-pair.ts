@@ -1,0 +1,122 @@
+/** Declares a payment as two tools: a preview that gives a token, and the write that takes it. */
+import * as z from 'zod';
+import type { JsonObject } from '../common/json.js';
+import { refuseOverCap, type Usage, usageOf } from '../policy/budget.js';
+import { fingerprint } from '../policy/fingerprint.js';
+import type { Offer, Payment } from '../policy/ledger.js';
+import { ALREADY_PAID, type Payer, payOnce, resolvedEarlier } from '../policy/pay-once.js';
+import { type Binding, issueToken, redeemToken } from '../policy/tokens.js';
+import { type ArgumentValues, required } from './define-tool.js';
+import type { CallContext, Tool, ToolArgument } from './tool.js';
+
+type Arguments = Readonly<Record<string, ToolArgument>>;
+
+export interface PairDeclaration<A extends Arguments, Order> extends Payer<Order, CallContext> {
+  /** The write's name. The preview's is `preview_` and this. */
+  readonly name: string;
+  /** Of the preview. The write's points to it. */
+  readonly description: string;
+  readonly arguments: A;
+  /** Where the payment goes, such as the host's `baseUrl`. Tokens and repeats hold for this target alone. */
+  readonly target: string;
+  readonly tokenLifeMs: number;
+  /** What makes two calls the same request, which is paid for once. It may refuse the arguments. Default: all of them. */
+  identify?(args: ArgumentValues<A>): unknown;
+  /** Reads what it must, refuses what would fail, and says what will happen. It pays nothing. */
+  offer(args: ArgumentValues<A>, context: CallContext): Promise<Offer<Order>>;
+  /** More fields for the preview's result. */
+  describeUsage?(usage: Usage): JsonObject;
+}
+
+/** What a token stands for. */
+interface Previewed<Order> {
+  readonly offer: Offer<Order>;
+  readonly summary: readonly string[];
+  /** Set when the request was paid already. Such a token can never pay. */
+  readonly firstResult?: JsonObject;
+}
+
+const confirmationToken = required({ type: 'string' }, () => z.string().max(200));
+
+export function confirmedPair<A extends Arguments, Order>(pair: PairDeclaration<A, Order>): Record<string, Tool>;
+export function confirmedPair(pair: PairDeclaration<Arguments, unknown>): Record<string, Tool> {
+  const { name, target, budget } = pair;
+  const bindingOf = (args: JsonObject): Binding => ({ action: name, target, args });
+  const requestOf = (args: JsonObject): string =>
+    fingerprint([name, target, pair.identify ? pair.identify(args) : args]);
+
+  async function preview(args: JsonObject, context: CallContext): Promise<JsonObject> {
+    const earlier = await resolvedEarlier(pair, requestOf(args), context);
+    const { amount, summary, details, order } = earlier ?? (await pair.offer(args, context));
+    const previewed: Previewed<unknown> = {
+      offer: { amount, summary, details, order },
+      summary: earlier ? [repeatLine(earlier), ...summary] : summary,
+      firstResult: earlier?.result,
+    };
+    return context.state.transact((transaction) => {
+      if (!earlier) refuseOverCap(transaction, budget, BigInt(amount));
+      return {
+        confirmationToken: issueToken(transaction, bindingOf(args), previewed, pair.tokenLifeMs),
+        expiresInMs: pair.tokenLifeMs,
+        summary: previewed.summary,
+        ...(earlier && { earlierPayment: { id: earlier.id, status: earlier.status, result: earlier.result } }),
+        ...details,
+        ...pair.describeUsage?.(usageOf(transaction, budget)),
+      };
+    });
+  }
+
+  function redeem(
+    { confirmationToken: token, ...args }: JsonObject,
+    { state }: CallContext,
+    keep: boolean,
+  ): Promise<Previewed<unknown>> {
+    return redeemToken(state, String(token), bindingOf(args), { keep });
+  }
+
+  return {
+    [`preview_${name}`]: {
+      effect: 'read',
+      description: `${pair.description} Pays nothing: gives the cost and a confirmationToken for \`${name}\`.`,
+      previews: name,
+      usesWallet: true,
+      arguments: pair.arguments,
+      run: preview,
+      result: { keep: ['confirmationToken'] },
+    },
+    [name]: {
+      effect: 'spend',
+      description:
+        `Pays ${budget.currency.symbol} to do what \`preview_${name}\` showed. Give the same arguments and its ` +
+        'confirmationToken. On APPROVAL_REQUIRED, tell the user, then repeat this call.',
+      usesWallet: true,
+      arguments: { ...undescribed(pair.arguments), confirmationToken },
+      // The token outlives the question, so that the call can be repeated once a person has approved it.
+      check: async (args, context) => (await redeem(args, context, true)).summary,
+      async run(given: JsonObject, context: CallContext): Promise<JsonObject> {
+        const { confirmationToken: _token, ...args } = given;
+        const { offer, firstResult } = await redeem(given, context, false);
+        if (!firstResult) return payOnce(pair, requestOf(args), offer, context);
+        context.notice(ALREADY_PAID);
+        return firstResult;
+      },
+    },
+  };
+}
+
+function repeatLine({ status, id }: Payment): string {
+  return status === 'paid'
+    ? `The request below was paid already, as payment ${id}. Confirming pays nothing, and gives the first result.`
+    : `The request below was sent before, as payment ${id}, with no known outcome. Confirming sends it again under ` +
+        'the same key, so that it is charged once at most.';
+}
+
+/** The preview explains the arguments, so the write spares the tool list a second copy. */
+function undescribed(toolArguments: Arguments): Arguments {
+  return Object.fromEntries(
+    Object.entries(toolArguments).map(([name, argument]) => {
+      const { description: _said, ...schema } = argument.schema;
+      return [name, { ...argument, schema }];
+    }),
+  );
+}
