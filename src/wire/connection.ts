@@ -1,4 +1,4 @@
-import type { Route, Service } from './operation.js';
+import type { Route } from './operation.js';
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
@@ -48,6 +48,3 @@ export interface Connection {
   /** Resolves with any status but a redirect. Every other failure is a `CallError`. */
   send(route: Route, input: RequestInput, options?: SendOptions): Promise<Answer>;
 }
-
-/** Checks the options at once, with a `ConfigError`, and opens no socket until the first request. */
-export declare function connect(service: Service, options?: ConnectionOptions): Connection;

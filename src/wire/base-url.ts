@@ -1,0 +1,29 @@
+import { ConfigError } from '../common/errors.js';
+
+export interface Server {
+  readonly origin: string;
+  /** Empty, or with a leading slash and no trailing one. */
+  readonly path: string;
+}
+
+/** Loopback, or a single label such as a container's name: neither is reached across the internet. */
+const NEARBY_HOST = /^(127(\.\d+){3}|\[::1\]|.+\.localhost|[^.:]+)$/;
+
+/** The URL is never quoted in an error, since a wrong one may hold a password. */
+export function parseBaseUrl(text: string, allowPlainHttp = false): Server {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol !== 'https:' && url?.protocol !== 'http:') {
+    throw new ConfigError('The base URL is not an http(s) URL. Write it in full, as in https://api.example.com/v1.');
+  }
+  if (url.username || url.password) {
+    throw new ConfigError('The base URL holds credentials. Remove them, and give them as a credential instead.');
+  }
+  if (url.search || url.hash) throw new ConfigError('The base URL has a query or a fragment. Remove it.');
+  if (/[{}]/.test(text)) throw new ConfigError('The base URL holds a {variable}. Give one with its value filled in.');
+  if (url.protocol === 'http:' && !allowPlainHttp && !NEARBY_HOST.test(url.hostname)) {
+    throw new ConfigError(
+      'The base URL is plain http to another machine. Use https, or allow it with --allow-plain-http (allowPlainHttp).',
+    );
+  }
+  return { origin: url.origin, path: url.pathname.replace(/\/+$/, '') };
+}

@@ -1,0 +1,81 @@
+/** The layer under both tools and typed clients: where a request goes, with which credentials, within which limits. */
+import { ConfigError } from '../common/errors.js';
+import { parseBaseUrl } from './base-url.js';
+import type { Answer, ConnectionOptions, SendOptions } from './connection.js';
+import { type Credential, credentialsFor, readCredentials } from './credentials.js';
+import { exchange, type Terms, type Transport } from './exchange.js';
+import { fetchTransport } from './fetch-transport.js';
+import type { Route, Service } from './operation.js';
+import { type Outgoing, type RequestWriter, requestWriter } from './request.js';
+import { withRetries } from './retry.js';
+
+export const DEFAULT_LIMITS = { timeoutMs: 15_000, maxResponseBytes: 16 * 1024 * 1024, retries: 0 };
+
+export interface Channel {
+  readonly baseUrl: string;
+  readonly secrets: readonly string[];
+  writerOf(route: Route): RequestWriter;
+  deliver(route: Route, request: Outgoing, options?: SendOptions): Promise<Answer>;
+}
+
+interface Plan {
+  readonly write: RequestWriter;
+  readonly credentials: readonly Credential[];
+}
+
+export function isWrite(method: string): boolean {
+  return method !== 'GET' && method !== 'HEAD' && method !== 'OPTIONS';
+}
+
+export function openChannel(service: Service, options: ConnectionOptions): Channel {
+  const url = options.baseUrl ?? service.baseUrl;
+  if (url === undefined)
+    throw new ConfigError('The spec names no absolute server. Give one with --base-url (baseUrl).');
+  const base = parseBaseUrl(url, options.allowPlainHttp);
+  const credentials = readCredentials(service, options.credentials);
+  const timeoutMs = limitOf(options, 'timeoutMs', 1);
+  const maxResponseBytes = limitOf(options, 'maxResponseBytes', 1);
+  const retries = limitOf(options, 'retries', 0);
+  const plans = new WeakMap<Route, Plan>();
+  let transport: Transport | undefined = options.fetch && fetchTransport(options.fetch);
+
+  function planOf(route: Route): Plan {
+    let plan = plans.get(route);
+    if (!plan) {
+      const own = options.baseUrl === undefined ? route.server : undefined;
+      const server = own ? parseBaseUrl(own.startsWith('/') ? base.origin + own : own, options.allowPlainHttp) : base;
+      plan = { write: requestWriter(route, server), credentials: credentialsFor(route, credentials) };
+      plans.set(route, plan);
+    }
+    return plan;
+  }
+
+  function carry(carrier: Transport, request: Outgoing, terms: Terms): Promise<Answer> {
+    if (terms.writes || retries === 0) return exchange(carrier, request, terms);
+    return withRetries((remainingMs) => exchange(carrier, request, terms, remainingMs), retries, terms);
+  }
+
+  return {
+    baseUrl: base.origin + base.path,
+    secrets: [...new Set([...credentials.values()].flatMap(({ forms }) => forms))].filter(Boolean),
+    writerOf: (route) => planOf(route).write,
+    deliver(route, request, { signal, writes = isWrite(request.method) } = {}) {
+      if (request.origin === base.origin) for (const credential of planOf(route).credentials) credential.addTo(request);
+      const terms: Terms = { timeoutMs, maxResponseBytes, writes, signal };
+      if (transport) return carry(transport, request, terms);
+      return import('./undici-transport.js').then(({ undiciTransport }) => {
+        transport ??= undiciTransport();
+        return carry(transport, request, terms);
+      });
+    },
+  };
+}
+
+/** Node fires a longer timer at once. */
+const MOST = 2 ** 31 - 1;
+
+function limitOf(options: ConnectionOptions, name: keyof typeof DEFAULT_LIMITS, least: number): number {
+  const value = options[name] ?? DEFAULT_LIMITS[name];
+  if (Number.isInteger(value) && value >= least && value <= MOST) return value;
+  throw new ConfigError(`${name} must be a whole number from ${least} to ${MOST}.`);
+}
