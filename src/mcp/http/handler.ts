@@ -69,7 +69,10 @@ export function createHttpHandler(gate: Gate, info: ServerInfo, options: HttpOpt
   function handle(request: IncomingMessage, response: ServerResponse, next?: () => void): void {
     const route = routes.get(pathOf(request));
     if (!route && next) next();
-    else serve(request, response, route).catch((error: unknown) => sendFailure(response, error));
+    // A pipelined request waits for its turn: until then Node would not tell us that its client had gone.
+    else if (!response.socket) response.once('socket', () => setImmediate(handle, request, response));
+    else if (!response.destroyed)
+      serve(request, response, route).catch((error: unknown) => sendFailure(response, error));
   }
   return Object.assign(handle, { close: lazy(() => load.drain().then(() => sessions.endAll())) });
 }
