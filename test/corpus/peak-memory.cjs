@@ -1,0 +1,5 @@
+// Preloaded into the server and its compiler, so that each reports its own peak on any system.
+process.once('exit', () => {
+  const peak = { of: process.send ? 'compiler' : 'server', mb: Math.round(process.resourceUsage().maxRSS / 1024) };
+  require('node:fs').appendFileSync(process.env.PEAK_MEMORY_FILE, `${JSON.stringify(peak)}\n`);
+});
