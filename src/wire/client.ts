@@ -1,8 +1,9 @@
 /** The typed client: openapi-fetch for the types, the middleware and the result, over the tools' own HTTP layer. */
-import createClient, { type Client, type FetchOptions, mergeHeaders } from 'openapi-fetch';
+import createClient, { type FetchOptions, mergeHeaders } from 'openapi-fetch';
 import { decodeAnswer, isStrayText } from './answer.js';
 import { parseBaseUrl } from './base-url.js';
 import { isWrite, openChannel } from './channel.js';
+import { REFUSED_OPTIONS, type TypedClient } from './client-types.js';
 import type { Answer, ConnectionOptions, RequestInput } from './connection.js';
 import { errorOf, invalid, unreadable } from './failures.js';
 import type { Method, Route, Service } from './operation.js';
@@ -13,8 +14,6 @@ export interface ClientOptions extends ConnectionOptions {
   readonly headers?: Readonly<Record<string, string>>;
 }
 
-export type TypedClient<Paths extends object> = Client<Paths>;
-
 export interface RoutedService extends Service {
   /** By key, such as `GET /jobs/{id}`. */
   readonly operations: Readonly<Record<string, Route>>;
@@ -23,8 +22,7 @@ export interface RoutedService extends Service {
 type AnyOperation = { parameters: Omit<RequestInput, 'body'>; requestBody?: { content: { '*/*': unknown } } };
 type CallOptions = Partial<FetchOptions<AnyOperation>>;
 
-/** openapi-fetch takes these per call. Each would go round a guard. */
-const REFUSED_OPTIONS = ['baseUrl', 'fetch', 'pathSerializer'] as const;
+const METHODS: readonly Method[] = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE'];
 const BODILESS = new Set([204, 205, 304]);
 
 export function createTypedClient<Paths extends object>(
@@ -34,10 +32,11 @@ export function createTypedClient<Paths extends object>(
 export function createTypedClient(service: RoutedService, options: ClientOptions = {}): object {
   const channel = openChannel(service, options);
   const core = createClient<Record<string, Record<Lowercase<Method>, AnyOperation>>>();
-  const { allowPlainHttp, headers: usualHeaders } = { ...options, headers: { ...options.headers } };
+  const { allowPlainHttp } = options;
+  const usualHeaders = { ...options.headers };
 
-  async function request(method: string, path: string, init: CallOptions = {}): Promise<unknown> {
-    const key = `${method.toUpperCase()} ${path}`;
+  async function request(method: Method, path: string, init: CallOptions = {}): Promise<unknown> {
+    const key = `${method} ${path}`;
     const route = service.operations[key];
     if (!route) throw invalid(`${service.name} has no operation ${key}.`);
     const refused = REFUSED_OPTIONS.find((name) => init[name] !== undefined);
@@ -49,12 +48,12 @@ export function createTypedClient(service: RoutedService, options: ClientOptions
       query: querySerializer ? undefined : params?.query,
       body: bodySerializer ? undefined : body,
     });
-    const send: (path: string, init: CallOptions) => Promise<unknown> = core[route.method];
+    const send: (path: string, init: CallOptions) => Promise<unknown> = core[method];
     return await send(path, {
       ...init,
       // Headers are in their style already, and openapi-fetch asks for the path only when it has path values.
       params: { ...params, path: params?.path ?? {}, header: undefined },
-      headers: mergeHeaders(written.headers, usualHeaders, init.headers),
+      headers: headersOf(written.headers, usualHeaders, init.headers),
       pathSerializer: () => written.origin + written.path,
       querySerializer: querySerializer ?? (() => written.query),
       bodySerializer: bodySerializer ?? (() => written.body),
@@ -67,11 +66,17 @@ export function createTypedClient(service: RoutedService, options: ClientOptions
     });
   }
 
-  const methods = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE'].map((method) => [
-    method,
-    (path: string, init?: CallOptions) => request(method, path, init),
-  ]);
-  return { ...core, ...Object.fromEntries(methods), request };
+  const calls = METHODS.map((method) => [method, request.bind(undefined, method)]);
+  return { ...Object.fromEntries(calls), use: core.use, eject: core.eject };
+}
+
+function headersOf(...layers: CallOptions['headers'][]): Headers {
+  try {
+    return mergeHeaders(...layers);
+  } catch {
+    // The error of `Headers` quotes the value, which may be a secret.
+    throw invalid('A header has a name or a value that HTTP does not allow.');
+  }
 }
 
 async function outgoingOf(request: Request): Promise<Outgoing> {

@@ -1,5 +1,6 @@
 /** `specgate/runtime`: all that generated code needs. It loads no MCP code. */
 export { CallError, ConfigError } from '../common/errors.js';
-export { type ClientOptions, createTypedClient, type RoutedService, type TypedClient } from './client.js';
+export { type ClientOptions, createTypedClient, type RoutedService } from './client.js';
+export type { TypedClient } from './client-types.js';
 export type { Fetch } from './connection.js';
 export type * from './operation.js';
