@@ -1,6 +1,7 @@
 /** The settings that belong to no one upstream or transport. */
 import * as z from 'zod';
 import { DECISIONS, EFFECTS } from '../policy/rules.js';
+import { DEFAULT_LIMITS } from '../wire/channel.js';
 import type { SettingTable } from './setting.js';
 import { closedObject, listOf, onOrOff, text, wholeNumber, wordOf } from './types.js';
 
@@ -65,18 +66,18 @@ export const generalSettings = {
   timeoutMs: {
     description: 'The deadline for one exchange with an upstream',
     type: wholeNumber(1, 600_000),
-    default: 15_000,
+    default: DEFAULT_LIMITS.timeoutMs,
     flag: '--timeout-ms N',
   },
   retries: {
     description: 'How often to repeat a read after a 429, a 5xx or a network failure',
     type: wholeNumber(0, 10),
-    default: 0,
+    default: DEFAULT_LIMITS.retries,
   },
   maxResponseBytes: {
     description: "The most bytes of an upstream's answer, after decompression",
     type: wholeNumber(1, 256 * MIB),
-    default: 16 * MIB,
+    default: DEFAULT_LIMITS.maxResponseBytes,
   },
   maxResultBytes: {
     description: 'The most bytes of a result that the model is shown',

@@ -18,7 +18,7 @@ export type Source = (setting: Setting) => Given | undefined;
 
 export interface ResolvedSettings extends Settings {
   /** Of several settings for one thing, the one that the strongest source gives. */
-  strongest<Kind extends Setting>(...settings: Kind[]): Kind | undefined;
+  strongest(...settings: Setting[]): Setting | undefined;
 }
 
 const SWITCH_WORDS = new Map([

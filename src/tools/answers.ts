@@ -4,12 +4,12 @@ import { clip } from '../common/text.js';
 import { reasonOf } from '../privacy/reason.js';
 import type { Redactor } from '../privacy/redactor.js';
 import { Media } from '../results/media.js';
-import { decodeAnswer } from '../wire/answer.js';
+import { decodeAnswer, isStrayText } from '../wire/answer.js';
 import type { Answer } from '../wire/connection.js';
+import { CHECK_FIRST, errorOf, unreadable } from '../wire/failures.js';
 import type { Route } from '../wire/operation.js';
 
 const LONGEST_REASON = 600;
-const CHECK_FIRST = 'The write may have taken effect: check before you repeat it.';
 /** A proxy gives these when it lost the answer of the server behind it. */
 const LOST_BEHIND_A_PROXY = new Set([502, 504]);
 
@@ -34,7 +34,7 @@ export function jsonResultOf(answer: Answer, writes: boolean): unknown {
   const body = decodeAnswer(answer);
   if (body.kind === 'json') return body.value;
   if (body.kind === 'empty' && writes) return { status: answer.status };
-  throw unreadable(answer, writes);
+  throw errorOf(unreadable(answer.status, 'JSON'), writes);
 }
 
 /** The result of a success that may be empty, JSON, text or a file. */
@@ -47,23 +47,8 @@ export function anyResultOf(answer: Answer, route: Route, writes: boolean): unkn
       return { status: answer.status };
     case 'binary':
       return new Media(body.bytes, body.mediaType);
-    case 'text': {
-      // A page that nobody declared is a proxy's or a login's, and broken JSON is no answer either.
-      const isStray =
-        body.mediaType === 'text/html' ? !/html|\*/.test(route.accept ?? '') : /json$/.test(body.mediaType);
-      if (isStray) throw unreadable(answer, writes);
+    case 'text':
+      if (isStrayText(body.mediaType, route)) throw errorOf(unreadable(answer.status, 'JSON'), writes);
       return { mediaType: body.mediaType, text: body.text };
-    }
   }
-}
-
-function unreadable({ status }: Answer, writes: boolean): CallError {
-  const problem = `HTTP ${status}: the answer is not JSON.`;
-  return writes
-    ? new CallError('OUTCOME_UNKNOWN', `${problem} ${CHECK_FIRST}`, status)
-    : new CallError(
-        'UPSTREAM_ERROR',
-        `${problem} Try later; if it lasts, the operator should check the base URL.`,
-        status,
-      );
 }

@@ -1,9 +1,9 @@
 /** Repairs and validates what a model gave, and says what is allowed when that fails. */
 import type { ZodType } from 'zod';
-import { CallError } from '../common/errors.js';
 import { isObject, type JsonObject, type JsonSchema } from '../common/json.js';
 import { suggestion } from '../common/suggest.js';
 import { clip } from '../common/text.js';
+import { invalid } from '../wire/failures.js';
 import { type Issue, isPlaceholder, judge } from './repair.js';
 import type { ToolArgument } from './tool.js';
 
@@ -27,7 +27,7 @@ export async function loadChecks(toolArguments: Readonly<Record<string, ToolArgu
 
 /** The arguments as they will be used. Those named in `skipped` are another step's business. */
 export function acceptArguments(given: unknown, checks: Checks, skipped: ReadonlySet<string>): JsonObject {
-  if (!isObject(given)) throw invalid(['The arguments must be a JSON object.']);
+  if (!isObject(given)) throw invalid('The arguments must be a JSON object.');
   const args: JsonObject = {};
   const problems: string[] = [];
   for (const [name, check] of checks) {
@@ -37,7 +37,7 @@ export function acceptArguments(given: unknown, checks: Checks, skipped: Readonl
   }
   const unknown = Object.keys(given).filter((name) => !checks.has(name) && !skipped.has(name));
   if (unknown.length > 0) problems.unshift(describeUnknown(unknown, [...checks.keys()]));
-  if (problems.length > 0) throw invalid(problems);
+  if (problems.length > 0) throw invalid(problems.join(' '));
   return args;
 }
 
@@ -82,8 +82,4 @@ function describeUnknown(unknown: readonly string[], known: readonly string[]): 
     .slice(0, MOST_PROBLEMS)
     .map((name) => `"${clip(name, LONGEST_NAME)}" is not an argument.${suggestion(name, known)}`);
   return `${named.join(' ')} ${known.length > 0 ? `The arguments are ${known.join(', ')}.` : 'This tool takes none.'}`;
-}
-
-function invalid(problems: readonly string[]): CallError {
-  return new CallError('INVALID_ARGUMENTS', `${problems.join(' ')} Nothing was sent.`);
 }

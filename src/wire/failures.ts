@@ -1,6 +1,7 @@
 /** How a request can fail, in its caller's words. No message holds a URL or a value, since either may be private. */
 import { CallError } from '../common/errors.js';
 
+export const CHECK_FIRST = 'The write may have taken effect: check before you repeat it.';
 const TRY_LATER = 'Try later; if it lasts, the operator should check the base URL.';
 
 export function invalid(problem: string): CallError {
@@ -54,11 +55,7 @@ export function unreachable(error: unknown): Mishap {
 
 export function errorOf({ code, problem, advice, status }: Mishap, mayHaveWritten: boolean): CallError {
   return mayHaveWritten
-    ? new CallError(
-        'OUTCOME_UNKNOWN',
-        `${problem} The write may have taken effect: check before you repeat it.`,
-        status,
-      )
+    ? new CallError('OUTCOME_UNKNOWN', `${problem} ${CHECK_FIRST}`, status)
     : new CallError(code, advice ? `${problem} ${advice}` : problem, status);
 }
 

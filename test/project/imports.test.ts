@@ -14,7 +14,7 @@ const MAY_IMPORT = {
   overlays: ['tools', 'generated', 'settings', 'policy', 'privacy', 'wire'],
   sandbox: ['generated', 'tools', 'wire'],
   tools: ['policy', 'privacy', 'results', 'wire', 'settings'],
-  settings: ['policy'],
+  settings: ['policy', 'wire'],
   policy: ['privacy'],
   results: ['privacy'],
   privacy: [],
