@@ -120,10 +120,10 @@ export function allowRepeat(transaction: Transaction, { id, request }: Payment):
 }
 
 /** Oldest first. */
-export function unresolvedPayments(transaction: Transaction): Payment[] {
+export function unresolvedPayments<Order>(transaction: Transaction): Payment<Order>[] {
   return unresolved(transaction)
     .values()
-    .flatMap((id) => paymentOf(transaction, id) ?? []);
+    .flatMap((id) => paymentOf<Order>(transaction, id) ?? []);
 }
 
 /** Newest first. */

@@ -1,6 +1,7 @@
 /** Declares a payment as two tools: a preview that gives a token, and the write that takes it. */
 import * as z from 'zod';
 import type { JsonObject } from '../common/json.js';
+import { clip } from '../common/text.js';
 import { refuseOverCap, type Usage, usageOf } from '../policy/budget.js';
 import { fingerprint } from '../policy/fingerprint.js';
 import type { Offer, Payment } from '../policy/ledger.js';
@@ -36,6 +37,7 @@ interface Previewed<Order> {
   readonly firstResult?: JsonObject;
 }
 
+const LONGEST_LINE = 400;
 const confirmationToken = required({ type: 'string' }, () => z.string().max(200));
 
 export function confirmedPair<A extends Arguments, Order>(pair: PairDeclaration<A, Order>): Record<string, Tool>;
@@ -58,7 +60,8 @@ export function confirmedPair(pair: PairDeclaration<Arguments, unknown>): Record
       return {
         confirmationToken: issueToken(transaction, bindingOf(args), previewed, pair.tokenLifeMs),
         expiresInMs: pair.tokenLifeMs,
-        summary: previewed.summary,
+        // The person reads every line in full. The model has no use for its own long text back.
+        summary: previewed.summary.map((line) => clip(line, LONGEST_LINE)),
         ...(earlier && { earlierPayment: { id: earlier.id, status: earlier.status, result: earlier.result } }),
         ...details,
         ...pair.describeUsage?.(usageOf(transaction, budget)),

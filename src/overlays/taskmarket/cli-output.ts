@@ -1,0 +1,74 @@
+/** What the CLI's output means, above all for the money. Whatever is not known to be free is held. */
+import { CallError } from '../../common/errors.js';
+import { parseJson } from '../../common/exact-json.js';
+import { isObject, type JsonObject } from '../../common/json.js';
+import type { Outcome } from '../../policy/pay-once.js';
+import type { ProgramOutput } from '../../tools/overlay.js';
+
+const NOT_CHARGED = new Set([
+  'payment_preflight_rejected',
+  'payment_rejected',
+  'idempotency_key_required',
+  'idempotency_check_unavailable',
+]);
+/** These speak of a payment, whichever round they come in. */
+const MAYBE_CHARGED = /^(payment_|intent_|idempotency_key_reused$|facilitator_unavailable$)/;
+const REFUSED_UNPAID = /^POST \S+ failed \(4\d\d\)/;
+/** The CLI's own checks, and the read that it makes before an `accept`. */
+const REFUSED_LOCALLY =
+  /^(Keystore not found|No keystore|Invalid (--|worker|share)|--[a-z]|Winner shares|GET \S+ failed|Task (not found|has expired|is not)|Pitch window)/;
+const USAGE_ERROR = /^error: (unknown|missing|required|option|too many) /;
+const HELP_OR_VERSION = /^(Usage: |\d+\.\d+\.\d+\s*$)/;
+
+/** An exit code of 0 proves nothing: help and the version give it too. */
+export function successOf({ stdout }: ProgramOutput): JsonObject | undefined {
+  const envelope = lastJsonLine(stdout);
+  return envelope?.ok === true ? envelope : undefined;
+}
+
+export function problemOf(output: ProgramOutput): string {
+  const error = failureOf(output)?.error;
+  if (typeof error === 'string') return error;
+  if (output.exitCode === null) return 'The CLI was stopped before it answered.';
+  return `The CLI exited with ${output.exitCode} and no result: ${(output.stderr || output.stdout).trim()}`;
+}
+
+export function outcomeOf(output: ProgramOutput): Outcome {
+  const result = successOf(output);
+  if (result) return { status: 'paid', result };
+  const failure = failureOf(output);
+  if (failure?.reason === 'idempotency_key_reused' && failure.intentStatus === 'completed' && !failure.pending) {
+    return { status: 'paid', result: { ok: true, data: { txHash: failure.txHash }, idempotencyKey: failure.idempotencyKey } };
+  }
+  if (!(failure ? isFree(failure) : neverBegan(output))) return { status: 'held', reason: problemOf(output) };
+  const status = typeof failure?.status === 'number' ? failure.status : undefined;
+  return { status: 'released', error: new CallError('CLI_FAILED', `Nothing was paid. ${problemOf(output)}`, status) };
+}
+
+function isFree({ pending, reason, error, idempotencyKey }: JsonObject): boolean {
+  if (pending) return false;
+  if (NOT_CHARGED.has(String(reason))) return true;
+  if (MAYBE_CHARGED.test(String(reason))) return false;
+  return REFUSED_UNPAID.test(String(error)) || (idempotencyKey === undefined && REFUSED_LOCALLY.test(String(error)));
+}
+
+function neverBegan({ exitCode, stdout, stderr }: ProgramOutput): boolean {
+  return (exitCode === 1 && USAGE_ERROR.test(stderr)) || (exitCode === 0 && HELP_OR_VERSION.test(stdout));
+}
+
+/** A killed CLI may have printed a warning in the same form, which says nothing of the end. */
+function failureOf({ exitCode, stderr }: ProgramOutput): JsonObject | undefined {
+  const envelope = exitCode === null ? undefined : lastJsonLine(stderr);
+  return envelope?.ok === false ? envelope : undefined;
+}
+
+/** A prompt without a line end may come before the JSON. */
+function lastJsonLine(text: string): JsonObject | undefined {
+  const line = text.trimEnd().split('\n').at(-1) ?? '';
+  try {
+    const value = parseJson(line.slice(Math.max(0, line.indexOf('{'))));
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,89 @@
+/** The operator's `taskmarket` CLI, which alone holds the wallet. It is always sent to the API that we read. */
+import { CallError } from '../../common/errors.js';
+import type { JsonObject } from '../../common/json.js';
+import type { Outcome } from '../../policy/pay-once.js';
+import type { CallContext, Host, ProgramOutput } from '../../tools/index.js';
+import { outcomeOf, problemOf, successOf } from './cli-output.js';
+import { originOf } from './endpoint.js';
+import { taskmarketSettings as table } from './settings.js';
+import type { Inbox, Submission, TaskDetail } from './types.js';
+
+interface Reads {
+  address: { readonly address: string };
+  inbox: Inbox;
+  'legal status': { readonly accepted?: boolean; readonly enforcementEnabled?: boolean };
+  'task get': TaskDetail;
+  'task submissions': Submission[];
+}
+
+type Caller = Pick<CallContext, 'signal'>;
+
+const READ_TIMEOUT_MS = 30_000;
+
+export class Cli {
+  readonly paymentTimeoutMs: number;
+  readonly #host: Host;
+
+  constructor(host: Host) {
+    this.#host = host;
+    this.paymentTimeoutMs = host.settings.get(table.cliTimeoutMs);
+  }
+
+  async version({ signal }: Caller): Promise<string> {
+    const output = await this.#run(['--version'], {}, READ_TIMEOUT_MS, signal);
+    const version = /^\D{0,30}(\d+\.\d+\.\d+)/.exec(output.stdout)?.[1];
+    if (version === undefined) throw new CallError('CLI_FAILED', `The CLI gave no version. ${problemOf(output)}`);
+    return version;
+  }
+
+  async wallet(caller: Caller): Promise<string> {
+    const address = (await this.read('address', caller))?.address;
+    if (/^0x[\da-f]{40}$/i.test(address)) return address;
+    throw new CallError('CLI_FAILED', 'The CLI gave no wallet address. The operator should run "taskmarket init".');
+  }
+
+  /** A read that the wallet signs, so that it skips the API's cache and sees what only the owner may. */
+  read<Command extends keyof Reads>(command: Command, caller: Caller, taskId?: string): Promise<Reads[Command]>;
+  async read(command: string, { signal }: Caller, taskId?: string): Promise<unknown> {
+    const output = await this.#run(commandLine(command, {}, taskId), {}, READ_TIMEOUT_MS, signal);
+    const success: JsonObject | undefined = successOf(output);
+    if (success) return success.data;
+    const problem = problemOf(output);
+    throw problem.startsWith('Task not found') ? noSuchTask() : new CallError('CLI_FAILED', problem);
+  }
+
+  /** It takes no signal: a payment runs to its end. */
+  async pay(argv: readonly string[], idempotencyKey: string): Promise<Outcome> {
+    try {
+      return outcomeOf(await this.#run(argv, { TASKMARKET_IDEMPOTENCY_KEY: idempotencyKey }, this.paymentTimeoutMs));
+    } catch (error) {
+      if (error instanceof CallError && error.code === 'CLI_NOT_FOUND') return { status: 'released', error };
+      throw error;
+    }
+  }
+
+  async #run(
+    argv: readonly string[],
+    more: Readonly<Record<string, string>>,
+    timeoutMs: number,
+    signal?: AbortSignal,
+  ): Promise<ProgramOutput> {
+    const { sandbox, settings, env: inherited } = this.#host;
+    const env = { TASKMARKET_API_URL: originOf(this.#host), TASKMARKET_NETWORK: 'base', ...more };
+    if (sandbox) return sandbox.runProgram(argv, env);
+    const { runProgram } = await import('./program.js');
+    return runProgram(settings.get(table.cli), argv, { inherited, env, timeoutMs, signal });
+  }
+}
+
+export type Flags = Readonly<Record<string, string | number | readonly string[] | undefined>>;
+
+/** `--flag=value` and `--` keep a value that begins with a dash from being read as an option. A list repeats its flag. */
+export function commandLine(command: string, flags: Flags, taskId?: string): string[] {
+  const options = Object.entries(flags).flatMap(([flag, value]) => [value ?? []].flat().map((item) => `--${flag}=${item}`));
+  return [...command.split(' '), ...options, ...(taskId === undefined ? [] : ['--', taskId])];
+}
+
+export function noSuchTask(): CallError {
+  return new CallError('NOT_FOUND', 'No task has this id, or it is private. Search with q to find a TSK- code.');
+}

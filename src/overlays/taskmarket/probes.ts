@@ -1,0 +1,39 @@
+/** What `specgate doctor` checks. Nothing here pays. */
+import { api } from '../../../generated/taskmarket/operations.js';
+import { CallError } from '../../common/errors.js';
+import { usageOf } from '../../policy/budget.js';
+import { unresolvedPayments } from '../../policy/ledger.js';
+import type { Probe } from '../../tools/index.js';
+import { usdc } from './amounts.js';
+import type { Budgets } from './budgets.js';
+import { BASE } from './chain.js';
+import type { Cli } from './cli.js';
+import { refuseOldCli } from './quote.js';
+
+export const apiProbe: Probe = async (context) => {
+  await context.request(api, 'GET /tasks', { limit: 1, chainId: BASE.id });
+  return 'answers';
+};
+
+export function spendingProbes(cli: Cli, { rewards }: Budgets, baseUrl: string): Record<string, Probe> {
+  return {
+    async CLI(context) {
+      const version = await cli.version(context);
+      refuseOldCli(version, baseUrl);
+      return `version ${version}`;
+    },
+    wallet: (context) => cli.wallet(context),
+    async 'legal terms'(context) {
+      const { accepted, enforcementEnabled } = await cli.read('legal status', context);
+      if (!enforcementEnabled) return 'not enforced';
+      if (accepted) return 'accepted; payments need CLI 1.49 or later';
+      throw new CallError('LEGAL_ACCEPTANCE_REQUIRED', 'The terms are not accepted. Run "taskmarket legal accept".');
+    },
+    ledger: ({ state }) =>
+      state.transact((transaction) => {
+        const { length } = unresolvedPayments(transaction);
+        const left = `${usdc(usageOf(transaction, rewards).remaining)} left for rewards, in ${state.folder}`;
+        return length > 0 ? `${left}; ${length} unresolved, which "specgate spend" shows` : left;
+      }),
+  };
+}

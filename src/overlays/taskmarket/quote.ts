@@ -1,0 +1,68 @@
+/** CLI 1.13 signs whatever price it is quoted, so we ask for the price first, without paying. */
+import { randomUUID } from 'node:crypto';
+import { api } from '../../../generated/taskmarket/operations.js';
+import { CallError } from '../../common/errors.js';
+import { stepsOf, valuesAt } from '../../common/field-path.js';
+import { clip } from '../../common/text.js';
+import type { CallContext } from '../../tools/index.js';
+import { decodeAnswer } from '../../wire/answer.js';
+import type { Answer } from '../../wire/connection.js';
+import { usdc } from './amounts.js';
+import { BASE, isSameHex } from './chain.js';
+import type { Request } from './order.js';
+
+const UPGRADE = 'The operator should run "npm install -g @lucid-agents/taskmarket@latest".';
+
+function isAtLeast(version: string, least: string): boolean {
+  return version.localeCompare(least, 'en', { numeric: true }) >= 0;
+}
+
+/** The CLI fetches a quote of its own, which our check cannot bind. */
+export function refuseOldCli(version: string, baseUrl: string): void {
+  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(baseUrl).hostname);
+  if (isLoopback || isAtLeast(version, '1.21.0')) return;
+  throw new CallError('CLI_TOO_OLD', `TaskMarket CLI ${version} is older than 1.21. Nothing was paid. ${UPGRADE}`);
+}
+
+export async function refuseBadQuote(request: Request, amount: bigint, version: string, context: CallContext): Promise<void> {
+  const answer = await sendUnpaid(request, context);
+  const body = decodeAnswer(answer);
+  if (answer.status === 403 && answer.bytes.includes('LEGAL_ACCEPTANCE_REQUIRED')) {
+    // Only the CLI holds the receipt for the terms. From 1.49 it checks a quote itself.
+    if (isAtLeast(version, '1.49.0')) return;
+    const cause = `TaskMarket quotes only to a CLI that has accepted its terms, and CLI ${version} would sign any price.`;
+    throw new CallError('CLI_TOO_OLD', `${cause} It takes 1.49 or later. Nothing was paid. ${UPGRADE}`);
+  }
+  if (answer.status !== 402) {
+    const said = clip(body.kind === 'json' ? JSON.stringify(body.value) : '', 600);
+    throw new CallError('NO_QUOTE', `TaskMarket named no price. Nothing was paid. HTTP ${answer.status} ${said}`, answer.status);
+  }
+
+  // The CLI signs the first offer, under the domain that this offer gives.
+  const [offer] = valuesAt(body.kind === 'json' ? body.value : undefined, stepsOf('accepts[]'));
+  const terms: Record<string, string> = {
+    scheme: 'exact',
+    amount: String(amount),
+    network: BASE.network,
+    asset: BASE.usdc,
+    'extra.eip712.domain.chainId': String(BASE.id),
+    'extra.eip712.domain.verifyingContract': BASE.usdc,
+  };
+  for (const [path, approved] of Object.entries(terms)) {
+    const [quoted] = valuesAt(offer, stepsOf(path));
+    if (isSameHex(String(quoted), approved) || (quoted === undefined && path.startsWith('extra.'))) continue;
+    throw new CallError(
+      'QUOTE_MISMATCH',
+      `TaskMarket's quote is not the approved ${usdc(amount)} on ${BASE.name}: its ${path} is ` +
+        `${clip(JSON.stringify(quoted ?? null), 80)}, not ${approved}. Nothing was paid. Tell the user.`,
+    );
+  }
+}
+
+function sendUnpaid(request: Request, context: CallContext): Promise<Answer> {
+  // A key of its own, so that asking can never use up the payment's.
+  const options = { writes: false, headers: { 'X-Taskmarket-Idempotency-Key': randomUUID() } };
+  if (request.action === 'create') return context.send(api, 'POST /tasks', { ...request.body, chainId: BASE.id }, options);
+  const { action, ...fields } = request;
+  return context.send(api, `POST /tasks/{taskId}/${action}`, { ...fields, body_taskId: fields.taskId }, options);
+}

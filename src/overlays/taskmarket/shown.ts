@@ -1,0 +1,34 @@
+/** Tasks as the model sees them: with a title, their chain, and amounts beside their base units. */
+import { clip } from '../../common/text.js';
+import { inUsdc } from './amounts.js';
+import { BASE, TEMPO } from './chain.js';
+import type { Task } from './types.js';
+
+interface Additions {
+  readonly title: string;
+  readonly chainId: number;
+  readonly chain: string;
+  readonly rewardUsdc?: string;
+  readonly netRewardUsdc?: string;
+  /** Tempo pays in OUSD, which has as many decimals as USDC. */
+  readonly rewardOusd?: string;
+}
+
+export type Shown<T extends Task> = Additions & T;
+
+const LONGEST_TITLE = 120;
+
+/** A task has no title of its own. */
+export function titleOf({ description }: Task): string {
+  return clip(/[^#\s].*/.exec(description ?? '')?.[0].trim() ?? '', LONGEST_TITLE);
+}
+
+export function shown<T extends Task>(task: T): Shown<T> {
+  const chainId = task.chainId ?? BASE.id;
+  return { ...task, title: titleOf(task), chainId, ...chainAndAmounts(chainId, task) };
+}
+
+function chainAndAmounts(chainId: number, { reward, netReward }: Task): Omit<Additions, 'title' | 'chainId'> {
+  if (chainId === BASE.id) return { chain: BASE.name, rewardUsdc: inUsdc(reward), netRewardUsdc: inUsdc(netReward) };
+  return chainId === TEMPO.id ? { chain: TEMPO.name, rewardOusd: inUsdc(reward) } : { chain: 'unknown' };
+}
