@@ -16,7 +16,7 @@ export function describeCall({ tool, target, args, concealed, summary }: Approva
 /** A value in full, as JSON, with what cannot be seen spelt out, since it will be sent all the same. */
 export function quoted(value: unknown): string {
   return stringifyJson(value).replace(
-    /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\u200B\u2060-\u2064\uFEFF\u{E0000}-\u{E007F}]/gu,
+    /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\u115F\u1160\u200B\u2060-\u206F\u2800\u3164\uFEFF\uFFA0\uFFF9-\uFFFB\u{E0000}-\u{E007F}]/gu,
     (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
   );
 }

@@ -1,6 +1,6 @@
 /** The per-user store of tokens, approvals and payments. */
 import { join } from 'node:path';
-import { CallError, messageOf } from '../common/errors.js';
+import { CallError, ConfigError, messageOf } from '../common/errors.js';
 import type { Transact } from './database.js';
 
 type Key = readonly (string | number)[];
@@ -46,7 +46,7 @@ export function openState({ stateDir, sandbox }: { readonly stateDir: string; re
         transact ??= openDatabase(folder);
         return transact(work);
       } catch (error) {
-        if (error instanceof CallError) throw error;
+        if (error instanceof CallError || error instanceof ConfigError) throw error;
         throw new CallError(
           'SPEND_STATE_UNREADABLE',
           `The ledger in ${folder} cannot be used: ${messageOf(error)}. Reads still work. The operator should make ` +

@@ -32,7 +32,14 @@ export const awardArguments = {
         required: ['worker', 'shareBps'],
       },
     },
-    async () => z.array(z.strictObject({ worker: await worker.loadValidator(), shareBps: z.number(), submissionId: z.string().min(1).optional() })),
+    async () =>
+      z.array(
+        z.strictObject({
+          worker: await worker.loadValidator(),
+          shareBps: z.number(),
+          submissionId: z.string().min(1).optional(),
+        }),
+      ),
   ),
 };
 
@@ -49,7 +56,8 @@ export function identifyAward({ taskId: id, winners }: AwardArguments): unknown 
   const shares = winners.map(({ shareBps }) => shareBps);
   const workers = winners.map((winner) => winner.worker.toLowerCase());
   const total = shares.reduce((sum, share) => sum + share, 0);
-  if (!shares.every((share) => Number.isInteger(share) && share >= 1)) throw badShares('Each share must be a whole number from 1.');
+  if (!shares.every((share) => Number.isInteger(share) && share >= 1))
+    throw badShares('Each share must be a whole number from 1.');
   if (total !== WHOLE_BPS) throw badShares(`The shares total ${total}, and must total ${WHOLE_BPS}.`);
   if (new Set(workers).size < workers.length) throw badShares('A worker can be named only once.');
   return [id.toLowerCase(), workers, shares];
@@ -61,7 +69,8 @@ export function planAward(args: AwardArguments, situation: Situation, submission
   requireRequester(situation);
   requireStatus(task, isShared ? ['open', 'pending_approval'] : ['claimed', 'worker_selected', 'pending_approval']);
   refuseEvaluator(task);
-  if (!isShared && args.winners.length > 1) throw badShares(`This task pays one worker. Name one, with shareBps ${WHOLE_BPS}.`);
+  if (!isShared && args.winners.length > 1)
+    throw badShares(`This task pays one worker. Name one, with shareBps ${WHOLE_BPS}.`);
 
   const winners = args.winners.map((winner) => pinned(winner, submissions));
   const lines = [
@@ -86,7 +95,7 @@ function pinned(winner: Winner, submissions: readonly Submission[]): PinnedWinne
   const theirs = submissionsBy(winner.worker, submissions);
   const chosen = winner.submissionId === undefined ? theirs[0] : theirs.find(({ id }) => id === winner.submissionId);
   if (!chosen) refuse(`That submissionId is not one of the unrejected submissions of ${winner.worker}.`);
-  if (!/^[\w-]{1,100}$/.test(chosen.id)) refuse("TaskMarket gave a submission an id that cannot be passed to its CLI.");
+  if (!/^[\w-]{1,100}$/.test(chosen.id)) refuse('TaskMarket gave a submission an id that cannot be passed to its CLI.');
   // TaskMarket matches the address in its own letter case.
   return { worker: chosen.workerAddress, share: winner.shareBps, submissionId: chosen.id };
 }

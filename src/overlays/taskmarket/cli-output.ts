@@ -16,7 +16,7 @@ const MAYBE_CHARGED = /^(payment_|intent_|idempotency_key_reused$|facilitator_un
 const REFUSED_UNPAID = /^POST \S+ failed \(4\d\d\)/;
 /** The CLI's own checks, and the read that it makes before an `accept`. */
 const REFUSED_LOCALLY =
-  /^(Keystore not found|No keystore|Invalid (--|worker|share)|--[a-z]|Winner shares|GET \S+ failed|Task (not found|has expired|is not)|Pitch window)/;
+  /^(Keystore not found|No keystore|Invalid (--|worker|share)|--[a-z]|Winner shares|GET \S+ failed|Task (not found|has expired)|Pitch window|Accept is not)/;
 const USAGE_ERROR = /^error: (unknown|missing|required|option|too many) /;
 const HELP_OR_VERSION = /^(Usage: |\d+\.\d+\.\d+\s*$)/;
 
@@ -38,7 +38,10 @@ export function outcomeOf(output: ProgramOutput): Outcome {
   if (result) return { status: 'paid', result };
   const failure = failureOf(output);
   if (failure?.reason === 'idempotency_key_reused' && failure.intentStatus === 'completed' && !failure.pending) {
-    return { status: 'paid', result: { ok: true, data: { txHash: failure.txHash }, idempotencyKey: failure.idempotencyKey } };
+    return {
+      status: 'paid',
+      result: { ok: true, data: { txHash: failure.txHash }, idempotencyKey: failure.idempotencyKey },
+    };
   }
   if (!(failure ? isFree(failure) : neverBegan(output))) return { status: 'held', reason: problemOf(output) };
   const status = typeof failure?.status === 'number' ? failure.status : undefined;

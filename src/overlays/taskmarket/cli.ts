@@ -2,7 +2,8 @@
 import { CallError } from '../../common/errors.js';
 import type { JsonObject } from '../../common/json.js';
 import type { Outcome } from '../../policy/pay-once.js';
-import type { CallContext, Host, ProgramOutput } from '../../tools/index.js';
+import type { CallContext, Host } from '../../tools/index.js';
+import type { ProgramOutput } from '../../tools/overlay.js';
 import { outcomeOf, problemOf, successOf } from './cli-output.js';
 import { originOf } from './endpoint.js';
 import { taskmarketSettings as table } from './settings.js';
@@ -80,7 +81,9 @@ export type Flags = Readonly<Record<string, string | number | readonly string[] 
 
 /** `--flag=value` and `--` keep a value that begins with a dash from being read as an option. A list repeats its flag. */
 export function commandLine(command: string, flags: Flags, taskId?: string): string[] {
-  const options = Object.entries(flags).flatMap(([flag, value]) => [value ?? []].flat().map((item) => `--${flag}=${item}`));
+  const options = Object.entries(flags).flatMap(([flag, value]) =>
+    [value ?? []].flat().map((item) => `--${flag}=${item}`),
+  );
   return [...command.split(' '), ...options, ...(taskId === undefined ? [] : ['--', taskId])];
 }
 

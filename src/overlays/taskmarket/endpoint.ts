@@ -20,13 +20,17 @@ export function baseUrlOf(host: Host): string {
 export function originOf(host: Host): string {
   const baseUrl = baseUrlOf(host);
   if (!baseUrl.endsWith(API_PATH)) {
-    throw new ConfigError(`The CLI cannot use TaskMarket's base URL. The operator should give one that ends in ${API_PATH}.`);
+    throw new ConfigError(
+      `The CLI cannot use TaskMarket's base URL. The operator should give one that ends in ${API_PATH}.`,
+    );
   }
   const origin = baseUrl.slice(0, -API_PATH.length);
   // Under taskmarket-mcp, such a pair sent the writes elsewhere, perhaps to a test network.
   const forWrites = trimmed(host.env.TASKMARKET_API_URL ?? '');
   if (isFromApiBase(host) && forWrites && forWrites !== origin && forWrites !== baseUrl) {
-    throw new ConfigError('TASKMARKET_API_BASE and TASKMARKET_API_URL name different APIs. The operator should unset one.');
+    throw new ConfigError(
+      'TASKMARKET_API_BASE and TASKMARKET_API_URL name different APIs. The operator should unset one.',
+    );
   }
   return origin;
 }

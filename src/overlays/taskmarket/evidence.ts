@@ -13,7 +13,11 @@ import type { ArgumentsOf, Task } from './types.js';
 const DEADLINE_SLACK_MS = 5 * 60_000;
 
 /** The result that the CLI would have given. */
-export async function findResult(payment: Payment<Order>, cli: Cli, context: CallContext): Promise<JsonObject | undefined> {
+export async function findResult(
+  payment: Payment<Order>,
+  cli: Cli,
+  context: CallContext,
+): Promise<JsonObject | undefined> {
   // It may answer only a signed read, for which the CLI has no command.
   const intent = await context.request(api, 'GET /intents', { idempotencyKey: payment.id }).catch(() => undefined);
   const data =
@@ -23,11 +27,17 @@ export async function findResult(payment: Payment<Order>, cli: Cli, context: Cal
   return data && { ok: true, data, idempotencyKey: payment.id };
 }
 
-async function effectOf({ order, createdAt }: Payment<Order>, cli: Cli, context: CallContext): Promise<JsonObject | undefined> {
+async function effectOf(
+  { order, createdAt }: Payment<Order>,
+  cli: Cli,
+  context: CallContext,
+): Promise<JsonObject | undefined> {
   const { request } = order;
   if (request.action === 'create') {
     const { asRequester } = await cli.read('inbox', context);
-    const task = asRequester.find((candidate) => Date.parse(candidate.createdAt) >= createdAt && isMadeFrom(candidate, request.body));
+    const task = asRequester.find(
+      (candidate) => Date.parse(candidate.createdAt) >= createdAt && isMadeFrom(candidate, request.body),
+    );
     return task && { taskId: task.id };
   }
   const { taskId } = request;
@@ -53,7 +63,10 @@ async function effectOf({ order, createdAt }: Payment<Order>, cli: Cli, context:
   }
 }
 
-function isMadeFrom(task: Task, { description, reward, mode, tags = [], duration }: ArgumentsOf<'POST /tasks'>): boolean {
+function isMadeFrom(
+  task: Task,
+  { description, reward, mode, tags = [], duration }: ArgumentsOf<'POST /tasks'>,
+): boolean {
   const lasts = Date.parse(task.expiryTime) - Date.parse(task.createdAt);
   return (
     task.description.trim() === description.trim() &&

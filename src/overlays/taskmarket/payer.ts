@@ -63,7 +63,10 @@ export function payerOf(cli: Cli, baseUrl: string): TaskmarketPayer {
     async verify({ amount, order }, context) {
       const [version, wallet] = await Promise.all([usableVersion(context), cli.wallet(context)]);
       if (!isSameHex(wallet, order.wallet)) {
-        throw new CallError('WALLET_CHANGED', `The preview was for wallet ${order.wallet}, and the CLI now holds ${wallet}. Nothing was paid.`);
+        throw new CallError(
+          'WALLET_CHANGED',
+          `The preview was for wallet ${order.wallet}, and the CLI now holds ${wallet}. Nothing was paid.`,
+        );
       }
       await refuseBadQuote(order.request, BigInt(amount), version, context).catch((error) => {
         acceptedVersion = undefined;

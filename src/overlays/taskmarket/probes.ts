@@ -3,7 +3,7 @@ import { api } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
 import { usageOf } from '../../policy/budget.js';
 import { unresolvedPayments } from '../../policy/ledger.js';
-import type { Probe } from '../../tools/index.js';
+import type { Probe } from '../../tools/overlay.js';
 import { usdc } from './amounts.js';
 import type { Budgets } from './budgets.js';
 import { BASE } from './chain.js';

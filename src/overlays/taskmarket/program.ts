@@ -27,7 +27,9 @@ export async function runProgram(name: string, argv: readonly string[], options:
     const file = await locate(name, inherited.find(([variable]) => /^PATH$/i.test(variable))?.[1]);
     const env = { ...Object.fromEntries(inherited), ...options.env };
     // A desktop client's PATH may hold no node.
-    return await (isScript(file) ? run(process.execPath, [file, ...argv], env, options) : run(file, argv, env, options));
+    return await (isScript(file)
+      ? run(process.execPath, [file, ...argv], env, options)
+      : run(file, argv, env, options));
   } catch (error) {
     throw new CallError(
       'CLI_NOT_FOUND',

@@ -24,7 +24,12 @@ export function refuseOldCli(version: string, baseUrl: string): void {
   throw new CallError('CLI_TOO_OLD', `TaskMarket CLI ${version} is older than 1.21. Nothing was paid. ${UPGRADE}`);
 }
 
-export async function refuseBadQuote(request: Request, amount: bigint, version: string, context: CallContext): Promise<void> {
+export async function refuseBadQuote(
+  request: Request,
+  amount: bigint,
+  version: string,
+  context: CallContext,
+): Promise<void> {
   const answer = await sendUnpaid(request, context);
   const body = decodeAnswer(answer);
   if (answer.status === 403 && answer.bytes.includes('LEGAL_ACCEPTANCE_REQUIRED')) {
@@ -35,7 +40,11 @@ export async function refuseBadQuote(request: Request, amount: bigint, version: 
   }
   if (answer.status !== 402) {
     const said = clip(body.kind === 'json' ? JSON.stringify(body.value) : '', 600);
-    throw new CallError('NO_QUOTE', `TaskMarket named no price. Nothing was paid. HTTP ${answer.status} ${said}`, answer.status);
+    throw new CallError(
+      'NO_QUOTE',
+      `TaskMarket named no price. Nothing was paid. HTTP ${answer.status} ${said}`,
+      answer.status,
+    );
   }
 
   // The CLI signs the first offer, under the domain that this offer gives.
@@ -62,7 +71,8 @@ export async function refuseBadQuote(request: Request, amount: bigint, version: 
 function sendUnpaid(request: Request, context: CallContext): Promise<Answer> {
   // A key of its own, so that asking can never use up the payment's.
   const options = { writes: false, headers: { 'X-Taskmarket-Idempotency-Key': randomUUID() } };
-  if (request.action === 'create') return context.send(api, 'POST /tasks', { ...request.body, chainId: BASE.id }, options);
+  if (request.action === 'create')
+    return context.send(api, 'POST /tasks', { ...request.body, chainId: BASE.id }, options);
   const { action, ...fields } = request;
   return context.send(api, `POST /tasks/{taskId}/${action}`, { ...fields, body_taskId: fields.taskId }, options);
 }

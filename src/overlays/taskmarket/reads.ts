@@ -41,7 +41,11 @@ export async function searchTasks(args: ArgumentsOf<'GET /tasks'>, context: Call
 }
 
 /** `owner` is absent where the wallet may not be used. */
-export async function getTask(taskId: string, context: CallContext, owner: Cli | undefined): Promise<Shown<TaskDetail>> {
+export async function getTask(
+  taskId: string,
+  context: CallContext,
+  owner: Cli | undefined,
+): Promise<Shown<TaskDetail>> {
   const task =
     (await context.request(api, 'GET /tasks/{taskId}', { taskId })) ??
     (await asOwner(owner, context, (cli) => cli.read('task get', context, taskId)));
@@ -68,14 +72,20 @@ export async function listSubmissions(
     : undefined;
   const submissions = own && own.length > open.length ? own : open;
   const hiddenCount = Math.max(0, (task.submissionCount ?? 0) - submissions.filter(isStanding).length);
-  if (hiddenCount > 0) context.notice(`${hiddenCount} submissions are hidden. Only the requester's wallet sees them all.`);
+  if (hiddenCount > 0)
+    context.notice(`${hiddenCount} submissions are hidden. Only the requester's wallet sees them all.`);
   return { submissions, hiddenCount };
 }
 
 export async function getBalance(address: string, context: CallContext): Promise<Balance> {
   const balance = await context.request(api, 'GET /wallet/balance', { address, chainId: BASE.id });
   if (!isObject(balance)) throw malformed();
-  return { ...balance, balanceUsdc: balance.balanceUsdc ?? inUsdc(balance.balanceBaseUnits), chainId: BASE.id, chain: BASE.name };
+  return {
+    ...balance,
+    balanceUsdc: balance.balanceUsdc ?? inUsdc(balance.balanceBaseUnits),
+    chainId: BASE.id,
+    chain: BASE.name,
+  };
 }
 
 export const isStanding = ({ rejectedAt }: Submission): boolean => !rejectedAt;

@@ -33,7 +33,11 @@ export function planRejection(
     `Reject all the work of ${worker} on this task (${theirs.length} unrejected). This cannot be undone.`,
     `Reason, which TaskMarket is not told: ${quoted(reason)}`,
   ];
-  return feePlan(situation, { action: 'reject-submission', taskId, worker }, { flags: { worker }, lines, details: { worker } });
+  return feePlan(
+    situation,
+    { action: 'reject-submission', taskId, worker },
+    { flags: { worker }, lines, details: { worker } },
+  );
 }
 
 export function planCancellation(situation: Situation): Plan {
@@ -49,9 +53,14 @@ export function planCancellation(situation: Situation): Plan {
 export function planRefund(situation: Situation): Plan {
   const { task, taskId } = situation;
   refuseResolved(task);
-  if (!(Date.parse(task.expiryTime) <= Date.now())) refuse(`The task is not past its deadline, ${quoted(task.expiryTime)}.`);
+  if (!(Date.parse(task.expiryTime) <= Date.now()))
+    refuse(`The task is not past its deadline, ${quoted(task.expiryTime)}.`);
   refuseStandingWork(task);
-  return feePlan(situation, { action: 'refund-expired', taskId }, { lines: [`Close this expired task. ${refundLine(situation)}`] });
+  return feePlan(
+    situation,
+    { action: 'refund-expired', taskId },
+    { lines: [`Close this expired task. ${refundLine(situation)}`] },
+  );
 }
 
 function refundLine({ task, wallet }: Situation): string {

@@ -13,7 +13,11 @@ import type { TaskmarketPayer } from './payer.js';
 /** Each one takes a run of the CLI. */
 const MOST_LOOKED_UP = 5;
 
-export async function spendStatus({ rewards, fees }: Budgets, payer: TaskmarketPayer, context: CallContext): Promise<JsonObject> {
+export async function spendStatus(
+  { rewards, fees }: Budgets,
+  payer: TaskmarketPayer,
+  context: CallContext,
+): Promise<JsonObject> {
   const unresolved = (transaction: Transaction): Payment<Order>[] =>
     unresolvedPayments<Order>(transaction).filter(({ budget }) => budget === rewards.name || budget === fees.name);
   const latest = (await context.state.transact(unresolved)).slice(-MOST_LOOKED_UP);
@@ -37,5 +41,11 @@ function standingOf(transaction: Transaction, budget: Budget): JsonObject {
 }
 
 function rowOf({ id, amount, createdAt, summary, result }: Payment): JsonObject {
-  return { id, amountUsdc: usdcNumber(BigInt(amount)), sentAt: new Date(createdAt).toISOString(), what: summary[0], result };
+  return {
+    id,
+    amountUsdc: usdcNumber(BigInt(amount)),
+    sentAt: new Date(createdAt).toISOString(),
+    what: summary[0],
+    result,
+  };
 }

@@ -25,11 +25,15 @@ export function refuse(problem: string): never {
 
 export function refuseOtherChain({ chainId }: TaskDetail): void {
   if ((chainId ?? BASE.id) === BASE.id) return;
-  throw new CallError('WRONG_CHAIN', `This task is on chain ${Number(chainId)}, and specgate pays on ${BASE.name} only. Nothing was paid.`);
+  throw new CallError(
+    'WRONG_CHAIN',
+    `This task is on chain ${Number(chainId)}, and specgate pays on ${BASE.name} only. Nothing was paid.`,
+  );
 }
 
 export function requireRequester({ task, wallet }: Situation): void {
-  if (!isSameHex(task.requester, wallet)) refuse(`Only its requester can do this, and wallet ${wallet} did not post this task.`);
+  if (!isSameHex(task.requester, wallet))
+    refuse(`Only its requester can do this, and wallet ${wallet} did not post this task.`);
 }
 
 export function requireStatus({ status }: TaskDetail, allowed: readonly string[]): void {

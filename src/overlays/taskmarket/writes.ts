@@ -3,7 +3,8 @@ import * as z from 'zod';
 import { api } from '../../../generated/taskmarket/operations.js';
 import { refuseOverCap } from '../../policy/budget.js';
 import type { Offer } from '../../policy/ledger.js';
-import { argumentsOf, type CallContext, confirmedPair, required, type Tool } from '../../tools/index.js';
+import { confirmedPair } from '../../tools/confirmed-pair.js';
+import { argumentsOf, type CallContext, required, type Tool } from '../../tools/index.js';
 import { usdcNumber } from './amounts.js';
 import { awardArguments, identifyAward, planAward } from './award.js';
 import type { Budgets } from './budgets.js';
@@ -24,12 +25,22 @@ interface Parts {
   readonly tokenLifeMs: number;
 }
 
-export function writeTools({ cli, payer, budgets: { rewards, fees }, target, tokenLifeMs }: Parts): Record<string, Tool> {
+export function writeTools({
+  cli,
+  payer,
+  budgets: { rewards, fees },
+  target,
+  tokenLifeMs,
+}: Parts): Record<string, Tool> {
   const forAFee = { ...payer, target, tokenLifeMs, budget: fees };
   const { taskId, worker } = argumentsOf(api, 'POST /tasks/{taskId}/reject-submission', ['taskId', 'worker']);
   const byTask = (args: { taskId: string }): string => args.taskId.toLowerCase();
 
-  function onTask(id: string, context: CallContext, plan: (situation: Situation) => Plan | Promise<Plan>): Promise<Offer<Order>> {
+  function onTask(
+    id: string,
+    context: CallContext,
+    plan: (situation: Situation) => Plan | Promise<Plan>,
+  ): Promise<Offer<Order>> {
     return payer.offerOf(async (reading) => {
       const [wallet, task] = await Promise.all([reading, cli.read('task get', context, id)]);
       refuseOtherChain(task);
@@ -44,7 +55,8 @@ export function writeTools({ cli, payer, budgets: { rewards, fees }, target, tok
       ...forAFee,
       budget: rewards,
       name: 'create_task',
-      description: 'Preview posting a task, whose reward goes into escrow. An auction needs auctionType, and a private task allowedViewers.',
+      description:
+        'Preview posting a task, whose reward goes into escrow. An auction needs auctionType, and a private task allowedViewers.',
       arguments: createArguments,
       identify: identifyTask,
       async offer(args, context) {
@@ -66,7 +78,9 @@ export function writeTools({ cli, payer, budgets: { rewards, fees }, target, tok
       arguments: awardArguments,
       identify: identifyAward,
       offer: (args, context) =>
-        onTask(args.taskId, context, async (situation) => planAward(args, situation, await submissionsOf(args.taskId, context))),
+        onTask(args.taskId, context, async (situation) =>
+          planAward(args, situation, await submissionsOf(args.taskId, context)),
+        ),
     }),
     ...confirmedPair({
       ...forAFee,
@@ -75,16 +89,21 @@ export function writeTools({ cli, payer, budgets: { rewards, fees }, target, tok
       arguments: {
         taskId,
         worker,
-        reason: required({ type: 'string', description: 'For the user and the ledger' }, () => z.string().min(1).max(2000)),
+        reason: required({ type: 'string', description: 'For the user and the ledger' }, () =>
+          z.string().min(1).max(2000),
+        ),
       },
       identify: (args) => [byTask(args), args.worker.toLowerCase()],
       offer: (args, context) =>
-        onTask(args.taskId, context, async (situation) => planRejection(args, situation, await submissionsOf(args.taskId, context))),
+        onTask(args.taskId, context, async (situation) =>
+          planRejection(args, situation, await submissionsOf(args.taskId, context)),
+        ),
     }),
     ...confirmedPair({
       ...forAFee,
       name: 'cancel_task',
-      description: 'Preview cancelling your open task, to get its escrow back. It must have no bids or unrejected work.',
+      description:
+        'Preview cancelling your open task, to get its escrow back. It must have no bids or unrejected work.',
       arguments: { taskId },
       identify: byTask,
       offer: (args, context) => onTask(args.taskId, context, planCancellation),
