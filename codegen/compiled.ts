@@ -1,0 +1,37 @@
+/** A compiled spec is plain JSON. Turning it into an `Api` loads nothing of the generator. */
+import { compileFunction } from 'node:vm';
+import type { Api, Operation, Service } from '../src/wire/operation.js';
+import type { ValidatorKit } from '../src/wire/validator-kit.js';
+import { lazyValidators } from '../src/wire/validators.js';
+import { mapValues } from './records.js';
+
+/** JavaScript expressions, in which `z` is the validator kit. */
+export interface ValidatorSources {
+  /** By operation key: an object of validators, by argument name. */
+  readonly operations: Readonly<Record<string, string>>;
+  readonly definitions: Readonly<Record<string, string>>;
+}
+
+export interface CompiledSpec {
+  readonly service: Service;
+  readonly title?: string;
+  /** By key, such as `GET /jobs/{id}`. */
+  readonly operations: Readonly<Record<string, Operation>>;
+  readonly validators: ValidatorSources;
+  readonly skipped: readonly { readonly key: string; readonly name: string; readonly reason: string }[];
+  /** The absolute paths and the URLs that were read or looked for, the spec's own first. */
+  readonly files: readonly string[];
+}
+
+export function apiOf({ service, operations, validators }: CompiledSpec): Api {
+  return { ...service, operations, loadValidators: validatorsOf(async () => validators) };
+}
+
+/** Each source is evaluated only when a call first needs it. */
+export function validatorsOf(load: () => Promise<ValidatorSources>): Api['loadValidators'] {
+  const builderOf = (source: string) => (z: ValidatorKit) => compileFunction(`return ${source}`, ['z'])(z);
+  return lazyValidators(async () => {
+    const { operations, definitions } = await load();
+    return { operations: mapValues(operations, builderOf), definitions: mapValues(definitions, builderOf) };
+  });
+}

@@ -1,0 +1,134 @@
+/** types.ts. openapi-typescript is given a document rebuilt from the model, so types and tools cannot disagree. */
+import {
+  astToString,
+  type GlobalContext,
+  type OpenAPI3,
+  oapiRef,
+  resolveRef,
+  transformSchema,
+} from 'openapi-typescript';
+import type { JsonObject } from '../../src/common/json.js';
+import type { ApiModel } from '../model/api.js';
+import type { ModelledOperation } from '../model/operation.js';
+import type { Outcome } from '../model/responses.js';
+import { likelyTypes } from '../normalise/merge.js';
+import { mapSubschemas, type Schema } from '../normalise/schema.js';
+import { mapValues } from '../records.js';
+import { escapeUnseen } from './literal.js';
+import { moduleOf } from './module.js';
+
+export interface TypedApi extends ApiModel {
+  /** By operation key. */
+  readonly outcomes: ReadonlyMap<string, readonly Outcome[]>;
+}
+
+export interface TypesModule {
+  readonly text: string;
+  /** Some fields travel one way only, so types must pass through `Readable` or `Writable`. */
+  readonly hasOneWayFields: boolean;
+}
+
+/** The component that holds each operation's flat arguments. No definition can have its name. */
+export const ARGUMENTS = '$arguments';
+
+export function typesModule(api: TypedApi): TypesModule {
+  const { operations, definitions, outcomes } = api;
+  const used: Schema[] = [];
+  let hasOneWayFields = false;
+  const plain = (schema: Schema): JsonObject => {
+    if (schema.ref) used.push(schema);
+    if (schema.readOnly || schema.writeOnly) hasOneWayFields = true;
+    return schemaObject(schema, plain);
+  };
+
+  const paths = new Map<string, JsonObject>();
+  for (const operation of operations) {
+    const { key, path, method } = operation.site;
+    paths.set(path, { ...paths.get(path), [method.toLowerCase()]: operationObject(operation, outcomes.get(key) ?? [], plain) });
+  }
+  const flat = Object.fromEntries(operations.map((operation) => [operation.site.key, argumentsSchema(operation)]));
+  const toolArguments = plain({ type: ['object'], properties: flat, required: Object.keys(flat) });
+  const shared = definitions.reachedFrom(used).sort().map((name) => [name, plain(definitions.get(name))]);
+  const schemas = { ...Object.fromEntries(shared), [ARGUMENTS]: toolArguments };
+  const document: OpenAPI3 = Object.assign(
+    { openapi: '3.1.0', info: { title: api.service.name, version: '' } },
+    Object.fromEntries([['paths', Object.fromEntries(paths)], ['components', { schemas }]]),
+  );
+  const nodes = transformSchema(document, contextOf(document, hasOneWayFields));
+  return { text: moduleOf([], []) + `\n${escapeUnseen(astToString(nodes))}`, hasOneWayFields };
+}
+
+function operationObject(
+  { tool, parameters, requestBody }: ModelledOperation,
+  outcomes: readonly Outcome[],
+  plain: (schema: Schema) => JsonObject,
+): JsonObject {
+  const contentOf = (content: Outcome['content']): JsonObject =>
+    Object.fromEntries(content.map(([mediaType, schema]) => [mediaType, { schema: plain(schema) }]));
+  return {
+    summary: tool.summary,
+    description: tool.description,
+    parameters: parameters.map(({ wireName: name, in: location, required, schema }) => {
+      return { name, in: location, required, description: schema.description, schema: plain(schema) };
+    }),
+    requestBody: requestBody && {
+      required: requestBody.body.required,
+      content: contentOf([[requestBody.body.mediaType, requestBody.schema]]),
+    },
+    responses: Object.fromEntries(outcomes.map(({ status, content }) => [status, { content: contentOf(content) }])),
+  };
+}
+
+function argumentsSchema({ inputs }: ModelledOperation): Schema {
+  return {
+    type: ['object'],
+    properties: mapValues(inputs, ({ schema }) => ({ ...schema, description: undefined, default: undefined })),
+    required: Object.keys(inputs).filter((name) => inputs[name]?.required),
+    additionalProperties: false,
+  };
+}
+
+function schemaObject(schema: Schema, plain: (schema: Schema) => JsonObject): JsonObject {
+  const { ref, ...keywords } = mapSubschemas(schema, plain);
+  const types = schema.enum ? schema.type : likelyTypes(schema);
+  const type = types?.length === 1 ? types[0] : types;
+  const all = { ...keywords, type, $ref: schema.ref && `#/components/schemas/${schema.ref}` };
+  return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
+}
+
+/** The library's entry point would lint and bundle the document again, which takes longer than all the rest. */
+function contextOf(document: OpenAPI3, readWriteMarkers: boolean): GlobalContext {
+  return {
+    additionalProperties: false,
+    alphabetize: false,
+    arrayLength: false,
+    conditionalEnums: false,
+    dedupeEnums: false,
+    defaultNonNullable: false,
+    discriminators: { objects: {}, refsHandled: [] },
+    emptyObjectsUnknown: true,
+    enum: false,
+    enumValues: false,
+    excludeDeprecated: false,
+    exportType: false,
+    generatePathParams: false,
+    immutable: false,
+    injectFooter: [],
+    makePathsEnum: false,
+    pathParamsAsTypes: false,
+    postTransform: undefined,
+    propertiesRequiredByDefault: false,
+    readWriteMarkers,
+    rootTypes: false,
+    rootTypesKeepCasing: false,
+    rootTypesNoSchemaPrefix: false,
+    silent: true,
+    transformProperty: undefined,
+    // A client sends a file as a Blob, and a tool takes it as base64 text.
+    transform: ({ format }, { path }) => (format === 'binary' && !path?.includes(ARGUMENTS) ? oapiRef('#/Blob') : undefined),
+    resolve: (reference) => resolveRef(document, reference, { silent: true }),
+    get redoc(): never {
+      throw new Error('Only linting and bundling need a Redocly configuration.');
+    },
+  };
+}

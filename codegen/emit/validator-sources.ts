@@ -1,0 +1,17 @@
+import type { ValidatorSources } from '../compiled.js';
+import type { ApiModel } from '../model/api.js';
+import { objectOf } from './literal.js';
+import { zodSource } from './zod-source.js';
+
+export function validatorSources({ operations, definitions }: ApiModel): ValidatorSources {
+  const schemas = operations.flatMap(({ inputs }) => Object.values(inputs).map(({ schema }) => schema));
+  const byOperation = operations.map(({ site, inputs }) => [
+    site.key,
+    objectOf(Object.entries(inputs).map(([name, { schema }]) => [name, zodSource(schema, definitions)])),
+  ]);
+  const shared = definitions.reachedFrom(schemas).sort();
+  return {
+    operations: Object.fromEntries(byOperation),
+    definitions: Object.fromEntries(shared.map((name) => [name, zodSource(definitions.get(name), definitions)])),
+  };
+}

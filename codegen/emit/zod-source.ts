@@ -1,0 +1,152 @@
+/**
+ * From a schema to the source of its validator, in which `z` is the kit of src/wire/validator-kit.ts.
+ * This is the only user of json-schema-to-zod, which is handed one level at a time, and only the keywords that it
+ * translates faithfully. The others become the kit's checks.
+ */
+import { type JsonSchemaObject, jsonSchemaToZod } from 'json-schema-to-zod';
+import type { Format } from '../../src/wire/validator-rules.js';
+import type { Definitions } from '../normalise/definitions.js';
+import { readOnlyNames, withoutProperties } from '../normalise/merge.js';
+import { flagsFor, hasType, type Schema, TYPES, type TypeName } from '../normalise/schema.js';
+import { mapValues, unlessEmpty } from '../records.js';
+import { escapeUnseen, literal, objectOf, quote } from './literal.js';
+
+type SourceOf = (schema: Schema) => string;
+type Checks = readonly (string | false | undefined)[];
+
+const FORMATS: readonly Format[] = ['date', 'date-time', 'email', 'uri', 'uuid', 'ipv4', 'ipv6'];
+const INT32 = 2 ** 31;
+const ANYTHING = 'z.unknown()';
+const PLAIN: Readonly<Record<TypeName, string>> = {
+  string: 'z.string()',
+  integer: 'z.number().check(z.integer())',
+  number: 'z.number()',
+  boolean: 'z.boolean()',
+  array: `z.array(${ANYTHING})`,
+  object: 'z.record()',
+  null: 'z.null()',
+};
+
+export function zodSource(given: Schema, definitions: Definitions): string {
+  if (given.ref) return `z.ref(${quote(given.ref)})`;
+  const sourceOf: SourceOf = (subschema) => zodSource(subschema, definitions);
+  const schema = withoutProperties(given, readOnlyNames(given, definitions));
+  const { allOf = [], anyOf, oneOf, not, if: condition, then = {}, else: otherwise = {} } = schema;
+  const parts = [
+    ...typeParts(schema, sourceOf),
+    ...allOf.map(sourceOf),
+    anyOf && union(anyOf.map(sourceOf)),
+    oneOf && (oneOf.length > 1 ? `z.xor([${oneOf.map(sourceOf).join(', ')}])` : union(oneOf.map(sourceOf))),
+    not && checked(ANYTHING, [`z.not(${sourceOf(not)})`]),
+    condition && when(sourceOf(condition), sourceOf(then), sourceOf(otherwise)),
+  ].filter((part) => part !== undefined && part !== ANYTHING);
+  return parts.length > 1 ? checked(ANYTHING, [`z.all([${parts.join(', ')}])`]) : (parts[0] ?? ANYTHING);
+}
+
+function typeParts(schema: Schema, sourceOf: SourceOf): string[] {
+  const { type, enum: choices } = schema;
+  // Without a type, a keyword binds only the values that it is about.
+  const bound = (type ?? TYPES.filter((name) => name !== 'integer'))
+    .map((name) => ({ plain: PLAIN[name], source: typeSource(schema, name, sourceOf) }));
+  const conditions = bound.filter(({ plain, source }) => source !== plain).map(({ plain, source }) => when(plain, source, ANYTHING));
+  if (!choices) return type ? [union(bound.map(({ source }) => source))] : conditions;
+  return [choiceSource(choices.filter((choice) => type?.some((name) => hasType(choice, name)) ?? true)), ...conditions];
+}
+
+function choiceSource(choices: readonly unknown[]): string {
+  const scalars = choices.filter(isScalar);
+  if (scalars.length === choices.length) return translate({ enum: scalars });
+  return checked(ANYTHING, [`z.among(${literal(choices.map((choice) => JSON.stringify(choice)))})`]);
+}
+
+function typeSource(schema: Schema, type: TypeName, sourceOf: SourceOf): string {
+  if (type === 'string') return stringSource(schema);
+  if (type === 'integer' || type === 'number') return numberSource(schema, type);
+  if (type === 'array') return arraySource(schema, sourceOf);
+  return type === 'object' ? objectSource(schema, sourceOf) : PLAIN[type];
+}
+
+function stringSource({ minLength, maxLength, pattern, format }: Schema): string {
+  const contentEncoding = format === 'binary' || format === 'byte' ? 'base64' : undefined;
+  const known = FORMATS.find((name) => name === format);
+  return checked(translate({ type: 'string', minLength, maxLength, contentEncoding }), [
+    pattern && `z.pattern(${patternArguments(pattern)})`,
+    known && `z.format(${quote(known)})`,
+  ]);
+}
+
+function numberSource(schema: Schema, type: TypeName): string {
+  const { exclusiveMinimum: above, exclusiveMaximum: below, multipleOf } = schema;
+  const isInt32 = schema.format === 'int32';
+  const { minimum = isInt32 ? -INT32 : undefined, maximum = isInt32 ? INT32 - 1 : undefined } = schema;
+  const inclusive = translate({ type: 'number', minimum, maximum, multipleOf: multipleOf === 1 ? undefined : multipleOf });
+  const exclusive = (above === undefined ? '' : `.gt(${above})`) + (below === undefined ? '' : `.lt(${below})`);
+  return checked(inclusive + exclusive, [(type === 'integer' || multipleOf === 1) && 'z.integer()']);
+}
+
+function arraySource(schema: Schema, sourceOf: SourceOf): string {
+  const { items = {}, prefixItems, minItems, maxItems, contains, minContains = 1, maxContains } = schema;
+  const item = sourceOf(items);
+  return checked(translate({ type: 'array', items: { source: prefixItems ? ANYTHING : item }, minItems, maxItems }), [
+    prefixItems && `z.tuple([${prefixItems.map(sourceOf).join(', ')}], ${item})`,
+    schema.uniqueItems && 'z.unique()',
+    contains && `z.contains(${sourceOf(contains)}, ${range(minContains, maxContains)})`,
+  ]);
+}
+
+function objectSource(schema: Schema, sourceOf: SourceOf): string {
+  const { properties = {}, required = [], additionalProperties: others = true, minProperties, maxProperties } = schema;
+  const { patternProperties = {}, propertyNames } = schema;
+  const isSized = minProperties !== undefined || maxProperties !== undefined;
+  const names = Object.keys(properties);
+  const isOrdinary = names.length > 0 && typeof others === 'boolean' && !isSized && !propertyNames
+    && !unlessEmpty(patternProperties) && required.every((name) => Object.hasOwn(properties, name))
+    && !names.some((name) => name in Object.prototype);
+  if (isOrdinary) {
+    const shape = mapValues(properties, (property) => ({ source: sourceOf(property) }));
+    return translate({ type: 'object', properties: shape, required, additionalProperties: others ? undefined : false });
+  }
+  const pairs = (record: Record<string, Schema>, keyOf: (key: string) => string): string | undefined =>
+    unlessEmpty(record) && `[${Object.entries(record).map(([key, one]) => `[${keyOf(key)}, ${sourceOf(one)}]`).join(', ')}]`;
+  const members = Object.entries({
+    named: pairs(properties, quote),
+    patterned: pairs(patternProperties, (pattern) => `new RegExp(${patternArguments(pattern)})`),
+    others: others === true ? undefined : sourceOf(others || { enum: [] }),
+    names: propertyNames && sourceOf(propertyNames),
+    required: unlessEmpty(required) && literal(required),
+  }).flatMap(([name, source]) => (source ? [[name, source] as const] : []));
+  return checked(PLAIN.object, [
+    members.length > 0 && `z.members(${objectOf(members)})`,
+    isSized && `z.size(${range(minProperties ?? 0, maxProperties)})`,
+  ]);
+}
+
+/** A subschema given as `{ source }` is translated already. */
+function translate(schema: JsonSchemaObject): string {
+  return escapeUnseen(jsonSchemaToZod(schema, { parserOverride: ({ source }) => source }));
+}
+
+function union(sources: readonly string[]): string {
+  return translate({ anyOf: sources.map((source) => ({ source })) });
+}
+
+function when(condition: string, met: string, unmet: string): string {
+  return checked(ANYTHING, [`z.when(${condition}, ${met}, ${unmet})`]);
+}
+
+function checked(source: string, checks: Checks): string {
+  const stated = checks.filter(Boolean);
+  return stated.length > 0 ? `${source}.check(${stated.join(', ')})` : source;
+}
+
+function patternArguments(pattern: string): string {
+  return `${quote(pattern)}, ${quote(flagsFor(pattern) ?? '')}`;
+}
+
+function range(least: number, most: number | undefined): string {
+  return most === undefined ? `${least}` : `${least}, ${most}`;
+}
+
+function isScalar(value: unknown): value is string | number | boolean | null {
+  return value === null || typeof value !== 'object';
+}

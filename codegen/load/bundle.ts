@@ -1,0 +1,79 @@
+/** Joins a spec of several files into one document, reading only what the operator allows. */
+import { realpath } from 'node:fs/promises';
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { BaseResolver, bundle, createConfig, type Document, Source } from '@redocly/openapi-core';
+import { messageOf } from '../../src/common/errors.js';
+import { parse } from './parse.js';
+import { isUrl, readSource, type SourceText } from './source.js';
+
+export interface ReferenceOptions {
+  /** Lets references read files outside the spec's folder, and URLs. */
+  readonly allowExternalRefs?: boolean;
+}
+
+export interface Bundled {
+  readonly document: unknown;
+  /** The paths and URLs that references led to. */
+  readonly files: readonly string[];
+  /** Why a file was not read, by the file part of the references to it. */
+  readonly failures: ReadonlyMap<string, string>;
+}
+
+export async function bundleFiles(root: SourceText, parsed: unknown, options: ReferenceOptions): Promise<Bundled> {
+  const doc = { source: new Source(resolve(root.origin), root.text), parsed };
+  const resolver = new ConfinedResolver(doc, options);
+  const result = await bundle({ doc, config: await createConfig({}), externalRefResolver: resolver });
+  return { document: result.bundle.parsed, files: resolver.files.sort(), failures: resolver.failures };
+}
+
+class ConfinedResolver extends BaseResolver {
+  readonly files: string[] = [];
+  readonly failures = new Map<string, string>();
+  private readonly folder: string;
+  private readonly documents = new Map<string, Promise<Document>>();
+
+  constructor(
+    root: Document,
+    private readonly options: ReferenceOptions,
+  ) {
+    super();
+    this.folder = dirname(root.source.absoluteRef);
+    this.documents.set(root.source.absoluteRef, Promise.resolve(root));
+  }
+
+  override async resolveDocument(base: string | null, reference: string): Promise<Document> {
+    const origin = this.resolveExternalRef(base, reference);
+    try {
+      if (base && isUrl(base) && !isUrl(origin)) throw new Error(`${base} may not refer to a local file.`);
+      const document = this.documents.get(origin) ?? this.load(origin);
+      this.documents.set(origin, document);
+      return await document;
+    } catch (error) {
+      this.failures.set(reference, messageOf(error));
+      throw error;
+    }
+  }
+
+  private async load(origin: string): Promise<Document> {
+      const place = origin.startsWith('file:') ? fileURLToPath(origin) : origin;
+      if (!this.options.allowExternalRefs && !(await this.isInFolder(place))) {
+        throw new Error(`${origin} is outside the spec's folder, so it was not read. Allow external references to read it.`);
+      }
+      this.files.push(place);
+      const source = await readSource(place);
+      return { source: new Source(origin, source.text), parsed: await parse(source) };
+  }
+
+  /** By real paths too, since a link inside the folder may lead out of it. */
+  private async isInFolder(file: string): Promise<boolean> {
+    if (isUrl(file) || !contains(this.folder, file)) return false;
+    const real = await realpath(file).catch(() => undefined);
+    return real === undefined || contains(await realpath(this.folder), real);
+  }
+}
+
+function contains(folder: string, file: string): boolean {
+  const path = relative(folder, file);
+  return !isAbsolute(path) && path.split(sep)[0] !== '..';
+}

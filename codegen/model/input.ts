@@ -1,0 +1,8 @@
+import type { Argument } from '../../src/wire/operation.js';
+import type { Schema } from '../normalise/schema.js';
+
+/** A parameter, a body field or a whole body, on its way to becoming an argument. */
+export interface Input extends Pick<Argument, 'in' | 'required'> {
+  readonly wireName: string;
+  readonly schema: Schema;
+}

@@ -1,0 +1,110 @@
+/** Operation Objects. */
+import { clip } from '../../src/common/text.js';
+import type { Argument, Method, Operation, Route } from '../../src/wire/operation.js';
+import type { SpecNode } from '../load/spec-node.js';
+import type { Definitions } from '../normalise/definitions.js';
+import { likelyTypes, merged } from '../normalise/merge.js';
+import { branchesOf, type Schema } from '../normalise/schema.js';
+import { proseOf } from '../normalise/values.js';
+import { mapValues, unlessEmpty } from '../records.js';
+import { bodyOf, type RequestBody } from './body.js';
+import type { Input } from './input.js';
+import { withArgumentNames } from './names.js';
+import { type ParameterInput, parametersOf } from './parameters.js';
+import { publish } from './published.js';
+import { acceptOf } from './responses.js';
+import type { Security } from './security.js';
+import { serverOf } from './servers.js';
+
+/** Where an operation stands in the spec. */
+export interface Site {
+  readonly key: string;
+  readonly method: Method;
+  readonly path: string;
+  readonly id?: string;
+  readonly node: SpecNode;
+  readonly pathItem: SpecNode;
+}
+
+export interface ApiContext {
+  readonly definitions: Definitions;
+  readonly security: Security;
+  readonly baseUrl?: string;
+  readonly prefix: string;
+}
+
+export interface ModelledOperation {
+  readonly site: Site;
+  readonly route: Route;
+  readonly tool: Omit<Operation, keyof Route>;
+  /** By argument name. */
+  readonly inputs: Readonly<Record<string, Input>>;
+  readonly parameters: readonly ParameterInput[];
+  readonly requestBody?: RequestBody;
+}
+
+const LONGEST = { summary: 200, description: 1500 };
+
+export function operationOf(site: Site, name: string, context: ApiContext): ModelledOperation {
+  const { method, node, pathItem } = site;
+  const { definitions, security, baseUrl, prefix } = context;
+  const path = sendablePath(site);
+  const declared = parametersOf(path, [pathItem, node], definitions);
+  const parameters = declared.filter(({ parameter }) => security.schemeFor(parameter) === undefined);
+  const requestBody = sendableBody(site, definitions);
+  const server = serverOf(node, prefix, baseUrl) ?? serverOf(pathItem, prefix, baseUrl);
+  const route: Route = {
+    method,
+    path,
+    parameters: parameters.map(({ parameter }) => parameter),
+    body: requestBody?.body,
+    accept: acceptOf(node.at('responses')),
+    security: security.requirementsOf(node, declared.flatMap(({ parameter }) => security.schemeFor(parameter) ?? [])),
+    server: server === baseUrl ? undefined : server,
+  };
+
+  const given = [...parameters, ...(requestBody?.inputs ?? [])];
+  const inputs = withArgumentNames(given.map((input) => ({ ...input, schema: typed(input.schema, definitions) })));
+  const [summary, description] = (['summary', 'description'] as const).map((field) => {
+    const prose = proseOf(node.at(field));
+    return prose && clip(prose, LONGEST[field]);
+  });
+  const tags = unlessEmpty([node.at('tags').value].flat().filter((tag) => typeof tag === 'string'));
+  const tool = { name, summary, description, tags, arguments: argumentsOf(inputs, definitions) };
+  return { site, route, tool, inputs, parameters, requestBody };
+}
+
+/** Some specs add a fragment, only to list one path twice. */
+function sendablePath({ path, method, node }: Site): string {
+  if (method === 'TRACE') throw node.unsupported('TRACE would show the credentials to the model.');
+  const sent = path.replace(/#.*/s, '');
+  if (sent.includes('?')) throw node.unsupported('Its path holds a query string.');
+  if (/[{}\\]|(^|\/)(\.|%2e){1,2}(\/|$)/i.test(sent.replace(/\{[^{}]+\}/g, 'x'))) {
+    throw node.defect('Its path holds a stray brace, a backslash or a dot segment.');
+  }
+  return sent;
+}
+
+function sendableBody({ method, node }: Site, definitions: Definitions): RequestBody | undefined {
+  const declared = node.at('requestBody').resolved();
+  if (method !== 'GET' && method !== 'HEAD') return bodyOf(declared, definitions);
+  if (declared.at('required').flag) throw declared.unsupported(`A ${method} request cannot carry its required body.`);
+  return undefined;
+}
+
+/** An argument with `properties` and no type is published as an object, so it is judged as one too. */
+function typed(schema: Schema, definitions: Definitions): Schema {
+  const shape = merged(schema, definitions);
+  const type = shape.type || shape.enum || branchesOf(shape).length > 0 ? undefined : likelyTypes(shape);
+  return !type ? schema : schema.ref ? { type, allOf: [schema] } : { ...schema, type };
+}
+
+function argumentsOf(inputs: Readonly<Record<string, Input>>, definitions: Definitions): Record<string, Argument> {
+  const published = publish(mapValues(inputs, ({ schema }) => schema), definitions);
+  return mapValues(inputs, ({ in: location, wireName, required }, name) => ({
+    in: location,
+    wireName: wireName === name || location === 'payload' ? undefined : wireName,
+    required,
+    schema: published[name] ?? {},
+  }));
+}

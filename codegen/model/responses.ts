@@ -1,0 +1,51 @@
+/** Responses Objects. */
+import type { SpecNode } from '../load/spec-node.js';
+import { Defect } from '../load/spec-node.js';
+import type { Definitions } from '../normalise/definitions.js';
+import type { Schema } from '../normalise/schema.js';
+import { encodingOf, mediaOf } from './media.js';
+
+export interface Outcome {
+  readonly status: string;
+  readonly isSuccess: boolean;
+  /** By media type, best first. */
+  readonly content: readonly (readonly [mediaType: string, schema: Schema])[];
+}
+
+export function outcomesOf(responses: SpecNode, definitions: Definitions): Outcome[] {
+  const successes = successesOf(responses).map(({ key }) => key);
+  return responses
+    .members()
+    .filter(({ key }) => /^([1-5](\d\d|XX)|default)$/i.test(key))
+    .map((node) => ({
+      status: node.key,
+      isSuccess: successes.includes(node.key),
+      content: mediaOf(node.resolved().at('content')).map((media) => [media.key, definitions.read(media.at('schema'))]),
+    }));
+}
+
+/** The JSON that a success may hold. */
+export function resultSchemas(outcomes: readonly Outcome[]): Schema[] {
+  return outcomes
+    .filter(({ isSuccess }) => isSuccess)
+    .flatMap(({ content: [best] }) => (best && encodingOf(best[0]) === 'json' ? [best[1]] : []));
+}
+
+/** The `Accept` header, unless plain JSON will do. */
+export function acceptOf(responses: SpecNode): string | undefined {
+  try {
+    const offered = successesOf(responses).flatMap((node) => mediaOf(node.resolved().at('content')));
+    const types = [...new Set(offered.map(({ key }) => key))];
+    const json = types.find((type) => encodingOf(type) === 'json' && !type.includes('*'));
+    return json?.startsWith('application/json') ? undefined : (json ?? (types.join(', ') || undefined));
+  } catch (error) {
+    // A request can be sent even when the spec is wrong about the answer.
+    if (error instanceof Defect) return undefined;
+    throw error;
+  }
+}
+
+function successesOf(responses: SpecNode): SpecNode[] {
+  const successes = responses.members().filter(({ key }) => key.startsWith('2'));
+  return successes.length > 0 ? successes : responses.members().filter(({ key }) => key === 'default');
+}

@@ -1,0 +1,21 @@
+/** Server Objects. */
+import type { SpecNode } from '../load/spec-node.js';
+
+/** The first server of `owner`, with its variables at their defaults, if that makes an absolute URL. */
+export function serverOf(owner: SpecNode, prefix: string, base?: string): string | undefined {
+  const servers = owner.at('servers').items();
+  const urls = servers.map((server) =>
+    server.at('url').text?.replace(/\{([^{}]*)\}/g, (placeholder, name: string) => {
+      const fallback = server.at('variables').at(name).at('default');
+      return fallback.exists ? String(fallback.value) : placeholder;
+    }),
+  );
+  // Swagger 2.0 lists its schemes in any order, and without any it leaves the scheme out.
+  const secure = urls[0]?.trim().replace(/^(http:)?\/\//, 'https://');
+  const url = urls.includes(secure) || urls[0]?.startsWith('//') ? secure : urls[0]?.trim();
+  if (url === undefined || /[{}]/.test(url) || !URL.canParse(url, base)) return undefined;
+  const { href, protocol } = new URL(url, base);
+  if (protocol !== 'https:' && protocol !== 'http:') return undefined;
+  const trimmed = href.replace(/\/+$/, '');
+  return trimmed.endsWith(prefix) ? trimmed : trimmed + prefix;
+}
