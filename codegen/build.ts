@@ -22,8 +22,11 @@ export async function buildApi(entry: ApiEntry, source: SourceText): Promise<Bui
       const model = modelOf(spec.root, entry);
       const broken = model.skipped.find(({ defect }) => !(defect instanceof Unsupported));
       if (broken) throw broken.defect;
-      if (model.keys.length === 0) throw model.skipped[0]?.defect ?? spec.root.at('paths').defect('The spec has no operations.');
-      const outcomes = model.operations.map(({ site }) => [site.key, outcomesOf(site.node.at('responses'), model.definitions)] as const);
+      if (model.keys.length === 0)
+        throw model.skipped[0]?.defect ?? spec.root.at('paths').defect('The spec has no operations.');
+      const outcomes = model.operations.map(
+        ({ site }) => [site.key, outcomesOf(site.node.at('responses'), model.definitions)] as const,
+      );
       return { ...model, outcomes: new Map(outcomes), patch: spec.patch };
     } catch (error) {
       throw error instanceof Defect ? spec.explained(error) : error;

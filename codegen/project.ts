@@ -31,7 +31,10 @@ export async function readProject(root: string): Promise<Project> {
   return withPlaces(source, async () => {
     const list = only(new SpecNode(await parse(source)), ['runtime', 'apis']);
     const runtime = optionalText(list.at('runtime')) ?? 'specgate/runtime';
-    const apis = list.at('apis').members().map((node) => entryOf(node, folder));
+    const apis = list
+      .at('apis')
+      .members()
+      .map((node) => entryOf(node, folder));
     if (apis.length === 0) throw list.defect('List at least one API under "apis".');
     return {
       output: join(root, 'generated'),

@@ -25,7 +25,11 @@ function routesModule({ service, operations }: TypedApi, runtime: string): strin
     [importOf(runtime, ['type Route', 'type Service'])],
     [
       constantOf('service', 'Service', literal(service)),
-      { kind: StructureKind.TypeAlias, name: 'Key', type: ['', ...operations.map(({ site }) => quote(site.key))].join('\n| ') || 'never' },
+      {
+        kind: StructureKind.TypeAlias,
+        name: 'Key',
+        type: ['', ...operations.map(({ site }) => quote(site.key))].join('\n| ') || 'never',
+      },
       constantOf('routes', 'Readonly<Record<Key, Route>>', routes),
     ],
   );
@@ -40,7 +44,12 @@ function clientModule({ service }: TypedApi, runtime: string): string {
       importOf('./types.js', ['type paths']),
     ],
     [
-      { kind: StructureKind.ExportDeclaration, isTypeOnly: true, namedExports: ['components', 'paths'], moduleSpecifier: './types.js' },
+      {
+        kind: StructureKind.ExportDeclaration,
+        isTypeOnly: true,
+        namedExports: ['components', 'paths'],
+        moduleSpecifier: './types.js',
+      },
       { kind: StructureKind.ExportDeclaration, isTypeOnly: true, namedExports: ['ClientOptions'] },
       { kind: StructureKind.TypeAlias, isExported: true, name: `${name}Client`, type: 'TypedClient<paths>' },
       {
@@ -76,24 +85,28 @@ function operationsModule(api: TypedApi, runtime: string, hasOneWayFields: boole
     [
       importOf(runtime, ['type Api', 'lazyValidators']),
       importOf('./routes.js', ['routes', 'service']),
-      importOf('./types.js', ['type components', 'type paths', ...(hasOneWayFields ? ['type Readable', 'type Writable'] : [])]),
+      importOf('./types.js', [
+        'type components',
+        'type paths',
+        ...(hasOneWayFields ? ['type Readable', 'type Writable'] : []),
+      ]),
     ],
     [
       { kind: StructureKind.Interface, isExported: true, name: 'Signatures', properties },
-      constantOf(
-        'api',
-        'Api<Signatures>',
-objectOf(members, 'service'),
-      ),
+      constantOf('api', 'Api<Signatures>', objectOf(members, 'service')),
     ],
   );
 }
 
 function resultType({ site: { key, path, method } }: ModelledOperation, { outcomes }: TypedApi): string {
   const responses = `paths[${quote(path)}][${quote(method.toLowerCase())}]["responses"]`;
-  const types = outcomes.get(key)?.flatMap(({ status, isSuccess, content: [[mediaType] = ['']] }) =>
-    isSuccess && encodingOf(mediaType) === 'json' ? [`${responses}[${quote(status)}]["content"][${quote(mediaType)}]`] : [],
-  );
+  const types = outcomes
+    .get(key)
+    ?.flatMap(({ status, isSuccess, content: [[mediaType] = ['']] }) =>
+      isSuccess && encodingOf(mediaType) === 'json'
+        ? [`${responses}[${quote(status)}]["content"][${quote(mediaType)}]`]
+        : [],
+    );
   return types?.join(' | ') || 'unknown';
 }
 
@@ -103,7 +116,9 @@ function validatorsModule(api: TypedApi, runtime: string): string {
     constantOf(
       part,
       `ValidatorTable[${quote(part)}]`,
-      objectOf(Object.entries(sources[part]).map(([name, source]) => [name, `(${source === '{}' ? '' : 'z'}) => (${source})`])),
+      objectOf(
+        Object.entries(sources[part]).map(([name, source]) => [name, `(${source === '{}' ? '' : 'z'}) => (${source})`]),
+      ),
     );
   return moduleOf([importOf(runtime, ['type ValidatorTable'])], [tableOf('operations'), tableOf('definitions')]);
 }

@@ -44,18 +44,27 @@ export function typesModule(api: TypedApi): TypesModule {
   const paths = new Map<string, JsonObject>();
   for (const operation of operations) {
     const { key, path, method } = operation.site;
-    paths.set(path, { ...paths.get(path), [method.toLowerCase()]: operationObject(operation, outcomes.get(key) ?? [], plain) });
+    paths.set(path, {
+      ...paths.get(path),
+      [method.toLowerCase()]: operationObject(operation, outcomes.get(key) ?? [], plain),
+    });
   }
   const flat = Object.fromEntries(operations.map((operation) => [operation.site.key, argumentsSchema(operation)]));
   const toolArguments = plain({ type: ['object'], properties: flat, required: Object.keys(flat) });
-  const shared = definitions.reachedFrom(used).sort().map((name) => [name, plain(definitions.get(name))]);
+  const shared = definitions
+    .reachedFrom(used)
+    .sort()
+    .map((name) => [name, plain(definitions.get(name))]);
   const schemas = { ...Object.fromEntries(shared), [ARGUMENTS]: toolArguments };
   const document: OpenAPI3 = Object.assign(
     { openapi: '3.1.0', info: { title: api.service.name, version: '' } },
-    Object.fromEntries([['paths', Object.fromEntries(paths)], ['components', { schemas }]]),
+    Object.fromEntries([
+      ['paths', Object.fromEntries(paths)],
+      ['components', { schemas }],
+    ]),
   );
   const nodes = transformSchema(document, contextOf(document, hasOneWayFields));
-  return { text: moduleOf([], []) + `\n${escapeUnseen(astToString(nodes))}`, hasOneWayFields };
+  return { text: `${moduleOf([], [])}\n${escapeUnseen(astToString(nodes))}`, hasOneWayFields };
 }
 
 function operationObject(
@@ -125,7 +134,8 @@ function contextOf(document: OpenAPI3, readWriteMarkers: boolean): GlobalContext
     silent: true,
     transformProperty: undefined,
     // A client sends a file as a Blob, and a tool takes it as base64 text.
-    transform: ({ format }, { path }) => (format === 'binary' && !path?.includes(ARGUMENTS) ? oapiRef('#/Blob') : undefined),
+    transform: ({ format }, { path }) =>
+      format === 'binary' && !path?.includes(ARGUMENTS) ? oapiRef('#/Blob') : undefined,
     resolve: (reference) => resolveRef(document, reference, { silent: true }),
     get redoc(): never {
       throw new Error('Only linting and bundling need a Redocly configuration.');

@@ -46,9 +46,13 @@ export function zodSource(given: Schema, definitions: Definitions): string {
 function typeParts(schema: Schema, sourceOf: SourceOf): string[] {
   const { type, enum: choices } = schema;
   // Without a type, a keyword binds only the values that it is about.
-  const bound = (type ?? TYPES.filter((name) => name !== 'integer'))
-    .map((name) => ({ plain: PLAIN[name], source: typeSource(schema, name, sourceOf) }));
-  const conditions = bound.filter(({ plain, source }) => source !== plain).map(({ plain, source }) => when(plain, source, ANYTHING));
+  const bound = (type ?? TYPES.filter((name) => name !== 'integer')).map((name) => ({
+    plain: PLAIN[name],
+    source: typeSource(schema, name, sourceOf),
+  }));
+  const conditions = bound
+    .filter(({ plain, source }) => source !== plain)
+    .map(({ plain, source }) => when(plain, source, ANYTHING));
   if (!choices) return type ? [union(bound.map(({ source }) => source))] : conditions;
   return [choiceSource(choices.filter((choice) => type?.some((name) => hasType(choice, name)) ?? true)), ...conditions];
 }
@@ -79,7 +83,12 @@ function numberSource(schema: Schema, type: TypeName): string {
   const { exclusiveMinimum: above, exclusiveMaximum: below, multipleOf } = schema;
   const isInt32 = schema.format === 'int32';
   const { minimum = isInt32 ? -INT32 : undefined, maximum = isInt32 ? INT32 - 1 : undefined } = schema;
-  const inclusive = translate({ type: 'number', minimum, maximum, multipleOf: multipleOf === 1 ? undefined : multipleOf });
+  const inclusive = translate({
+    type: 'number',
+    minimum,
+    maximum,
+    multipleOf: multipleOf === 1 ? undefined : multipleOf,
+  });
   const exclusive = (above === undefined ? '' : `.gt(${above})`) + (below === undefined ? '' : `.lt(${below})`);
   return checked(inclusive + exclusive, [(type === 'integer' || multipleOf === 1) && 'z.integer()']);
 }
@@ -99,15 +108,23 @@ function objectSource(schema: Schema, sourceOf: SourceOf): string {
   const { patternProperties = {}, propertyNames } = schema;
   const isSized = minProperties !== undefined || maxProperties !== undefined;
   const names = Object.keys(properties);
-  const isOrdinary = names.length > 0 && typeof others === 'boolean' && !isSized && !propertyNames
-    && !unlessEmpty(patternProperties) && required.every((name) => Object.hasOwn(properties, name))
-    && !names.some((name) => name in Object.prototype);
+  const isOrdinary =
+    names.length > 0 &&
+    typeof others === 'boolean' &&
+    !isSized &&
+    !propertyNames &&
+    !unlessEmpty(patternProperties) &&
+    required.every((name) => Object.hasOwn(properties, name)) &&
+    !names.some((name) => name in Object.prototype);
   if (isOrdinary) {
     const shape = mapValues(properties, (property) => ({ source: sourceOf(property) }));
     return translate({ type: 'object', properties: shape, required, additionalProperties: others ? undefined : false });
   }
   const pairs = (record: Record<string, Schema>, keyOf: (key: string) => string): string | undefined =>
-    unlessEmpty(record) && `[${Object.entries(record).map(([key, one]) => `[${keyOf(key)}, ${sourceOf(one)}]`).join(', ')}]`;
+    unlessEmpty(record) &&
+    `[${Object.entries(record)
+      .map(([key, one]) => `[${keyOf(key)}, ${sourceOf(one)}]`)
+      .join(', ')}]`;
   const members = Object.entries({
     named: pairs(properties, quote),
     patterned: pairs(patternProperties, (pattern) => `new RegExp(${patternArguments(pattern)})`),

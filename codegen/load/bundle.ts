@@ -31,7 +31,7 @@ class ConfinedResolver extends BaseResolver {
   readonly files: string[] = [];
   readonly failures = new Map<string, string>();
   private readonly folder: string;
-  private readonly documents = new Map<string, Promise<Document>>();
+  private readonly parsed = new Map<Source, unknown>();
 
   constructor(
     root: Document,
@@ -39,30 +39,29 @@ class ConfinedResolver extends BaseResolver {
   ) {
     super();
     this.folder = dirname(root.source.absoluteRef);
-    this.documents.set(root.source.absoluteRef, Promise.resolve(root));
+    this.cache.set(root.source.absoluteRef, Promise.resolve(root));
   }
 
-  override async resolveDocument(base: string | null, reference: string): Promise<Document> {
-    const origin = this.resolveExternalRef(base, reference);
-    try {
-      if (base && isUrl(base) && !isUrl(origin)) throw new Error(`${base} may not refer to a local file.`);
-      const document = this.documents.get(origin) ?? this.load(origin);
-      this.documents.set(origin, document);
-      return await document;
-    } catch (error) {
-      this.failures.set(reference, messageOf(error));
-      throw error;
+  override resolveDocument<T>(base: string | null, reference: string) {
+    const document = super.resolveDocument<T>(base, reference);
+    document.catch((error: unknown) => this.failures.set(reference, messageOf(error)));
+    return document;
+  }
+
+  override async loadExternalRef(origin: string): Promise<Source> {
+    const place = origin.startsWith('file:') ? fileURLToPath(origin) : origin;
+    if (!this.options.allowExternalRefs && !(await this.isInFolder(place))) {
+      throw new Error(`${origin} is outside the spec's folder, and is read only if external references are allowed.`);
     }
+    this.files.push(place);
+    const text = await readSource(place);
+    const source = new Source(origin, text.text);
+    this.parsed.set(source, await parse(text));
+    return source;
   }
 
-  private async load(origin: string): Promise<Document> {
-      const place = origin.startsWith('file:') ? fileURLToPath(origin) : origin;
-      if (!this.options.allowExternalRefs && !(await this.isInFolder(place))) {
-        throw new Error(`${origin} is outside the spec's folder, so it was not read. Allow external references to read it.`);
-      }
-      this.files.push(place);
-      const source = await readSource(place);
-      return { source: new Source(origin, source.text), parsed: await parse(source) };
+  override parseDocument(source: Source): Document {
+    return { source, parsed: this.parsed.get(source) };
   }
 
   /** By real paths too, since a link inside the folder may lead out of it. */

@@ -32,7 +32,10 @@ export interface ApiModel {
 
 const METHODS: readonly Method[] = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE'];
 
-export function modelOf(root: SpecNode, { name, stripPrefix: prefix = '', operations: wanted }: ModelOptions): ApiModel {
+export function modelOf(
+  root: SpecNode,
+  { name, stripPrefix: prefix = '', operations: wanted }: ModelOptions,
+): ApiModel {
   const skipped: Skipped[] = [];
   const orSkip = <T>(key: string, toolName: string, make: () => T[]): T[] => {
     try {
@@ -44,12 +47,20 @@ export function modelOf(root: SpecNode, { name, stripPrefix: prefix = '', operat
     }
   };
 
-  const paths = root.at('paths').members().filter(({ key }) => !key.startsWith('x-'));
+  const paths = root
+    .at('paths')
+    .members()
+    .filter(({ key }) => !key.startsWith('x-'));
   const sites = paths.flatMap((item) => orSkip(item.key, item.key, () => sitesOf(item, prefix)));
   const selection = wanted && new Set(wanted);
   const selected = sites.filter(({ key }) => selection?.has(key) ?? true);
   const names = toolNames(selected);
-  const context = { definitions: new Definitions(root), security: new Security(root), baseUrl: serverOf(root, prefix), prefix };
+  const context = {
+    definitions: new Definitions(root),
+    security: new Security(root),
+    baseUrl: serverOf(root, prefix),
+    prefix,
+  };
   const operations = selected.flatMap((site) => {
     const toolName = names.get(site.key) ?? site.key;
     return orSkip(site.key, toolName, () => [operationOf(site, toolName, context)]);
@@ -67,6 +78,8 @@ function sitesOf(item: SpecNode, prefix: string): Site[] {
     const method = METHODS.find((known) => known === node.key.toUpperCase());
     if (!method || !node.exists) return [];
     const operation = node.resolved();
-    return [{ key: `${method} ${path}`, method, path, id: operation.at('operationId').text, node: operation, pathItem }];
+    return [
+      { key: `${method} ${path}`, method, path, id: operation.at('operationId').text, node: operation, pathItem },
+    ];
   });
 }

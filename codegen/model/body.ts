@@ -44,7 +44,12 @@ export function bodyOf(node: SpecNode, definitions: Definitions): RequestBody | 
   }
   const schema = payloadSchema(declared, shape, body);
   const description = proseOf(node.at('description')) ?? schema.description;
-  const payload: Input = { in: 'payload', wireName: 'body', required: body.required, schema: { ...schema, description } };
+  const payload: Input = {
+    in: 'payload',
+    wireName: 'body',
+    required: body.required,
+    schema: { ...schema, description },
+  };
   return { body, schema, inputs: [payload] };
 }
 

@@ -59,7 +59,10 @@ export function operationOf(site: Site, name: string, context: ApiContext): Mode
     parameters: parameters.map(({ parameter }) => parameter),
     body: requestBody?.body,
     accept: acceptOf(node.at('responses')),
-    security: security.requirementsOf(node, declared.flatMap(({ parameter }) => security.schemeFor(parameter) ?? [])),
+    security: security.requirementsOf(
+      node,
+      declared.flatMap(({ parameter }) => security.schemeFor(parameter) ?? []),
+    ),
     server: server === baseUrl ? undefined : server,
   };
 
@@ -100,7 +103,10 @@ function typed(schema: Schema, definitions: Definitions): Schema {
 }
 
 function argumentsOf(inputs: Readonly<Record<string, Input>>, definitions: Definitions): Record<string, Argument> {
-  const published = publish(mapValues(inputs, ({ schema }) => schema), definitions);
+  const published = publish(
+    mapValues(inputs, ({ schema }) => schema),
+    definitions,
+  );
   return mapValues(inputs, ({ in: location, wireName, required }, name) => ({
     in: location,
     wireName: wireName === name || location === 'payload' ? undefined : wireName,

@@ -24,7 +24,10 @@ const NUMERIC_KEYWORDS = {
   null: [],
 } as const;
 
-export function publish(schemas: Readonly<Record<string, Schema>>, definitions: Definitions): Record<string, JsonSchema> {
+export function publish(
+  schemas: Readonly<Record<string, Schema>>,
+  definitions: Definitions,
+): Record<string, JsonSchema> {
   for (let depth = DEEPEST; ; depth--) {
     const publisher = new Publisher(definitions, depth);
     const published = mapValues(schemas, (schema) => publisher.publish(schema, []));
@@ -62,7 +65,9 @@ class Publisher {
     if (branches && this.count <= MOST_SCHEMAS) {
       this.count += branches.length;
       const rest = { ...shared, oneOf: anyOf && oneOf };
-      return branches.flatMap((branch) => this.variants(admitsAnything(rest) ? branch : { allOf: [rest, branch] }, above));
+      return branches.flatMap((branch) =>
+        this.variants(admitsAnything(rest) ? branch : { allOf: [rest, branch] }, above),
+      );
     }
     const types = likelyTypes(shape) ?? ANY_TYPE;
     const possible = types.filter((type) => shape.enum?.some((choice) => hasType(choice, type)) ?? true);
@@ -104,8 +109,10 @@ function isSame(properties: Schema['properties'], shape: Schema): boolean {
 function scalarKeywords(shape: Schema, type: TypeName): JsonObject {
   const keywords: JsonObject = {};
   const choices = shape.enum?.filter((choice) => hasType(choice, type));
-  if (choices && type !== 'null' && choices.length <= MOST_CHOICES && choices.every(isPublishable)) keywords.enum = choices;
-  for (const keyword of NUMERIC_KEYWORDS[type]) if (isPortableNumber(shape[keyword])) keywords[keyword] = shape[keyword];
+  if (choices && type !== 'null' && choices.length <= MOST_CHOICES && choices.every(isPublishable))
+    keywords.enum = choices;
+  for (const keyword of NUMERIC_KEYWORDS[type])
+    if (isPortableNumber(shape[keyword])) keywords[keyword] = shape[keyword];
   if (type === 'array' && shape.uniqueItems) keywords.uniqueItems = true;
   if (type === 'string' && shape.format && PORTABLE_FORMAT.test(shape.format)) keywords.format = shape.format;
   if (type === 'string' && shape.pattern && isPortablePattern(shape.pattern)) keywords.pattern = shape.pattern;

@@ -51,7 +51,8 @@ export class Definitions {
     const known = this.names.get(pointer);
     if (known) return known;
     const target = reference.target();
-    const label = target.place.filter((step) => !/^(components|schemas|properties)$/.test(step)).join('.') || target.key;
+    const label =
+      target.place.filter((step) => !/^(components|schemas|properties)$/.test(step)).join('.') || target.key;
     const name = this.uniqueName(label.replace(/[^\w.-]+/g, '_').replace(/^(?![a-z])/i, 'Schema'));
     this.names.set(pointer, name);
     this.nodes.set(name, target);

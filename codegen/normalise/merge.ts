@@ -65,7 +65,8 @@ export function likelyTypes(schema: Schema): TypeName[] | undefined {
     const types = new Set(choices.flatMap((choice) => TYPES.find((name) => hasType(choice, name)) ?? []));
     return [...types].filter((name) => name !== 'integer' || !types.has('number'));
   }
-  if (schema.properties || schema.required || schema.additionalProperties || schema.patternProperties) return ['object'];
+  if (schema.properties || schema.required || schema.additionalProperties || schema.patternProperties)
+    return ['object'];
   if (schema.items || schema.prefixItems) return ['array'];
   return schema.format === 'binary' ? ['string'] : undefined;
 }

@@ -57,9 +57,11 @@ function subschemaKeywords(node: SpecNode, has: (keyword: string) => boolean, di
     schema.additionalProperties = typeof other === 'object' && admitsAnything(other) ? true : other;
   }
   const conditions = ['dependentRequired', 'dependentSchemas'].filter(has).flatMap((name) => node.at(name).members());
-  if (conditions.length > 0) schema.allOf = [...(schema.allOf ?? []), ...conditions.map((one) => dependency(one, read))];
+  if (conditions.length > 0)
+    schema.allOf = [...(schema.allOf ?? []), ...conditions.map((one) => dependency(one, read))];
   // A discriminator picks the branch, so the branches need not exclude each other.
-  if (has('discriminator') && schema.oneOf && !schema.anyOf) return { ...schema, anyOf: schema.oneOf, oneOf: undefined };
+  if (has('discriminator') && schema.oneOf && !schema.anyOf)
+    return { ...schema, anyOf: schema.oneOf, oneOf: undefined };
   return schema;
 }
 

@@ -60,7 +60,13 @@ function typesOf(node: SpecNode): TypeName[] | undefined {
 /** Unquoted YAML makes numbers of a string's choices. Where no choice has the type, the choices are believed. */
 function choicesOf(node: SpecNode, type: TypeName[] | undefined): Schema {
   const { value: constant } = node.at('const');
-  const listed = constant === undefined ? node.at('enum').items().map(({ value }) => value) : [constant];
+  const listed =
+    constant === undefined
+      ? node
+          .at('enum')
+          .items()
+          .map(({ value }) => value)
+      : [constant];
   if (listed.length === 0) return {};
   const isText = type?.filter((name) => name !== 'null').join() === 'string';
   const choices = listed.map((choice) => (isText && typeof choice !== 'object' ? String(choice) : choice));

@@ -4,3 +4,4 @@ export { type ClientOptions, createTypedClient, type RoutedService } from './cli
 export type { TypedClient } from './client-types.js';
 export type { Fetch } from './connection.js';
 export type * from './operation.js';
+export { lazyValidators, type ValidatorTable } from './validators.js';

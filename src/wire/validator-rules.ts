@@ -43,7 +43,10 @@ export function tuple(first: readonly ZodType[], others: ZodType): Check<unknown
 
 export function contains(wanted: ZodType, least: number, most = Number.POSITIVE_INFINITY): Check<unknown[]> {
   const count = (items: unknown[]): number => items.filter((item) => wanted.safeParse(item).success).length;
-  return rule((items) => isWithin(count(items), least, most), `expected ${range(least, most)} items of the wanted kind`);
+  return rule(
+    (items) => isWithin(count(items), least, most),
+    `expected ${range(least, most)} items of the wanted kind`,
+  );
 }
 
 interface Members {
