@@ -1,5 +1,6 @@
 /** A compiled spec as bytes: a short index, then pieces that are parsed only when a tool needs them. */
-import type { Method, Operation, Service } from '../../wire/operation.js';
+import type { CompiledSpec, ValidatorSources } from '../../../codegen/compiled.js';
+import type { Method, Operation } from '../../wire/operation.js';
 
 /** Where a piece starts and ends. */
 type Span = readonly [start: number, end: number];
@@ -8,27 +9,20 @@ export interface IndexedOperation {
   readonly key: string;
   readonly name: string;
   readonly method: Method;
-  readonly operation: Span;
+  readonly span: Span;
+}
+
+interface Index extends Pick<CompiledSpec, 'service' | 'skipped'> {
+  readonly operations: readonly IndexedOperation[];
   readonly validators: Span;
 }
 
-interface Index {
-  readonly service: Service;
-  /** What the operator should hear at every start, such as the operations that were skipped. */
-  readonly warnings: readonly string[];
-  readonly operations: readonly IndexedOperation[];
+export interface Archive extends Omit<Index, 'validators'> {
+  readOperation(indexed: IndexedOperation): Operation;
+  readValidators(): ValidatorSources;
 }
 
-export interface Archive extends Index {
-  operationOf(indexed: IndexedOperation): Operation;
-  validatorSourceOf(indexed: IndexedOperation): string;
-}
-
-interface Contents extends Omit<Index, 'operations'> {
-  readonly operations: readonly { readonly key: string; readonly operation: Operation; readonly validators: string }[];
-}
-
-export function pack({ service, warnings, operations }: Contents): Buffer {
+export function pack({ service, skipped, operations, validators }: CompiledSpec): Buffer {
   const pieces: Buffer[] = [];
   let length = 0;
   function add(piece: unknown): Span {
@@ -39,25 +33,25 @@ export function pack({ service, warnings, operations }: Contents): Buffer {
   }
   const index: Index = {
     service,
-    warnings,
-    operations: operations.map(({ key, operation, validators }) => ({
+    skipped,
+    operations: Object.entries(operations).map(([key, operation]) => ({
       key,
       name: operation.name,
       method: operation.method,
-      operation: add(operation),
-      validators: add(validators),
+      span: add(operation),
     })),
+    validators: add(validators),
   };
   return Buffer.concat([Buffer.from(`${JSON.stringify(index)}\n`), ...pieces]);
 }
 
 export function unpack(bytes: Buffer): Archive {
   const [head, pieces] = splitFirstLine(bytes);
-  const index: Index = JSON.parse(head);
+  const { validators, ...index }: Index = JSON.parse(head);
   return {
     ...index,
-    operationOf: ({ operation }) => JSON.parse(pieces.toString('utf8', ...operation)),
-    validatorSourceOf: ({ validators }) => JSON.parse(pieces.toString('utf8', ...validators)),
+    readOperation: ({ span }) => JSON.parse(pieces.toString('utf8', ...span)),
+    readValidators: () => JSON.parse(pieces.toString('utf8', ...validators)),
   };
 }
 

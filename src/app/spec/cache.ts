@@ -10,8 +10,8 @@ import { COMPILER, type Compilation, type Job } from './compiler.js';
 /** A file that the spec refers to. Its path is relative to the spec's folder. */
 interface Stamp {
   readonly path: string;
-  readonly size: number;
-  readonly digest: string;
+  /** Absent for a file that was looked for and not found. */
+  readonly digest?: string;
 }
 
 const MOST_ENTRIES = 32;
@@ -26,16 +26,15 @@ export async function cached(job: Job, compile: (job: Job) => Promise<Compilatio
   if (kept) return kept;
   const compilation = await compile(job);
   // A URL cannot be checked without fetching it, and a file that changed meanwhile may have been read either way.
-  const isSettled = (file: string): boolean => isAbsolute(file) && statSync(file).ctimeMs <= started;
+  const isSettled = (file: string): boolean =>
+    isAbsolute(file) && (statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0) <= started;
   if (entry) orNothing(() => compilation.files.every(isSettled) && write(entry, job, compilation));
   return compilation.archive;
 }
 
 /** The compiler's own bytes count too, since two builds can share a version. */
-function entryOf({ file, allowExternalRefs }: Job): string | undefined {
-  const stats = statSync(file);
-  if (!stats.isFile() || stats.size > LARGEST_SPEC) return undefined;
-  const key = digestOf(`${VERSION} ${allowExternalRefs}`, readFileSync(COMPILER), readFileSync(file));
+function entryOf({ file, allowExternalRefs }: Job): string {
+  const key = digestOf(`${VERSION} ${allowExternalRefs} ${digestOfFile(file)}`, readFileSync(COMPILER));
   return join(envPaths('specgate', { suffix: '' }).cache, 'specs', key);
 }
 
@@ -45,7 +44,9 @@ function read(entry: string, { file }: Job): Buffer | undefined {
   if (seal !== digestOf(sealed)) return undefined;
   const [head, archive] = splitFirstLine(sealed);
   const stamps: Stamp[] = JSON.parse(head);
-  return stamps.every((stamp) => isUnchanged(resolve(dirname(file), stamp.path), stamp)) ? archive : undefined;
+  return stamps.every(({ path, digest }) => digestOfFile(resolve(dirname(file), path)) === digest)
+    ? archive
+    : undefined;
 }
 
 /** An entry holds validators, which are code, so nobody else may have written it. Windows has no uids. */
@@ -54,18 +55,16 @@ function isPrivate(path: string): boolean {
   return !process.getuid || (uid === process.getuid() && (mode & WRITABLE_BY_OTHERS) === 0);
 }
 
-function isUnchanged(file: string, { size, digest }: Stamp): boolean {
-  const stats = statSync(file);
-  return stats.isFile() && stats.size === size && digestOf(readFileSync(file)) === digest;
+function digestOfFile(file: string): string | undefined {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (stats && (!stats.isFile() || stats.size > LARGEST_SPEC)) throw new Error(`${file} is no spec.`);
+  return stats && digestOf(readFileSync(file));
 }
 
 function write(entry: string, { file }: Job, { files, archive }: Compilation): void {
   const stamps = files
     .filter((other) => other !== file)
-    .map((other): Stamp => {
-      const bytes = readFileSync(other);
-      return { path: relative(dirname(file), other), size: bytes.length, digest: digestOf(bytes) };
-    });
+    .map((other): Stamp => ({ path: relative(dirname(file), other), digest: digestOfFile(other) }));
   const head = `${JSON.stringify(stamps)}\n`;
   const draft = `${entry}.${randomUUID()}`;
   mkdirSync(dirname(entry), { recursive: true, mode: 0o700 });

@@ -39,10 +39,7 @@ export async function compileInChild(job: Job): Promise<Compilation> {
       const limits = `It may use ${HEAP_MIB} MiB and ${DEADLINE_MINUTES} minutes`;
       resolve({ problem: `${job.file}: the compiler stopped (${signal ?? code}). ${limits}: try a smaller spec.` });
     });
-  }).finally(() => {
-    process.off('exit', stop);
-    stop();
-  });
+  }).finally(() => process.off('exit', stop));
   if ('problem' in reply) throw new ConfigError(reply.problem);
   return reply;
 }

@@ -1,9 +1,10 @@
 /** What can be said of an operation when no overlay says it. */
+import type { CompiledSpec } from '../../../codegen/compiled.js';
 import { clip } from '../../common/text.js';
 import type { Effect } from '../../policy/rules.js';
+import { oneLine } from '../../privacy/invisible.js';
+import { CLIENT_LIMITS } from '../../wire/client-limits.js';
 import type { Method, Operation } from '../../wire/operation.js';
-
-const LONGEST_DESCRIPTION = 1000;
 
 /** The method is all there is to go by. An overlay can know better. */
 export function effectOf(method: Method): Effect {
@@ -12,6 +13,11 @@ export function effectOf(method: Method): Effect {
 }
 
 export function descriptionOf({ method, path, summary, description }: Operation): string {
-  const prose = [...new Set([summary, description])].filter(Boolean).join('\n');
-  return clip(prose || `${method} ${path}`, LONGEST_DESCRIPTION);
+  const prose = [...new Set([summary, description])].filter(Boolean).join('\n') || oneLine(`${method} ${path}`);
+  const room = new Uint8Array(CLIENT_LIMITS.descriptionBytes - Buffer.byteLength('…'));
+  return clip(prose, new TextEncoder().encodeInto(prose, room).read);
+}
+
+export function skippedLine({ key, name, reason }: CompiledSpec['skipped'][number]): string {
+  return oneLine(`Skipped ${name} (${key}): ${reason}`);
 }

@@ -4,6 +4,7 @@ import type { Overlay } from '../../tools/index.js';
 import { unpack } from './archive.js';
 import { cached } from './cache.js';
 import { compileInChild } from './compiler.js';
+import { skippedLine } from './describe.js';
 import { overlayOf, type Serving } from './overlay.js';
 
 export interface SpecOptions extends Serving {
@@ -16,6 +17,6 @@ export interface SpecOptions extends Serving {
 export async function loadSpecOverlay(file: string, options: SpecOptions = {}): Promise<Overlay> {
   const job = { file: resolve(file), allowExternalRefs: options.allowExternalRefs ?? false };
   const archive = unpack(await cached(job, compileInChild));
-  for (const warning of archive.warnings) options.log?.(warning);
+  for (const skipped of archive.skipped) options.log?.(skippedLine(skipped));
   return overlayOf(archive, options);
 }

@@ -14,15 +14,15 @@ import {
   type Tool,
   type ToolArgument,
 } from '../../tools/index.js';
-import type { Operation } from '../../wire/operation.js';
+import type { Api, Operation } from '../../wire/operation.js';
 
 const SEARCH = 'search_operations';
 const DESCRIBE = 'describe_operation';
 const READ = 'call_read_operation';
 const WRITE = 'call_write_operation';
 
-/** An operation that has one of these names is served under another. */
-export const FRONT_NAMES: readonly string[] = [SEARCH, DESCRIBE, READ, WRITE];
+/** Cursor has warned past 40 tools, and VS Code stops at 128 across all servers. */
+export const MOST_LISTED_TOOLS = 40;
 
 const USUAL_MATCHES = 10;
 const MOST_MATCHES = 50;
@@ -44,6 +44,18 @@ export function frontToolsOf(
     ...(effects.has('read') && { [READ]: dispatcher('read', 'only reads') }),
     ...(strongestWrite && { [WRITE]: dispatcher(strongestWrite, 'creates, changes or deletes something') }),
   };
+}
+
+/** Renames any operation that one of the four tools would hide. */
+export function clearOfFrontTools(operations: Api['operations']): Api['operations'] {
+  const taken = new Set(Object.values(operations).map(({ name }) => name));
+  const renamed = Object.entries(operations).map(([key, operation]) => {
+    let { name } = operation;
+    if (![SEARCH, DESCRIBE, READ, WRITE].includes(name)) return [key, operation];
+    while (taken.has(name)) name = `api_${name}`;
+    return [key, { ...operation, name }];
+  });
+  return taken.size > MOST_LISTED_TOOLS ? Object.fromEntries(renamed) : operations;
 }
 
 function searchTool(tools: ReadonlyMap<string, ExposedTool>, operationNamed: OperationNamed): Tool {

@@ -1,14 +1,15 @@
 /** Makes a tool of every operation in an archive. A start-up parses only the operations that it lists. */
+import { validatorsOf } from '../../../codegen/compiled.js';
 import type { JsonObject } from '../../common/json.js';
 import { lazy } from '../../common/lazy.js';
 import type { Effect } from '../../policy/rules.js';
 import { operationOf } from '../../tools/define-tool.js';
 import type { CallContext, Overlay, Tool } from '../../tools/index.js';
 import { toolOfOperation } from '../../tools/operation-tool.js';
-import type { Api, Validators } from '../../wire/operation.js';
+import type { Api, Operation } from '../../wire/operation.js';
 import type { Archive, IndexedOperation } from './archive.js';
 import { descriptionOf, effectOf } from './describe.js';
-import { frontToolsOf } from './large-api.js';
+import { frontToolsOf, MOST_LISTED_TOOLS } from './large-api.js';
 
 export interface Serving {
   readonly allowWrites?: boolean;
@@ -16,12 +17,10 @@ export interface Serving {
   readonly narrowed?: boolean;
 }
 
-const MOST_LISTED_TOOLS = 40;
-
 export function overlayOf(archive: Archive, { allowWrites, narrowed }: Serving): Overlay {
   const api = apiOf(archive);
   const tools = Object.fromEntries(archive.operations.map((indexed) => [indexed.name, new SpecTool(api, indexed)]));
-  const keys = new Map(archive.operations.map(({ name, key }) => [name, key]));
+  const operationNamed = (name: string): Operation => operationOf(api, tools[name]?.key ?? name);
   return {
     name: api.name,
     api,
@@ -29,33 +28,31 @@ export function overlayOf(archive: Archive, { allowWrites, narrowed }: Serving):
       tools,
       writesBlocked: allowWrites ? undefined : '--spec serves only reads without --allow-writes',
       frontTools: (exposed) =>
-        narrowed || exposed.length <= MOST_LISTED_TOOLS
-          ? undefined
-          : frontToolsOf(exposed, (name) => operationOf(api, keys.get(name) ?? name)),
+        narrowed || exposed.length <= MOST_LISTED_TOOLS ? undefined : frontToolsOf(exposed, operationNamed),
     }),
   };
 }
 
 function apiOf(archive: Archive): Api {
   const operations: Api['operations'] = {};
-  const validators = new Map<string, () => Promise<Validators>>();
   for (const indexed of archive.operations) {
-    Object.defineProperty(operations, indexed.key, { enumerable: true, get: lazy(() => archive.operationOf(indexed)) });
-    validators.set(
-      indexed.key,
-      lazy(async () => (await import('./validators.js')).validatorsOf(archive.validatorSourceOf(indexed))),
-    );
+    Object.defineProperty(operations, indexed.key, {
+      enumerable: true,
+      get: lazy(() => archive.readOperation(indexed)),
+    });
   }
-  return { ...archive.service, operations, loadValidators: async (key) => validators.get(key)?.() ?? {} };
+  return { ...archive.service, operations, loadValidators: validatorsOf(async () => archive.readValidators()) };
 }
 
 /** Policy needs only the effect. All the rest waits until the tool is listed or called. */
 class SpecTool implements Tool {
+  readonly key: string;
   readonly effect: Effect;
   readonly idempotent: boolean;
   readonly #tool: () => Tool;
 
   constructor(api: Api, { key, method }: IndexedOperation) {
+    this.key = key;
     this.effect = effectOf(method);
     this.idempotent = this.effect === 'read' || method === 'PUT' || method === 'DELETE';
     this.#tool = lazy(() => {
