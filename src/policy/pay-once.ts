@@ -31,7 +31,7 @@ interface Surroundings {
   recordPayment(payment: { readonly ledgerId: string; readonly amountBaseUnits: string }): void;
 }
 
-export const ALREADY_PAID =
+const ALREADY_PAID =
   'This request was paid already, so nothing was paid now: this is the first result. "specgate spend" lets the ' +
   'operator allow a repeat.';
 const PROGRESS_EVERY_MS = 5000;
@@ -109,7 +109,7 @@ async function attempt<Order, Context extends Surroundings>(
   );
 }
 
-function repeated(result: JsonObject, context: Surroundings): JsonObject {
+export function repeated(result: JsonObject, context: Surroundings): JsonObject {
   context.notice(ALREADY_PAID);
   return result;
 }

@@ -4,8 +4,8 @@ import type { JsonObject } from '../common/json.js';
 import { clip } from '../common/text.js';
 import { refuseOverCap, type Usage, usageOf } from '../policy/budget.js';
 import { fingerprint } from '../policy/fingerprint.js';
-import type { Offer, Payment } from '../policy/ledger.js';
-import { ALREADY_PAID, type Payer, payOnce, resolvedEarlier } from '../policy/pay-once.js';
+import { earlierPayment, type Offer, type Payment } from '../policy/ledger.js';
+import { type Payer, payOnce, repeated, resolvedEarlier } from '../policy/pay-once.js';
 import { type Binding, issueToken, redeemToken } from '../policy/tokens.js';
 import { type ArgumentValues, required } from './define-tool.js';
 import type { CallContext, Tool, ToolArgument } from './tool.js';
@@ -30,8 +30,8 @@ export interface PairDeclaration<A extends Arguments, Order> extends Payer<Order
 }
 
 /** What a token stands for. */
-interface Previewed<Order> {
-  readonly offer: Offer<Order>;
+interface Previewed {
+  readonly offer: Offer;
   readonly summary: readonly string[];
   /** Set when the request was paid already. Such a token can never pay. */
   readonly firstResult?: JsonObject;
@@ -50,7 +50,7 @@ export function confirmedPair(pair: PairDeclaration<Arguments, unknown>): Record
   async function preview(args: JsonObject, context: CallContext): Promise<JsonObject> {
     const earlier = await resolvedEarlier(pair, requestOf(args), context);
     const { amount, summary, details, order } = earlier ?? (await pair.offer(args, context));
-    const previewed: Previewed<unknown> = {
+    const previewed: Previewed = {
       offer: { amount, summary, details, order },
       summary: earlier ? [repeatLine(earlier), ...summary] : summary,
       firstResult: earlier?.result,
@@ -69,12 +69,21 @@ export function confirmedPair(pair: PairDeclaration<Arguments, unknown>): Record
     });
   }
 
-  function redeem(
+  /** The token outlives the question, so that the call can be repeated once a person has approved it. */
+  async function check(
     { confirmationToken: token, ...args }: JsonObject,
     { state }: CallContext,
-    keep: boolean,
-  ): Promise<Previewed<unknown>> {
-    return redeemToken(state, String(token), bindingOf(args), { keep });
+  ): Promise<readonly string[]> {
+    const { offer, summary } = await redeemToken<Previewed>(state, String(token), bindingOf(args), { keep: true });
+    await state.transact((transaction) => {
+      if (!earlierPayment(transaction, requestOf(args))) refuseOverCap(transaction, budget, BigInt(offer.amount));
+    });
+    return summary;
+  }
+
+  async function write({ confirmationToken: token, ...args }: JsonObject, context: CallContext): Promise<JsonObject> {
+    const { offer, firstResult } = await redeemToken<Previewed>(context.state, String(token), bindingOf(args));
+    return firstResult ? repeated(firstResult, context) : payOnce(pair, requestOf(args), offer, context);
   }
 
   return {
@@ -94,15 +103,8 @@ export function confirmedPair(pair: PairDeclaration<Arguments, unknown>): Record
         'confirmationToken. On APPROVAL_REQUIRED, tell the user, then repeat this call.',
       usesWallet: true,
       arguments: { ...undescribed(pair.arguments), confirmationToken },
-      // The token outlives the question, so that the call can be repeated once a person has approved it.
-      check: async (args, context) => (await redeem(args, context, true)).summary,
-      async run(given: JsonObject, context: CallContext): Promise<JsonObject> {
-        const { confirmationToken: _token, ...args } = given;
-        const { offer, firstResult } = await redeem(given, context, false);
-        if (!firstResult) return payOnce(pair, requestOf(args), offer, context);
-        context.notice(ALREADY_PAID);
-        return firstResult;
-      },
+      check,
+      run: write,
     },
   };
 }
