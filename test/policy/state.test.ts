@@ -65,7 +65,10 @@ test('a range stays within its table and its prefix', async () => {
 test('a format from a later release is refused', async () => {
   const state = freshState();
   await state.transact(({ table }) => table('meta').put(['format'], 2));
-  await expect(get(state)).rejects.toMatchObject({ code: 'SPEND_STATE_UNREADABLE', message: /format is 2/ });
+  await expect(get(state)).rejects.toMatchObject({
+    code: 'SPEND_STATE_UNREADABLE',
+    message: expect.stringContaining('format is 2'),
+  });
 });
 
 test.skipIf(process.platform === 'win32').each<[string, (file: string) => void]>([
