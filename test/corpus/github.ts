@@ -28,7 +28,9 @@ export async function tryGitHub(file: string, seed: string): Promise<boolean> {
     heldOut: await countFound(session, labelled.heldOut),
   }));
   console.log(`Tool list: ${listBytes} bytes`);
-  console.log(`In the first five: ${found} of ${labelled.requests.length}; held out: ${heldOut} of ${labelled.heldOut.length}`);
+  console.log(
+    `In the first five: ${found} of ${labelled.requests.length}; held out: ${heldOut} of ${labelled.heldOut.length}`,
+  );
 
   const [cached, builtIn] = await medianStarts([flags, ['lax']]);
   console.log(`Second start, ms: ${cached}; a built-in overlay: ${builtIn}`);
@@ -38,7 +40,9 @@ export async function tryGitHub(file: string, seed: string): Promise<boolean> {
   await npm(['install', '--ignore-scripts'], project);
   await npm(['test'], project);
   const loaded = await node(['--import', 'tsx', '--input-type', 'module', '--eval', LOAD_ALL], project);
-  console.log(`Its project installs, type-checks and passes its test; operations whose validators load: ${loaded.trim()}`);
+  console.log(
+    `Its project installs, type-checks and passes its test; operations whose validators load: ${loaded.trim()}`,
+  );
   return isSound && found >= LEAST_FOUND && listBytes < LARGEST_LIST;
 }
 
@@ -56,7 +60,8 @@ async function countFound({ call }: Session, requests: string[][]): Promise<numb
 async function medianStarts(commands: string[][]): Promise<number[]> {
   const times = commands.map((): number[] => []);
   for (let round = 0; round < STARTS; round++) {
-    for (const [index, args] of commands.entries()) times[index].push((await withSession(args, async () => ({}))).startMs);
+    for (const [index, args] of commands.entries())
+      times[index].push((await withSession(args, async () => ({}))).startMs);
   }
   return times.map((all) => all.sort((one, other) => one - other)[STARTS >> 1]);
 }
