@@ -1,7 +1,7 @@
 /** The modules of one API. */
 import { StructureKind } from 'ts-morph';
-import { encodingOf } from '../model/media.js';
 import type { ModelledOperation } from '../model/operation.js';
+import { resultsOf } from '../model/responses.js';
 import { literal, membersOf, objectOf, quote } from './literal.js';
 import { constantOf, importOf, moduleOf } from './module.js';
 import { ARGUMENTS, type TypedApi, typesModule } from './types.js';
@@ -100,14 +100,10 @@ function operationsModule(api: TypedApi, runtime: string, hasOneWayFields: boole
 
 function resultType({ site: { key, path, method } }: ModelledOperation, { outcomes }: TypedApi): string {
   const responses = `paths[${quote(path)}][${quote(method.toLowerCase())}]["responses"]`;
-  const types = outcomes
-    .get(key)
-    ?.flatMap(({ status, isSuccess, content: [[mediaType] = ['']] }) =>
-      isSuccess && encodingOf(mediaType) === 'json'
-        ? [`${responses}[${quote(status)}]["content"][${quote(mediaType)}]`]
-        : [],
-    );
-  return types?.join(' | ') || 'unknown';
+  const types = resultsOf(outcomes.get(key) ?? []).map(
+    ({ status, mediaType }) => `${responses}[${quote(status)}]["content"][${quote(mediaType)}]`,
+  );
+  return types.join(' | ') || 'unknown';
 }
 
 function validatorsModule(api: TypedApi, runtime: string): string {

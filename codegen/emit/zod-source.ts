@@ -7,7 +7,7 @@ import { type JsonSchemaObject, jsonSchemaToZod } from 'json-schema-to-zod';
 import type { Format } from '../../src/wire/validator-rules.js';
 import type { Definitions } from '../normalise/definitions.js';
 import { readOnlyNames, withoutProperties } from '../normalise/merge.js';
-import { flagsFor, hasType, type Schema, TYPES, type TypeName } from '../normalise/schema.js';
+import { admitsAnything, flagsFor, hasType, type Schema, TYPES, type TypeName } from '../normalise/schema.js';
 import { mapValues, unlessEmpty } from '../records.js';
 import { escapeUnseen, literal, objectOf, quote } from './literal.js';
 
@@ -28,6 +28,7 @@ const PLAIN: Readonly<Record<TypeName, string>> = {
 };
 
 export function zodSource(given: Schema, definitions: Definitions): string {
+  if (admitsAnything(given)) return ANYTHING;
   if (given.ref) return `z.ref(${quote(given.ref)})`;
   const sourceOf: SourceOf = (subschema) => zodSource(subschema, definitions);
   const schema = withoutProperties(given, readOnlyNames(given, definitions));

@@ -52,7 +52,7 @@ function withVersion(document: unknown, origin: string): JsonObject {
   throw new ConfigError(`${origin} is OpenAPI ${version}. specgate reads 3.0, 3.1 and Swagger 2.0.`);
 }
 
-function refersToFiles(value: unknown): boolean {
+export function refersToFiles(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if ('$ref' in value && typeof value.$ref === 'string' && !value.$ref.startsWith('#')) return true;
   return Object.values(value).some(refersToFiles);

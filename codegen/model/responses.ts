@@ -25,10 +25,10 @@ export function outcomesOf(responses: SpecNode, definitions: Definitions): Outco
 }
 
 /** The JSON that a success may hold. */
-export function resultSchemas(outcomes: readonly Outcome[]): Schema[] {
-  return outcomes
-    .filter(({ isSuccess }) => isSuccess)
-    .flatMap(({ content: [best] }) => (best && encodingOf(best[0]) === 'json' ? [best[1]] : []));
+export function resultsOf(outcomes: readonly Outcome[]): { status: string; mediaType: string; schema: Schema }[] {
+  return outcomes.flatMap(({ status, isSuccess, content: [best] }) =>
+    isSuccess && best && encodingOf(best[0]) === 'json' ? [{ status, mediaType: best[0], schema: best[1] }] : [],
+  );
 }
 
 /** The `Accept` header, unless plain JSON will do. */

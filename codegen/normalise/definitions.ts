@@ -5,7 +5,11 @@ import { cutLoops } from './loops.js';
 import { type Dialect, normalise } from './normalise.js';
 import { referencesIn, type Schema } from './schema.js';
 
-export class Definitions {
+export interface Lookup {
+  get(name: string): Schema;
+}
+
+export class Definitions implements Lookup {
   private readonly names = new Map<unknown, string>();
   private readonly nodes = new Map<string, SpecNode>();
   private readonly schemas = new Map<string, Schema>();
@@ -25,7 +29,7 @@ export class Definitions {
   read(node: SpecNode): Schema {
     const schema = normalise(node, this.dialect);
     const fresh = this.reachedFrom([schema], this.settled);
-    cutLoops(fresh, (name) => this.get(name));
+    cutLoops(fresh, this);
     for (const name of fresh) this.settled.add(name);
     return schema;
   }

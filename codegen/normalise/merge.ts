@@ -1,6 +1,6 @@
 /** Sees through `$ref` and `allOf`, to what a schema says of the value at hand. Validators judge the original. */
 import { isDeepStrictEqual } from 'node:util';
-import type { Definitions } from './definitions.js';
+import type { Lookup } from './definitions.js';
 import { hasType, type Schema, TYPES, type TypeName } from './schema.js';
 
 const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties'] as const;
@@ -8,7 +8,7 @@ const UPPER_BOUNDS = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems', 'm
 
 const known = new WeakMap<Schema, Schema>();
 
-export function merged(schema: Schema, definitions: Definitions): Schema {
+export function merged(schema: Schema, definitions: Lookup): Schema {
   if (!schema.ref && !schema.allOf) return schema;
   let result = known.get(schema);
   if (!result) {
@@ -72,7 +72,7 @@ export function likelyTypes(schema: Schema): TypeName[] | undefined {
 }
 
 /** The names of the properties that only the server sets. */
-export function readOnlyNames(schema: Schema, definitions: Definitions): string[] {
+export function readOnlyNames(schema: Schema, definitions: Lookup): string[] {
   const properties = Object.entries(merged(schema, definitions).properties ?? {});
   return properties.filter(([, property]) => merged(property, definitions).readOnly).map(([name]) => name);
 }
@@ -90,6 +90,6 @@ export function withoutProperties(schema: Schema, names: readonly string[]): Sch
 }
 
 /** A merged schema without its read-only properties. */
-export function writable(schema: Schema, definitions: Definitions): Schema {
+export function writable(schema: Schema, definitions: Lookup): Schema {
   return withoutProperties(merged(schema, definitions), readOnlyNames(schema, definitions));
 }

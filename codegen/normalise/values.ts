@@ -1,4 +1,5 @@
 /** The keywords that hold plain values, with the slips of real specs repaired. */
+import { stripInvisible } from '../../src/privacy/invisible.js';
 import type { SpecNode } from '../load/spec-node.js';
 import { BOUNDS, COUNTS, FLAGS, flagsFor, hasType, type Schema, TYPES, type TypeName } from './schema.js';
 
@@ -44,7 +45,11 @@ export function valueKeywords(node: SpecNode, has: (keyword: string) => boolean)
 }
 
 export function proseOf(node: SpecNode): string | undefined {
-  return node.text?.replace(/\r\n?/g, '\n').trim() || undefined;
+  return (
+    stripInvisible(node.text ?? '')
+      .replaceAll('\r\n', '\n')
+      .trim() || undefined
+  );
 }
 
 function typesOf(node: SpecNode): TypeName[] | undefined {

@@ -1,5 +1,6 @@
-import { generateCommand } from '../../codegen/command.js';
+export { help } from '../../codegen/request.js';
 
-export function run(argv: readonly string[]): Promise<number> {
-  return generateCommand(argv);
+/** The generator brings a compiler with it, which `--help` need not wait for. */
+export async function run(argv: readonly string[]): Promise<number> {
+  return (await import('../../codegen/command.js')).generateCommand(argv);
 }

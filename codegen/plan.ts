@@ -1,0 +1,59 @@
+/** All that a run would write for one API, and what it has to say about it. Nothing is written here. */
+import { join } from 'node:path';
+import { suggestion } from '../src/common/suggest.js';
+import { type BuiltApi, buildApi } from './build.js';
+import { driftReport, type Report } from './drift/report.js';
+import { readSnapshot, snapshotOf, snapshotText } from './drift/snapshot.js';
+import { usageOf } from './drift/usage.js';
+import { apiFiles } from './emit/api-files.js';
+import { specifierOf } from './emit/overlays.js';
+import { readSource } from './load/source.js';
+import type { ApiEntry, Project } from './project.js';
+
+export interface Plan {
+  readonly name: string;
+  readonly operationCount: number;
+  /** Generated texts by path. */
+  readonly files: ReadonlyMap<string, string>;
+  /** The spec's path and new text, after a pull that changed it. */
+  readonly spec?: readonly [string, string];
+  readonly report: Report;
+  /** The patch actions that match nothing. Any of them stops the run, once the report is out. */
+  readonly unmatched: readonly string[];
+}
+
+/** With `origin`, the spec comes from there. */
+export async function planOf(entry: ApiEntry, { output, runtime }: Project, origin?: string): Promise<Plan> {
+  const pulled = origin === undefined ? undefined : await (await import('./drift/pull.js')).pull(origin, entry.spec);
+  const api = await buildApi(entry, pulled?.source ?? (await readSource(entry.spec)));
+  const folder = join(output, entry.name);
+  const modules = apiFiles(api, 'file' in runtime ? specifierOf(runtime.file, folder) : runtime.package);
+  const files = new Map(Object.entries(modules).map(([name, text]) => [join(folder, name), text]));
+
+  const snapshotFile = join(folder, 'snapshot.json');
+  const snapshot = snapshotText(snapshotOf(api));
+  files.set(snapshotFile, snapshot);
+  const before = readSnapshot(snapshotFile);
+  const hasDrifted = before !== undefined && snapshotText(before) !== snapshot;
+  return {
+    name: entry.name,
+    operationCount: api.operations.length,
+    files,
+    spec: pulled?.replacement === undefined ? undefined : [entry.spec, pulled.replacement],
+    report: {
+      ...(hasDrifted && driftReport(before, JSON.parse(snapshot), usageOf(entry.overlay?.file))),
+      Patch: [...api.patch.unmatched, ...api.patch.needless],
+      'Not generated': omissionsOf(entry, api),
+    },
+    unmatched: api.patch.unmatched,
+  };
+}
+
+function omissionsOf({ operations = [] }: ApiEntry, { keys, skipped }: BuiltApi): string[] {
+  return [
+    ...skipped.map(({ key, defect }) => `${key}: ${defect.message}`),
+    ...operations
+      .filter((key) => !keys.includes(key))
+      .map((key) => `${key}: apis.yaml lists it, but the spec does not have it.${suggestion(key, keys)}`),
+  ];
+}
