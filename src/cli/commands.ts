@@ -43,7 +43,7 @@ export const commands: ReadonlyMap<string, Listing> = new Map<string, Listing>([
   [
     'spend',
     {
-      usage: '',
+      usage: '[paid|unpaid|repeat ID]',
       summary: 'Show the payments, and settle one whose outcome is unknown',
       load: () => import('./spend.js'),
     },

@@ -23,7 +23,7 @@ export interface ApprovalRequest {
   readonly target: string;
   /** The exact arguments, pinned ones included. */
   readonly args: JsonObject;
-  /** Arguments whose values must not reach the client: the private and the pinned ones. */
+  /** Arguments whose values must not reach the client: the pinned ones. A person must see all that the model chose. */
   readonly concealed: readonly string[];
   /** What will happen, in plain words. Without it the person sees the arguments. */
   readonly summary?: readonly string[];

@@ -42,7 +42,7 @@ export function argumentsOf<S extends Signatures<S>, Key extends keyof S, Name e
   api: Api<S>,
   key: Key,
   names: readonly Name[],
-): { [N in Name]: ArgumentFor<S[Key]['arguments'][N]> };
+): { [N in Name]-?: ArgumentFor<S[Key]['arguments'][N]> };
 export function argumentsOf(api: Api, key: string, names: readonly string[]): Arguments {
   return Object.fromEntries(names.map((name) => [name, argumentOf(api, key, name)]));
 }

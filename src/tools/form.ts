@@ -20,7 +20,9 @@ export interface Form {
   /** What clients are shown. */
   readonly arguments: Readonly<Record<string, ToolArgument>>;
   readonly viewArguments: Readonly<Record<string, ToolArgument>>;
-  /** The private, pinned and ignored arguments. */
+  /** The pinned and ignored arguments, whose values the client does not know. */
+  readonly hidden: readonly string[];
+  /** Those and the private ones, whose values appear in no result. */
   readonly concealed: readonly string[];
   /** Loads the validators, once. Rejects with a `ConfigError` when a pinned value is not valid. */
   load(): Promise<Fill>;
@@ -59,7 +61,7 @@ export function formOf(member: Member, constraints: Constraints, offersViews: bo
       return { args, view };
     };
   });
-  return { arguments: shown, viewArguments: views, concealed, load };
+  return { arguments: shown, viewArguments: views, hidden: [...skipped], concealed, load };
 }
 
 function validPins(pins: ReadonlyMap<string, PinnedValue>, checks: Checks, member: Member): [string, unknown][] {

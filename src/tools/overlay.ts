@@ -87,7 +87,9 @@ interface OverlayFacts<S extends Signatures<S>, Table extends SettingTable> {
   readonly jsonOnly?: boolean;
 }
 
-type DeclaredParts<S extends Signatures<S>> = OverlayParts<OperationTool<NoInfer<S>> | Tool>;
+/** The absent `operation` lets the compiler tell the two kinds apart, and so type an operation's callbacks. */
+type HandWrittenTool = Tool & { readonly operation?: undefined };
+type DeclaredParts<S extends Signatures<S>> = OverlayParts<OperationTool<NoInfer<S>> | HandWrittenTool>;
 
 export type OverlayDeclaration<S extends Signatures<S>, Table extends SettingTable> = OverlayFacts<S, Table> &
   (DeclaredParts<S> | { setup(host: Host): DeclaredParts<S> });
@@ -107,7 +109,7 @@ export function defineOverlay(declaration: OverlayDeclaration<UnknownSignatures,
       const parts = 'setup' in declaration ? declaration.setup(host) : declaration;
       const tools = Object.entries(parts.tools).map(([name, tool]): [string, Tool] => [
         name,
-        'operation' in tool ? toolOfOperation(tool, declaration) : tool,
+        tool.operation === undefined ? tool : toolOfOperation(tool, declaration),
       ]);
       return { ...parts, tools: Object.fromEntries(tools) };
     },

@@ -83,7 +83,7 @@ async function travel(
 
   const summary = tool.check && (await tool.check(args, call));
   if (entry.verdict.decision === 'ask') {
-    const request = { tool: entry.prefixedName, target: entry.mount.baseUrl, args, concealed: form.concealed, summary };
+    const request = { tool: entry.prefixedName, target: entry.mount.baseUrl, args, concealed: form.hidden, summary };
     await requireApproval(pipeline.state, request, caller.ask);
   }
   if (!reads && caller.signal?.aborted) throw new CallError('CANCELLED', 'The client cancelled. Nothing was sent.');
