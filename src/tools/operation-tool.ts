@@ -15,8 +15,8 @@ interface Declaration<Key, Args, Result> extends ToolTraits<Args, Result> {
   readonly arguments?: readonly (keyof Args & string)[];
   readonly rename?: { readonly [Name in keyof Args]?: string };
   readonly advice?: Advice;
-  /** Changes the arguments just before they are sent. */
-  prepare?(args: Args, context: CallContext): Args | Promise<Args>;
+  /** Gives the arguments to change just before they are sent. */
+  prepare?(args: Args, context: CallContext): Partial<Args> | Promise<Partial<Args>>;
 }
 
 /** A write lists its arguments, so that one which the upstream adds is never exposed unseen. */
@@ -58,7 +58,8 @@ export function toolOfOperation(declared: OperationTool<UnknownSignatures>, { na
           },
         },
     async run(given: JsonObject, context: CallContext): Promise<unknown> {
-      const args = prepare ? await prepare(toOperation(given), context) : toOperation(given);
+      const asked = toOperation(given);
+      const args = prepare ? { ...asked, ...(await prepare(asked, context)) } : asked;
       const writes = declared.effect !== 'read';
       if (jsonOnly) return context.request(api, key, args, { writes, advice });
       const answer = await context.send(api, key, args, { writes });

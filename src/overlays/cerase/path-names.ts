@@ -14,11 +14,11 @@ export function refuseUnsendableTaskId({ task_id }: { readonly task_id: string }
 }
 
 /** A project whose name cannot travel in a path goes by its id. */
-export async function withSendableProject<Args extends { agent_id: string; project: string }>(
-  args: Args,
+export async function withSendableProject(
+  args: { readonly agent_id: string; readonly project: string },
   context: CallContext,
-): Promise<Args> {
-  if (travelsInPath(args.project)) return args;
+): Promise<{ project?: string }> {
+  if (travelsInPath(args.project)) return {};
   const { projects = [] } = await context.request(api, 'GET /projects', { agent_id: args.agent_id });
   const [match, another] = projects.filter(
     ({ name }) => typeof name === 'string' && folded(name) === folded(args.project),
@@ -27,7 +27,7 @@ export async function withSendableProject<Args extends { agent_id: string; proje
   if (another) throw new CallError('INVALID_ARGUMENTS', `Several projects have that name. ${cure}`);
   if (!match?.id || !travelsInPath(String(match.id)))
     throw new CallError('NOT_FOUND', `No project has that name. ${cure}`);
-  return { ...args, project: String(match.id) };
+  return { project: String(match.id) };
 }
 
 function folded(name: string): string {
