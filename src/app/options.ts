@@ -1,9 +1,8 @@
 /** A library caller's options, which are the policy file's keys and a few functions. */
 import { ConfigError } from '../common/errors.js';
-import type { JsonObject } from '../common/json.js';
 import type { httpSettings } from '../mcp/http-settings.js';
 import type { ceraseSettings } from '../overlays/cerase/settings.js';
-import type { laxSettings } from '../overlays/lax/settings.js';
+import { laxSettings } from '../overlays/lax/settings.js';
 import type { taskmarketSettings } from '../overlays/taskmarket/settings.js';
 import { generalSettings } from '../settings/general.js';
 import { policyFileSource } from '../settings/policy-file.js';
@@ -28,16 +27,16 @@ export interface ServerOptions extends GeneralOptions, OptionsOf<typeof httpSett
 
 /** An option beats a variable, which beats the policy file. Nothing of `options` is read again later. */
 export function readOptions(options: ServerOptions, env: Environment): { setup: Setup; hooks: Hooks } {
-  const { fetch, log, audit, overlays = [], allowSubmit, ...rest } = options;
+  const { fetch, log, audit, overlays = [], ...values } = options;
   const hooks = { fetch, log, audit };
   for (const [name, hook] of Object.entries(hooks)) {
     if (hook !== undefined && typeof hook !== 'function')
       throw new ConfigError(`The option ${name}: expected a function.`);
   }
-  const values: JsonObject = allowSubmit === undefined ? rest : { ...rest, lax: { ...rest.lax, allowSubmit } };
   const tree = settingTreeOf(overlays);
   const originOf = (path: readonly PropertyKey[]): string => `option ${path.map(String).join('.')}`;
-  const sources = [keysSource({ values, originOf }, tree), environmentSource(env)];
+  const top = { ...tree.top, allowSubmit: laxSettings.allowSubmit };
+  const sources = [keysSource({ values, originOf }, { ...tree, top }), environmentSource(env)];
   const file = resolveSettings(sources).get(generalSettings.config);
   if (file !== undefined) sources.push(policyFileSource(file, tree));
   const settings = resolveSettings(sources);

@@ -3,7 +3,8 @@ import { ConfigError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
 import { lazy } from '../common/lazy.js';
 import type { Effect } from '../policy/rules.js';
-import type { Api, Signatures, UnknownSignatures } from '../wire/operation.js';
+import type { Api, Operation, Signatures, UnknownSignatures } from '../wire/operation.js';
+import { pathValue } from '../wire/path.js';
 import { anyResultOf } from './answers.js';
 import { argumentOf, operationOf } from './define-tool.js';
 import type { Advice, CallContext, Tool, ToolArgument, ToolTraits } from './tool.js';
@@ -40,6 +41,7 @@ export function toolOfOperation(declared: OperationTool<UnknownSignatures>, { na
   // Lazy, since a large API has a thousand tools and a start-up lists few of them.
   const toolArguments = lazy(() => toModel(declaredArguments(declared, api)));
   const nextPage = result?.nextPage;
+  const writes = declared.effect !== 'read';
 
   return {
     ...traits,
@@ -47,7 +49,12 @@ export function toolOfOperation(declared: OperationTool<UnknownSignatures>, { na
       return toolArguments();
     },
     private: declared.private?.map((argument) => rename?.[argument] ?? argument),
-    check: check && ((args, context) => check(toOperation(args), context)),
+    check(given: JsonObject, context: CallContext): ReturnType<NonNullable<Tool['check']>> {
+      const args = toOperation(given);
+      // The wire refuses such a value too, but only once a person has been asked for nothing.
+      if (writes && !prepare) refuseBadPathValues(operationOf(api, key), args, rename);
+      return check?.(args, context);
+    },
     result: !nextPage
       ? result
       : {
@@ -60,7 +67,6 @@ export function toolOfOperation(declared: OperationTool<UnknownSignatures>, { na
     async run(given: JsonObject, context: CallContext): Promise<unknown> {
       const asked = toOperation(given);
       const args = prepare ? { ...asked, ...(await prepare(asked, context)) } : asked;
-      const writes = declared.effect !== 'read';
       if (jsonOnly) return context.request(api, key, args, { writes, advice });
       const answer = await context.send(api, key, args, { writes });
       context.expectSuccess(answer, api, advice);
@@ -81,9 +87,17 @@ function declaredArguments(declared: OperationTool<UnknownSignatures>, api: Api)
   return Object.fromEntries(names.map((name) => [name, argumentOf(api, declared.operation, name)]));
 }
 
+function refuseBadPathValues(operation: Operation, args: JsonObject, rename: Renames = {}): void {
+  for (const [name, value] of Object.entries(args)) {
+    if (operation.arguments[name]?.in === 'path')
+      pathValue(rename[name] ?? name, value, { style: 'simple', explode: false });
+  }
+}
+
+type Renames = Readonly<Record<string, string | undefined>>;
 type Rekey = <Value>(values: Record<string, Value>) => Record<string, Value>;
 
-function renamer(rename: Readonly<Record<string, string | undefined>> = {}): { toModel: Rekey; toOperation: Rekey } {
+function renamer(rename: Renames = {}): { toModel: Rekey; toOperation: Rekey } {
   const pairs = Object.entries(rename).map(([from, to = from]): [string, string] => [from, to]);
   return { toModel: rekey(new Map(pairs)), toOperation: rekey(new Map(pairs.map(([from, to]) => [to, from]))) };
 }

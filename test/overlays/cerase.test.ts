@@ -25,7 +25,7 @@ describe('requests', () => {
     ],
     ['create_task', { title: '😀'.repeat(300) }, 'POST /tasks', { title: '😀'.repeat(300) }],
     ['set_status', { task_id: 't1', status: 'done' }, 'POST /tasks/t1/status', { status: 'done' }],
-    ['list_tasks', { project: 'A/B' }, `GET /tasks${query}&project=A%2FB`],
+    ['list_tasks', { project: 'A/B' }, `GET /tasks?project=A%2FB&agent_id=${agent_id}`],
     ['delete_task', { task_id: 't1' }, `DELETE /tasks/t1${query}`],
     ['create_project', { name: 'P' }, 'POST /projects', { name: 'P' }],
     ['list_projects', { agent_id }, `GET /projects${query}`],

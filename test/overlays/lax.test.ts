@@ -152,7 +152,7 @@ describe('createServer', () => {
     [{}, 50, { offset: 50 }],
   ])('gives the next call after a full page of %j', async (args, count, next) => {
     const { client } = await registry(() => ({ jobs: jobs(count), count }), {}, createServer);
-    expect(Object.values((await call(client, 'lax_list_jobs', args)).data)).toContainEqual(next);
+    expect((await call(client, 'lax_list_jobs', args)).data._specgate).toMatchObject({ hasMore: true, nextPage: next });
   });
 });
 
