@@ -96,7 +96,7 @@ describe('the guide', () => {
 
 describe('init', () => {
   it("copies a spec's files, leaves out a broken operation, and keeps its text from becoming code", async () => {
-    const summary = 'Add\u2028evil(); \n evil(); */ `${evil()}`';
+    const summary = 'Add\u2028evil(); \n evil(); */ " + evil()';
     const spec = document({
       '/pets': { post: operation('add-pet', { summary, ...body({ $ref: './parts/pet.json' }) }) },
       '/broken': { post: operation('broken', body(ref('Missing'))) },

@@ -51,7 +51,7 @@ describe('formats', () => {
 
   it.each([
     ['missing.yaml', /missing\.yaml/],
-    ['page.html', /page\.html.*OpenAPI/s],
+    ['page.html', /page\.html.*HTML/],
     ['empty.json', /no operation/i],
     ['huge.json', /64 MiB/],
   ])('refuses %s, naming the cause', async (name, cause) => {

@@ -1,5 +1,6 @@
 /** Any OpenAPI document as an overlay. */
 import { resolve } from 'node:path';
+import { ConfigError } from '../../common/errors.js';
 import type { Overlay } from '../../tools/index.js';
 import { unpack } from './archive.js';
 import { cached } from './cache.js';
@@ -14,7 +15,11 @@ export interface SpecOptions extends Serving {
   readonly log?: (line: string) => void;
 }
 
+/** A setting that is a path has had the working folder put before it. */
+const URL_AS_PATH = /(^|[\\/])https?:[\\/]/i;
+
 export async function loadSpecOverlay(file: string, options: SpecOptions = {}): Promise<Overlay> {
+  if (URL_AS_PATH.test(file)) throw new ConfigError('--spec takes a file, not a URL. Download the document first.');
   const job = { file: resolve(file), allowExternalRefs: options.allowExternalRefs ?? false };
   const archive = unpack(await cached(job, compileInChild));
   for (const skipped of archive.skipped) options.log?.(skippedLine(skipped));
