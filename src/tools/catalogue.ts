@@ -39,12 +39,16 @@ export interface Entry extends Member {
 
 export function catalogueOf(mounts: readonly Mount[], exposure: Exposure): Entry[] {
   const members = membersOf(mounts);
+  // A preview only reads, so it shares its write's block and not its approval.
   const ruled = (member: Member): Verdict => {
-    const partner = members.get(member.partner ?? '');
-    const relied = (member.tool.requires ?? []).flatMap((name) => members.get(name) ?? []);
-    const inherited = (partner ? [partner, ...relied] : relied).map((other) => ownVerdict(other, exposure));
+    const verdictsOf = (names: readonly string[]): Verdict[] =>
+      names.flatMap((name) => members.get(name) ?? []).map((other) => ownVerdict(other, exposure));
     const own = ownVerdict(member, exposure);
-    return [own, ...inherited].find(({ decision }) => decision === 'deny') ?? own;
+    const withRelied = [own, ...verdictsOf(member.tool.requires ?? [])];
+    const block = [...withRelied, ...verdictsOf(member.partner ? [member.partner] : [])].find(
+      ({ decision }) => decision === 'deny',
+    );
+    return block ?? withRelied.find(({ decision }) => decision === 'ask') ?? own;
   };
   const { only } = exposure;
   const isChosen = (member: Member | undefined): boolean =>

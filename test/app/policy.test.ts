@@ -80,7 +80,8 @@ describe('rules', () => {
   });
 
   it("keep an operator's ask under --unattended, even for a read", async () => {
-    const { client, requests } = await serve('rules:\n  - {decision: ask, tools: "lax_get_*"}');
+    const { client, requests } = await serve('rules:\n  - {decision: ask, tools: "lax_*"}');
+    expect((await call(client, 'find_work')).code).toBe('APPROVAL_REQUIRED');
     expect([(await call(client, 'lax_get_job', { id: 'a' })).code, requests]).toEqual(['APPROVAL_REQUIRED', []]);
   });
 

@@ -8,7 +8,7 @@ const ROOT = join(import.meta.dirname, '../..');
 /** What each part may import, beside itself and `common`. */
 const MAY_IMPORT = {
   index: ['app', 'cli', 'tools', 'policy', 'privacy'],
-  cli: ['app', 'codegen', 'mcp', 'tools', 'settings', 'policy', 'privacy'],
+  cli: ['app', 'wire', 'codegen', 'mcp', 'tools', 'settings', 'policy', 'privacy'],
   app: ['mcp', 'overlays', 'sandbox', 'settings', 'codegen', 'generated', 'tools', 'policy', 'privacy', 'wire'],
   mcp: ['tools', 'settings'],
   overlays: ['tools', 'generated', 'settings', 'policy', 'privacy', 'wire'],

@@ -8,7 +8,7 @@ export const laxSettings = {
     env: ['LAX_BASE_URL', 'LAX_REGISTRY_URL'],
   },
   allowSubmit: {
-    description: 'Serve lax_submit; the flag blocks it',
+    description: 'Whether lax_submit is served',
     type: onOrOff,
     default: true,
     flag: '--no-submit',
