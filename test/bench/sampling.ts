@@ -1,0 +1,48 @@
+/** Interleaved rounds, and their medians as Markdown. */
+export type Samples = Map<string, number[]>;
+export type Trials = (readonly [name: string, trial: () => Promise<number>])[];
+
+/** Each round tries everyone, in an order that turns, so that a busy moment falls on all alike. */
+export async function interleave(trials: Trials, rounds: number): Promise<Samples> {
+  const samples: Samples = new Map(trials.map(([name]) => [name, []]));
+  for (let round = 0; round < rounds; round++) {
+    const turn = round % trials.length;
+    for (const [name, trial] of [...trials.slice(turn), ...trials.slice(0, turn)])
+      samples.get(name)?.push(await trial());
+  }
+  return samples;
+}
+
+export async function milliseconds(work: () => unknown) {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}
+
+export function median(values: number[]) {
+  const sorted = values.toSorted((one, other) => one - other);
+  return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2;
+}
+
+/** The median, with half the range beside it. */
+export function figure(values: number[] | undefined) {
+  if (!values) return '–';
+  const middle = median(values).toLocaleString('en', { maximumSignificantDigits: 3 });
+  const spread = (Math.max(...values) - Math.min(...values)) / 2 / median(values);
+  return values.length > 1 ? `${middle} ±${Math.round(spread * 100)}%` : middle;
+}
+
+export function table(head: string[], rows: string[][]) {
+  const lines = [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
+  return `${lines.join('\n')}\n`;
+}
+
+export type Row = [job: string, size: string, figure: string];
+
+export const row = (job: string, size: string, samples: number[]): Row => [job, size, figure(samples)];
+
+export async function repeat(rounds: number, trial: () => Promise<number>) {
+  return (await interleave([['', trial]], rounds)).get('') ?? [];
+}
+
+export const timed = (rounds: number, work: () => unknown) => repeat(rounds, () => milliseconds(work));
