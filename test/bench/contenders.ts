@@ -41,7 +41,10 @@ export function builtIn({ upstream }: Workshop): Contender[] {
   };
   return [
     overlay('lax', { LAX_REGISTRY_URL: `${upstream}/lax` }, (id) => ['lax_get_job', { id }]),
-    overlay('taskmarket', { TASKMARKET_API_URL: upstream }, (taskId) => ['get_task', { taskId }]),
+    overlay('taskmarket', { TASKMARKET_API_URL: upstream }, (id) => [
+      'get_task',
+      { taskId: `0x${id.slice(3).padStart(64, 'a')}` },
+    ]),
     overlay('cerase', cerase, (project) => ['list_tasks', { project }]),
   ];
 }

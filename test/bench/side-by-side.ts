@@ -74,8 +74,8 @@ export function httpOf({ start }: Workshop, { command, env }: Contender) {
 }
 
 export function specgateGenerate({ write, home }: Workshop, node: string, name: string, spec: string): Command {
-  write(`${name}/openapi/apis.yaml`, JSON.stringify({ api: { spec } }));
-  return [node, CLI, 'generate', '--dir', join(home, name)];
+  write(`${name}/openapi/apis.yaml`, JSON.stringify({ apis: { api: { spec } } }));
+  return [node, CLI, 'generate', '--root', join(home, name)];
 }
 
 /** The first start of each is not counted: it fills the file cache, and specgate's cache of the spec. */
@@ -111,14 +111,14 @@ function throughput(open: typeof stdioOf, width: number): Measure['take'] {
   };
 }
 
-let lastId = 0;
+let lastId = 1_000_000;
 
 /** Every call asks for another record, and its answer must hold that record to its last field. */
 export async function checkedGet({ call }: Pick<Session, 'call'>, get: Contender['get']) {
-  const id = `id-${++lastId}`;
-  const { isError, content } = await call(...get(id));
+  const serial = ++lastId;
+  const { isError, content } = await call(...get(`id-${serial}`));
   const [{ text }] = content;
-  assert(!isError && text.includes(`"${id}"`) && text.includes('end-of-record'), text);
+  assert(!isError && text.includes(`${serial}"`) && text.includes('end-of-record'), text);
 }
 
 export async function callsPerSecond(

@@ -40,7 +40,7 @@ function bodyOf(url) {
     if (!lists.has(rows)) lists.set(rows, `{"items":[${Array.from({ length: rows }, (_, index) => row(index))}]}`);
     return lists.get(rows);
   }
-  const one = before + /id-\d+/.exec(url)?.[0] + after;
+  const one = before + /id-\d+|0x\w+/.exec(url)?.[0] + after;
   if (url.startsWith('/lax')) return `{"job":${one}}`;
   return url.startsWith('/api/internal') ? `{"tasks":[${one}]}` : one;
 }
