@@ -82,6 +82,12 @@ test('a held request goes again under its key, but not while it runs, nor with a
   expect([second.id, (await end(second, RELEASED)).status, (await usage()).held]).toEqual([first.id, 'held', 60n]);
 });
 
+test('a paid request is left as it is, whatever the new order says', async () => {
+  const { begin, end } = ledger();
+  const paid = await end(await begin('a', 60), PAID);
+  expect(await begin('a', 60, 'another order')).toEqual(paid);
+});
+
 test('an attempt that outlived its time cannot release, or end, the one after it', async () => {
   const wait = stopClock();
   const { begin, end } = ledger();

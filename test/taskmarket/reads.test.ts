@@ -15,7 +15,7 @@ test('a search is of open tasks on Base, with joined tags, and rows from either 
   const tasks = [taskOf({ later: 1 }), taskOf({ chainId: 4217 })];
   const { client, urls } = await serve(() => ({ tasks, hasMore: true, nextCursor: '2020-01-01T00:00:00.000Z' }));
   const { data } = await call(client, 'search_tasks', { tags: ['a b', 'c'] });
-  expect(urls()).toEqual(['/api/tasks?status=open&tags=a%20b,c&chainId=8453']);
+  expect(urls()).toEqual(['/api/tasks?tags=a%20b,c&status=open&chainId=8453']);
   expect(data.tasks[0]).toMatchObject({
     title: 'Count the bees',
     reward: '2500000',

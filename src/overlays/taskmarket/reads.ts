@@ -17,8 +17,8 @@ interface TaskPage {
 
 interface Submissions {
   readonly submissions: Submission[];
-  /** How many more there are, which this wallet may not see. */
-  readonly hiddenCount: number;
+  /** How many more there are, which this wallet may not see. Absent when the task could not be read. */
+  readonly hiddenCount?: number;
 }
 
 type Balance = ResultOf<'GET /wallet/balance'> & { readonly chain: string };
@@ -60,16 +60,19 @@ export async function listSubmissions(
   owner: Cli | undefined,
 ): Promise<Submissions> {
   // The list is empty for an unknown task and for hidden work alike. Only the task tells which.
-  const [task, open] = await Promise.all([
-    getTask(args.taskId, context, owner),
-    context.request(api, 'GET /tasks/{taskId}/submissions', args).then(rowsOf),
+  const listing = context.request(api, 'GET /tasks/{taskId}/submissions', args).then(rowsOf);
+  const [open, task] = await Promise.all([
+    listing,
+    getTask(args.taskId, context, owner).catch(async (error) => {
+      if ((await listing).length === 0) throw error;
+    }),
   ]);
+  if (!task) return { submissions: open };
   const isRestricted = task.taskVisibility === 'private' || (task.submissionVisibility ?? 'public') !== 'public';
   if (!isRestricted && open.length > 0) return { submissions: open, hiddenCount: 0 };
 
-  const own = isRestricted
-    ? await asOwner(owner, context, (cli) => cli.read('task submissions', context, args.taskId).then(rowsOf))
-    : undefined;
+  const signed = (cli: Cli): Promise<Submission[]> => cli.read('task submissions', context, args.taskId).then(rowsOf);
+  const own = isRestricted ? await asOwner(owner, context, signed).catch(() => undefined) : undefined;
   const submissions = own && own.length > open.length ? own : open;
   const hiddenCount = Math.max(0, (task.submissionCount ?? 0) - submissions.filter(isStanding).length);
   if (hiddenCount > 0)

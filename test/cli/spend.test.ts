@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { usageOf } from '../../src/policy/budget.js';
+import { earlierPayment, endAttempt, reserve } from '../../src/policy/ledger.js';
+import { openState } from '../../src/policy/state.js';
+import { budget, HOUR, offerOf } from '../policy/support.js';
+import { runCli } from '../support/executable.js';
+import { scratchFolder } from '../support/scratch.js';
+import { runInTerminal } from '../support/terminal.js';
+
+async function heldPayment({ hasEnded = true } = {}) {
+  const stateDir = scratchFolder();
+  const { transact } = openState({ stateDir, sandbox: false });
+  const { id } = await transact((transaction) => {
+    const payment = reserve(transaction, { request: 'a', budget, attemptMs: HOUR }, offerOf(40));
+    return hasEnded ? endAttempt(transaction, payment, undefined) : payment;
+  });
+  const env = { SPECGATE_STATE_DIR: stateDir };
+  return {
+    id,
+    env,
+    spend: (verb: string, answer = 'yes') => runInTerminal(['spend', verb, id], answer, env),
+    standing: () =>
+      transact((transaction) => [earlierPayment(transaction, 'a')?.status, usageOf(transaction, budget).remaining]),
+  };
+}
+
+test('the history is a table for a person, JSON for a pipe, and apart for the sandbox', async () => {
+  const { id, env } = await heldPayment();
+  expect((await runInTerminal(['spend'], '', env)).stdout).toMatch(new RegExp(`held +0.00004 USDC +${id} +Pay 40.`));
+  const listed = async (...flags: string[]) => JSON.parse((await runCli(['spend', ...flags], { env })).stdout).payments;
+  expect([await listed(), await listed('--sandbox')]).toMatchObject([
+    [{ id, status: 'held', amountBaseUnits: '40' }],
+    [],
+  ]);
+});
+
+test('a payment that is recorded as paid stays spent, even when its repeat is allowed', async () => {
+  const { spend, standing } = await heldPayment();
+  await spend('paid');
+  expect([(await spend('unpaid')).stderr, await standing()]).toEqual([
+    expect.stringContaining('is paid'),
+    ['paid', 60n],
+  ]);
+  await spend('repeat');
+  expect(await standing()).toEqual([undefined, 60n]);
+});
+
+test('only a yes in a terminal frees held money', async () => {
+  const { id, env, spend, standing } = await heldPayment();
+  expect((await runCli(['spend', 'unpaid', id], { env, input: 'yes\n' })).stderr).toContain('needs a terminal');
+  expect([(await spend('unpaid', 'no')).code, await standing()]).toEqual([1, ['held', 60n]]);
+  expect([(await spend('unpaid')).code, await standing()]).toEqual([0, [undefined, 100n]]);
+});
+
+test('a payment that may be under way cannot be freed', async () => {
+  const { spend, standing } = await heldPayment({ hasEnded: false });
+  expect([(await spend('unpaid')).stderr, await standing()]).toEqual([
+    expect.stringContaining('under way'),
+    ['held', 60n],
+  ]);
+});

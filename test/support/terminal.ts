@@ -1,0 +1,13 @@
+import { runCli } from './executable.js';
+
+const PRETEND = 'process.stdin.isTTY=process.stdout.isTTY=true';
+
+/** Runs the executable as if a person at a terminal typed `answer`. */
+export function runInTerminal(args: string[], answer: string, env: Record<string, string | undefined>) {
+  return runCli(args, {
+    input: `${answer}\n`,
+    env: { ...env, NODE_OPTIONS: `--import=data:text/javascript,${PRETEND}` },
+  });
+}
+
+export const approvalIdIn = (text: string) => /specgate approve (\w+)/.exec(text)?.[1] ?? 'none';
