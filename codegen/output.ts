@@ -11,15 +11,23 @@ export type Changes = ReadonlyMap<string, string | undefined>;
 export function changesOf(files: ReadonlyMap<string, string>, output: string): Changes {
   // Git may have checked the files out with CRLF.
   const isCurrent = (file: string, text: string): boolean =>
-    existsSync(file) && readText(file).replaceAll('\r\n', '\n') === text.replaceAll('\r\n', '\n');
+    existsSync(file) && textOf(file).replaceAll('\r\n', '\n') === text.replaceAll('\r\n', '\n');
   const present = existsSync(output) ? readdirSync(output, { recursive: true, encoding: 'utf8' }) : [];
   const leftOver = present
     .map((name) => join(output, name))
-    .filter((file) => /\.(ts|json)$/.test(file) && !files.has(file) && readText(file).slice(0, 200).includes(BANNER));
+    .filter((file) => /\.(ts|json)$/.test(file) && !files.has(file) && textOf(file).slice(0, 200).includes(BANNER));
   return new Map([
     ...[...files].filter(([file, text]) => !isCurrent(file, text)),
     ...leftOver.map((file) => [file, undefined] as const),
   ]);
+}
+
+function textOf(file: string): string {
+  try {
+    return readText(file);
+  } catch (error) {
+    throw new ConfigError(`Nothing was changed, since ${file} cannot be read: ${messageOf(error)}`);
+  }
 }
 
 export function applyChanges(changes: Changes): void {

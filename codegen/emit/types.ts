@@ -11,8 +11,10 @@ import type { JsonObject } from '../../src/common/json.js';
 import type { ApiModel } from '../model/api.js';
 import type { ModelledOperation } from '../model/operation.js';
 import type { Outcome } from '../model/responses.js';
+import type { Lookup } from '../normalise/definitions.js';
+import { leadsTo } from '../normalise/loops.js';
 import { likelyTypes } from '../normalise/merge.js';
-import { mapSubschemas, type Schema } from '../normalise/schema.js';
+import { branchesOf, mapSubschemas, type Schema } from '../normalise/schema.js';
 import { mapValues } from '../records.js';
 import { escapeUnseen } from './literal.js';
 import { moduleOf } from './module.js';
@@ -54,7 +56,7 @@ export function typesModule(api: TypedApi): TypesModule {
   const shared = definitions
     .reachedFrom(used)
     .sort()
-    .map((name) => [name, plain(definitions.get(name))]);
+    .map((name) => [name, plain(withoutListLoops(definitions.get(name), name, definitions))]);
   const schemas = { ...Object.fromEntries(shared), [ARGUMENTS]: toolArguments };
   const document: OpenAPI3 = Object.assign(
     { openapi: '3.1.0', info: { title: api.service.name, version: '' } },
@@ -95,6 +97,17 @@ function argumentsSchema({ inputs }: ModelledOperation): Schema {
     required: Object.keys(inputs).filter((name) => inputs[name]?.required),
     additionalProperties: false,
   };
+}
+
+/** TypeScript lets a component contain itself only inside an object. A list that would do so holds `unknown`. */
+function withoutListLoops(schema: Schema, name: string, definitions: Lookup): Schema {
+  const eager = (one: Schema): Schema[] => [...branchesOf(one), ...(one.prefixItems ?? []), one.items ?? []].flat();
+  if (!leadsTo(schema, name, definitions, eager)) return schema;
+  const cut = (one: Schema): Schema => (leadsTo(one, name, definitions, eager) ? {} : one);
+  const within = (branches?: Schema[]) => branches?.map((branch) => withoutListLoops(branch, name, definitions));
+  const { items, prefixItems, allOf, anyOf, oneOf } = schema;
+  const lists = { items: items && cut(items), prefixItems: prefixItems?.map(cut) };
+  return { ...schema, ...lists, allOf: within(allOf), anyOf: within(anyOf), oneOf: within(oneOf) };
 }
 
 function schemaObject(schema: Schema, plain: (schema: Schema) => JsonObject): JsonObject {

@@ -1,6 +1,7 @@
 /** Joins a spec of several files into one document, reading only what the operator allows. */
 import { realpath } from 'node:fs/promises';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { unescape as percentDecoded } from 'node:querystring';
 import { fileURLToPath } from 'node:url';
 import { BaseResolver, bundle, createConfig, type Document, Source } from '@redocly/openapi-core';
 import { messageOf } from '../../src/common/errors.js';
@@ -40,6 +41,12 @@ class ConfinedResolver extends BaseResolver {
     super();
     this.folder = dirname(root.source.absoluteRef);
     this.cache.set(root.source.absoluteRef, Promise.resolve(root));
+  }
+
+  /** A reference is a URI, even to a local file. */
+  override resolveExternalRef(base: string | null, reference: string): string {
+    const origin = super.resolveExternalRef(base, reference);
+    return /^(https?|file):/i.test(origin) ? origin : super.resolveExternalRef(base, percentDecoded(reference));
   }
 
   override resolveDocument<T>(base: string | null, reference: string) {

@@ -25,11 +25,11 @@ function referenceSites(schema: Schema, follow: (schema: Schema) => Schema[]): S
   return schema.ref ? [schema] : follow(schema).flatMap((branch) => referenceSites(branch, follow));
 }
 
-function leadsTo(start: Schema, name: string, definitions: Lookup): boolean {
+export function leadsTo(start: Schema, name: string, definitions: Lookup, follow = branchesOf): boolean {
   const reached = new Set([start]);
   for (const schema of reached) {
     if (schema.ref === name) return true;
-    for (const next of schema.ref ? [definitions.get(schema.ref)] : branchesOf(schema)) reached.add(next);
+    for (const next of schema.ref ? [definitions.get(schema.ref)] : follow(schema)) reached.add(next);
   }
   return false;
 }
