@@ -8,6 +8,7 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Pool } from 'undici';
+import { TOKEN } from './workshop.js';
 
 export interface Result {
   tools: { name: string }[];
@@ -86,6 +87,7 @@ export async function overHttp(start: (port: string) => ChildProcess) {
   const headers = {
     'content-type': 'application/json',
     accept: 'application/json, text/event-stream',
+    authorization: `Bearer ${TOKEN}`,
     'mcp-protocol-version': PROTOCOL,
   };
 
@@ -94,6 +96,7 @@ export async function overHttp(start: (port: string) => ChildProcess) {
   }
 
   async function post(body: string) {
+    assert.equal(child.exitCode, null, `${child.spawnargs.join(' ')} has ended`);
     const response = await pool.request({ method: 'POST', path: '/mcp', headers, body });
     const text = await response.body.text();
     assert(response.statusCode < 300, text);
@@ -109,7 +112,7 @@ export async function overHttp(start: (port: string) => ChildProcess) {
 
   return open(child, async (message) => {
     const reply = expect(message.id);
-    const isStarting = (error) => message.id === 1 && error.code === 'ECONNREFUSED' && child.exitCode === null;
+    const isStarting = (error) => message.id === 1 && error.code === 'ECONNREFUSED';
     while (await post(lineOf(message)).catch((error) => (isStarting(error) ? sleep(50, true) : Promise.reject(error))));
     return reply;
   });

@@ -17,6 +17,7 @@ const PACKAGES = [
 /** orval's generator needs Node 22 or newer, and fastmcp is Python. */
 const CONDA_PACKAGES = ['nodejs=24.16.0', 'python=3.12', 'fastmcp=3.1.0'];
 
+export const TOKEN = 'the-bearer-token-of-the-benchmark';
 export const CLI = join(import.meta.dirname, '../../dist/cli.js');
 export const program = (name: string) => join(import.meta.dirname, 'programs', name);
 
@@ -43,7 +44,7 @@ export async function openWorkshop(folder: string) {
   // Under `peers`, so that what orval generates finds its packages.
   const home = join(peers, `run-${process.pid}`);
   mkdirSync(home);
-  const env = { PATH: process.env.PATH, HOME: home, FASTMCP_CHECK_FOR_UPDATES: 'off' };
+  const env = { PATH: process.env.PATH, HOME: home, SPECGATE_TOKEN: TOKEN, FASTMCP_CHECK_FOR_UPDATES: 'off' };
   const children = new Set<ChildProcess>();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
   process.once('exit', () => {
