@@ -179,7 +179,7 @@ describe('the executable', () => {
     });
     const names = await toolNames(await overHttp['1.x over HTTP']((await spawnHttp(['--public'])).url));
     expect(names).toContain('lax_list_jobs');
-    expect(names.filter((name) => /submit$|create|wallet|whoami/.test(name))).toEqual([]);
+    expect(names.filter((name) => /submit$|create|spend|whoami/.test(name))).toEqual([]);
   });
 
   it('takes the token from LAX_MCP_TOKEN, and never logs it', async () => {
