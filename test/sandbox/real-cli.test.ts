@@ -1,0 +1,50 @@
+import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { expect, it } from 'vitest';
+import { hashOf } from '../../src/sandbox/made-up.js';
+import { createCli } from '../../src/sandbox/taskmarket/cli.js';
+import { createTaskmarket } from '../../src/sandbox/taskmarket/index.js';
+import { seedMarket } from '../../src/sandbox/taskmarket/seed.js';
+import type { ProgramOutput } from '../../src/tools/overlay.js';
+import { REAL_CLI, startPayingApi, WALLET } from '../support/paying-api.js';
+
+function runReal(argv: string[], env: Record<string, string>) {
+  return new Promise<ProgramOutput>((resolve) => {
+    const child = execFile(process.execPath, [REAL_CLI, ...argv], { env }, (_, stdout, stderr) =>
+      resolve({ exitCode: child.exitCode, stdout, stderr }),
+    );
+  });
+}
+
+const parsed = ({ exitCode, stdout, stderr }: ProgramOutput) => ({ exitCode, ...JSON.parse(stdout || stderr) });
+const create = ['task', 'create', '--description=-V is a flag', '--reward=2.5', '--duration=24', '--tags=a,b'];
+
+it('prints what the real CLI prints, for a payment and for its repeat', async () => {
+  const api = await startPayingApi();
+  const env = { ...(await api.prepareWallet()), TASKMARKET_IDEMPOTENCY_KEY: randomUUID() };
+  const runStandIn = createCli(createTaskmarket(seedMarket(WALLET)), WALLET);
+
+  for (const outcome of [{ ok: true }, { reason: 'idempotency_key_reused', intentStatus: 'completed' }]) {
+    const real = parsed(await runReal(create, env));
+    expect(real).toMatchObject(outcome);
+    expect(parsed(await runStandIn(create, env))).toEqual(real);
+  }
+  expect(api.signed).toHaveLength(2);
+  expect(api.payments).toMatchObject([{ from: WALLET, value: '2500000' }]);
+}, 60_000);
+
+it('shows a private task only to a read that the wallet signed', async () => {
+  const api = await startPayingApi();
+  const headers = { 'x-taskmarket-caller-address': WALLET, 'x-taskmarket-caller-signature': '0x00' };
+  expect(await (await fetch(`${api.url}/api/tasks/${hashOf('private')}`, { headers })).json()).toBeNull();
+  const signed = await runReal(['task', 'get', '--', hashOf('private')], await api.prepareWallet());
+  expect(parsed(signed).data.taskVisibility).toBe('private');
+}, 60_000);
+
+it('charges nothing for a signature under another domain', async () => {
+  const api = await startPayingApi({
+    quote: (offer) => JSON.parse(JSON.stringify(offer).replaceAll('USD Coin', 'Other Coin')),
+  });
+  expect(parsed(await runReal(create, await api.prepareWallet())).reason).toBe('payment_rejected');
+  expect(api.payments).toEqual([]);
+}, 60_000);
