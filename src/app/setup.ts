@@ -2,6 +2,7 @@
 import envPaths from 'env-paths';
 import { overlays as upstreams } from '../../generated/overlays.js';
 import { httpSettings } from '../mcp/http-settings.js';
+import { work } from '../overlays/work/index.js';
 import { generalSettings } from '../settings/general.js';
 import type { ResolvedSettings } from '../settings/resolve.js';
 import type { Settings } from '../settings/setting.js';
@@ -17,7 +18,7 @@ export interface Setup {
   readonly env: Environment;
 }
 
-const builtIn: readonly Overlay[] = [...upstreams];
+const builtIn: readonly Overlay[] = [...upstreams, work];
 
 /** An overlay of the operator's takes the place of a built-in one with its name. */
 export function knownOverlays(own: readonly Overlay[]): Overlay[] {

@@ -21,7 +21,7 @@ export async function checkedArguments(api: Api, key: string, arrival: Arrival, 
   const args: JsonObject = {};
   for (const [name, argument] of Object.entries(operationOf(api, key).arguments)) {
     const field = argument.wireName ?? name;
-    const given = valueOf(field, argument, arrival);
+    const given = valueGiven(field, argument, arrival);
     const value = typeof given === 'string' && form.tidy && argument.in !== 'path' ? form.tidy(given) : given;
     if (value === undefined || value === null) {
       if (argument.required) throw form.invalid(field, 'is required');
@@ -34,7 +34,7 @@ export async function checkedArguments(api: Api, key: string, arrival: Arrival, 
   return args;
 }
 
-function valueOf(field: string, { in: place, schema }: Argument, { path, query, body }: Arrival): unknown {
+function valueGiven(field: string, { in: place, schema }: Argument, { path, query, body }: Arrival): unknown {
   if (place === 'path') return path[field];
   if (place !== 'query') return body[field];
   const text = query.get(field) ?? undefined;

@@ -83,7 +83,12 @@ export async function startPayingApi(faults: Faults = {}) {
 async function verifiedPayment({ url, headers }: SeenRequest): Promise<SignedPayment | 'forged'> {
   const { authorization, signature } = JSON.parse(atob(String(headers[PAYMENT_HEADER]))).payload;
   const { from, to, value, validAfter, validBefore } = authorization;
-  const message = { ...authorization, value: BigInt(value), validAfter: BigInt(validAfter), validBefore: BigInt(validBefore) };
+  const message = {
+    ...authorization,
+    value: BigInt(value),
+    validAfter: BigInt(validAfter),
+    validBefore: BigInt(validBefore),
+  };
   const typedData = { ...offerFor(value).extra?.eip712, message, signature };
   const signer = await recoverTypedDataAddress(typedData as Parameters<typeof recoverTypedDataAddress>[0]);
   const now = Date.now() / 1000;

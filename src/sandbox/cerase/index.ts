@@ -10,7 +10,9 @@ const LARAVEL: Habits = {
   segmentsOf: (path) => percentDecode(path).replace(/\/+$/, '').split('/'),
   tidy: (text) => text.trim() || undefined,
   unrouted: (isKnownPath) =>
-    isKnownPath ? new Refusal(405, { message: 'Method not allowed.' }) : new Refusal(404, { message: 'No such route.' }),
+    isKnownPath
+      ? new Refusal(405, { message: 'Method not allowed.' })
+      : new Refusal(404, { message: 'No such route.' }),
   invalid(field, problem) {
     const message = `The ${field} field ${problem}.`;
     return new Refusal(422, { message, errors: { [field]: [message] } });
@@ -21,7 +23,8 @@ const LARAVEL: Habits = {
 };
 
 const isOpen = ({ status }: Task): boolean => status !== 'done';
-const hintFor = (task: Task): string | null => (isOpen(task) ? 'Mark this task done before you answer the user.' : null);
+const hintFor = (task: Task): string | null =>
+  isOpen(task) ? 'Mark this task done before you answer the user.' : null;
 
 export function createCerase(): Fetch {
   const boards = new Map<string, Board>();

@@ -19,7 +19,11 @@ export function seedJobs(): Job[] {
       skills: ['typescript', 'http'],
       bounty_usdc: 120,
       daysLeft: 9,
-      checks: ['A 429 or 503 is retried, after any Retry-After.', 'A POST is never retried.', 'Tests use a fake clock.'],
+      checks: [
+        'A 429 or 503 is retried, after any Retry-After.',
+        'A POST is never retried.',
+        'Tests use a fake clock.',
+      ],
     },
     {
       title: 'Streaming CSV importer',
@@ -60,7 +64,10 @@ export function seedJobs(): Job[] {
       daysLeft: 6,
       status: 'assigned',
       bid_closes: hoursFromNow(-48),
-      selection: { selected_bid_id: uuidOf('bid'), ranking: [{ bid_id: uuidOf('bid'), rank: 1, reason: 'Clear plan' }] },
+      selection: {
+        selected_bid_id: uuidOf('bid'),
+        ranking: [{ bid_id: uuidOf('bid'), rank: 1, reason: 'Clear plan' }],
+      },
       checks: ['Each finding names its file and line.'],
     },
     {

@@ -1,6 +1,5 @@
 /** The request that the CLI makes of each paid command. */
 import type { JsonObject } from '../../common/json.js';
-import { toBaseUnits } from '../../policy/money.js';
 import { FEE } from './market.js';
 
 export interface Write {
@@ -49,7 +48,10 @@ export function writeOf(command: string, flags: Flags, taskId: string | undefine
     case 'task accept':
       return underTask({ worker: flags.worker }, () => ({ accepted: true }));
     case 'task accept-submissions':
-      return underTask({ winners: flags.winner?.map(winnerOf) }, () => ({ accepted: true, winners: flags.winner?.length }));
+      return underTask({ winners: flags.winner?.map(winnerOf) }, () => ({
+        accepted: true,
+        winners: flags.winner?.length,
+      }));
     case 'task reject-submission':
       return underTask({ worker: flags.worker });
     case 'task cancel':
@@ -62,10 +64,10 @@ export function writeOf(command: string, flags: Flags, taskId: string | undefine
 
 function creationOf(flags: Flags): Write {
   const amount = (flag: TextFlag): string | undefined => {
-    if (flags[flag] === undefined) return undefined;
-    const baseUnits = toBaseUnits(flags[flag], { symbol: 'USDC', decimals: 6 });
-    if (baseUnits === undefined) throw new Error(`Invalid --${flag}: give USDC with at most 6 decimals`);
-    return String(baseUnits);
+    const usdc = flags[flag];
+    if (usdc === undefined) return undefined;
+    if (!/^\d+(\.\d{1,6})?$/.test(usdc)) throw new Error(`Invalid --${flag}: give USDC with at most 6 decimals`);
+    return String(Math.round(Number(usdc) * 1e6));
   };
   const wholeHours = (flag: TextFlag): number => Math.trunc(Number(flags[flag]));
   const body = {

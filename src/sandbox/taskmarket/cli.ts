@@ -15,8 +15,10 @@ const ORIGIN = 'https://taskmarket.sandbox.invalid';
 
 const printed = (line: string): ProgramOutput => ({ exitCode: 0, stdout: `${line}\n`, stderr: '' });
 const failed = (line: string): ProgramOutput => ({ exitCode: 1, stdout: '', stderr: `${line}\n` });
-const success = (data: unknown, more?: JsonObject): ProgramOutput => printed(JSON.stringify({ ok: true, data, ...more }));
-const failure = (error: string, more?: JsonObject): ProgramOutput => failed(JSON.stringify({ ok: false, error, ...more }));
+const success = (data: unknown, more?: JsonObject): ProgramOutput =>
+  printed(JSON.stringify({ ok: true, data, ...more }));
+const failure = (error: string, more?: JsonObject): ProgramOutput =>
+  failed(JSON.stringify({ ok: false, error, ...more }));
 
 export function createCli(api: Fetch, wallet: string): RunProgram {
   async function read(path: string): Promise<ProgramOutput> {
@@ -28,7 +30,11 @@ export function createCli(api: Fetch, wallet: string): RunProgram {
 
   async function pay({ path, body, price, report }: Write, idempotencyKey: string): Promise<ProgramOutput> {
     const post = (headers?: Record<string, string>): Promise<Response> =>
-      api(ORIGIN + path, { method: 'POST', body: JSON.stringify(body), headers: { [KEY_HEADER]: idempotencyKey, ...headers } });
+      api(ORIGIN + path, {
+        method: 'POST',
+        body: JSON.stringify(body),
+        headers: { [KEY_HEADER]: idempotencyKey, ...headers },
+      });
     const challenge = await post();
     if (challenge.status !== 402) return refused(`POST ${path} failed`, challenge, { idempotencyKey });
     const authorization = { from: wallet, to: offerFor(price).payTo, value: price };
@@ -63,5 +69,9 @@ async function refused(what: string, answer: Response, more?: JsonObject): Promi
   const { status } = answer;
   const text = await answer.text();
   const { taskmarket } = objectIn(text);
-  return failure(`${what} (${status}): ${text}`, { status, ...more, ...(isObject(taskmarket) && { ...taskmarket, pending: false }) });
+  return failure(`${what} (${status}): ${text}`, {
+    status,
+    ...more,
+    ...(isObject(taskmarket) && { ...taskmarket, pending: false }),
+  });
 }

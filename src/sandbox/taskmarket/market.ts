@@ -88,7 +88,12 @@ export function handIn(listing: Listing, workerAddress: string, text: string): S
   const name = `${task.id} ${submissions.length}`;
   const id = uuidOf(`submission ${name}`);
   const ids = { taskId: task.id, workerAddress };
-  const file = { fileName: 'work.md', mimeType: 'text/markdown', mediaKind: 'text', sizeBytes: Buffer.byteLength(text) };
+  const file = {
+    fileName: 'work.md',
+    mimeType: 'text/markdown',
+    mediaKind: 'text',
+    sizeBytes: Buffer.byteLength(text),
+  };
   const submission = {
     id,
     ...ids,
@@ -96,7 +101,9 @@ export function handIn(listing: Listing, workerAddress: string, text: string): S
     rejectedAt: null,
     deliverableHash: hashOf(text),
     submitTxHash: hashOf(name),
-    artifacts: [{ id: uuidOf(`artifact ${name}`), ...ids, submissionId: id, role: 'final', ...file, textPreview: text }],
+    artifacts: [
+      { id: uuidOf(`artifact ${name}`), ...ids, submissionId: id, role: 'final', ...file, textPreview: text },
+    ],
   };
   submissions.push(submission);
   if (!takesManyWorkers(listing)) Object.assign(task, { status: 'pending_approval', claimedBy: workerAddress });

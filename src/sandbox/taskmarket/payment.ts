@@ -10,7 +10,14 @@ export const PAYMENT_HEADER = 'payment-signature';
 const PLATFORM_WALLET = '0x000000000000000000000000000000000000fee5';
 const USDC_CONTRACT = '0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913';
 const TOKEN = { name: 'USD Coin', version: '2' };
-const TRANSFER = { from: 'address', to: 'address', value: 'uint256', validAfter: 'uint256', validBefore: 'uint256', nonce: 'bytes32' };
+const TRANSFER = {
+  from: 'address',
+  to: 'address',
+  value: 'uint256',
+  validAfter: 'uint256',
+  validBefore: 'uint256',
+  nonce: 'bytes32',
+};
 
 export interface Purchase {
   readonly operation: string;
@@ -51,7 +58,11 @@ export function charge(market: Market, call: Call<unknown>, { operation, price, 
   if (market.balanceOf(payer) < BigInt(price)) throw refusal(400, 'payment_rejected', 'Insufficient balance');
 
   market.credit(payer, -BigInt(price));
-  const receipt = { intentId: uuidOf(idempotencyKey), taskId: carryOut(idempotencyKey), txHash: hashOf(idempotencyKey) };
+  const receipt = {
+    intentId: uuidOf(idempotencyKey),
+    taskId: carryOut(idempotencyKey),
+    txHash: hashOf(idempotencyKey),
+  };
   market.intents.set(idempotencyKey, { payer, intent: { ...receipt, idempotencyKey, operation, status: 'completed' } });
   return receipt;
 }

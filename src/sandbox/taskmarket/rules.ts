@@ -31,5 +31,7 @@ export function obstacleTo(action: Action, listing: Listing): string | undefined
 }
 
 export function possibleActions(listing: Listing): string[] {
-  return Object.entries(OBSTACLES).flatMap(([action, all]) => (all.some((obstacle) => obstacle(listing)) ? [] : action));
+  return Object.entries(OBSTACLES).flatMap(([action, all]) =>
+    all.some((obstacle) => obstacle(listing)) ? [] : action,
+  );
 }

@@ -37,7 +37,16 @@ export function search(listings: readonly Listing[], filters: Filters): Signatur
 function hasExactValues(task: Task, filters: Filters): boolean {
   // The filter is lower-cased and the stored address is not, so it misses one in mixed case.
   const wanted = { ...filters, requester: filters.requester?.toLowerCase() };
-  const fields = ['status', 'phase', 'mode', 'auctionType', 'requester', 'requesterActorType', 'taskDropId', 'chainId'] as const;
+  const fields = [
+    'status',
+    'phase',
+    'mode',
+    'auctionType',
+    'requester',
+    'requesterActorType',
+    'taskDropId',
+    'chainId',
+  ] as const;
   return (
     fields.every((field) => [undefined, 'ALL', task[field]].includes(wanted[field])) &&
     (!filters.tags || filters.tags.some((tag) => task.tags.includes(tag))) &&
@@ -45,7 +54,10 @@ function hasExactValues(task: Task, filters: Filters): boolean {
   );
 }
 
-function isInRange({ reward, expiryTime }: Task, { status = 'ALL', minReward, maxReward, deadlineHours }: Filters): boolean {
+function isInRange(
+  { reward, expiryTime }: Task,
+  { status = 'ALL', minReward, maxReward, deadlineHours }: Filters,
+): boolean {
   if (isPast(expiryTime) && (deadlineHours || LIVE_STATUSES.includes(status))) return false;
   if (deadlineHours && Date.parse(expiryTime) - Date.now() > deadlineHours * HOUR_MS) return false;
   return BigInt(reward) >= BigInt(minReward ?? 0) && BigInt(reward) <= BigInt(maxReward ?? reward);

@@ -45,7 +45,10 @@ export function taskReads(market: Market): Handlers<Signatures> {
   };
 }
 
-function pageOf<Row extends { id: string }>(rows: Row[] = [], { cursor, limit }: { cursor?: string; limit?: number }): Row[] {
+function pageOf<Row extends { id: string }>(
+  rows: Row[] = [],
+  { cursor, limit }: { cursor?: string; limit?: number },
+): Row[] {
   return rows.slice(rows.findIndex(({ id }) => id === cursor) + 1).slice(0, limit);
 }
 

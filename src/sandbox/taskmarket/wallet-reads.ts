@@ -18,7 +18,9 @@ export function walletReads(market: Market): Handlers<Signatures> {
     // Any text passes for an address here, and gets zeros.
     'GET /requester/{address}/stats': (call) => {
       const chain = chainOf(call);
-      return recordOf(listings.filter(({ task }) => task.chainId === chain && isSame(task.requester, call.path.address)));
+      return recordOf(
+        listings.filter(({ task }) => task.chainId === chain && isSame(task.requester, call.path.address)),
+      );
     },
     'GET /agents/stats': async (call) => {
       const { address = '', agentId = null } = await call.checked();
@@ -43,7 +45,13 @@ export function walletReads(market: Market): Handlers<Signatures> {
         const about = { taskDescription: task.description, taskStatus: task.status, taskMode: task.mode };
         return submissions
           .filter(({ workerAddress }) => workerAddress === args.workerAddress)
-          .map(({ taskId, submittedAt, rejectedAt }) => ({ taskId, ...about, taskReward: task.reward, submittedAt, rejectedAt }));
+          .map(({ taskId, submittedAt, rejectedAt }) => ({
+            taskId,
+            ...about,
+            taskReward: task.reward,
+            submittedAt,
+            rejectedAt,
+          }));
       });
     },
     'GET /market/stats': () => ({

@@ -13,7 +13,11 @@ const forbidden = (problem: string): Refusal => refusal(400, 'payment_preflight_
 
 export function writes(market: Market): Handlers<Signatures> {
   /** `plan` may still refuse. What it returns runs once the fee is paid. */
-  async function act<Args>(action: Action, call: Call<Args>, plan: (listing: Listing, args: Args) => () => void): Promise<Receipt> {
+  async function act<Args>(
+    action: Action,
+    call: Call<Args>,
+    plan: (listing: Listing, args: Args) => () => void,
+  ): Promise<Receipt> {
     const args = await call.checked();
     return charge(market, call, {
       operation: action,
@@ -33,10 +37,13 @@ export function writes(market: Market): Handlers<Signatures> {
     });
   }
 
-  const refund = (status: string) => ({ task }: Listing) => (): void => {
-    task.status = status;
-    market.credit(task.requester, BigInt(task.reward));
-  };
+  const refund =
+    (status: string) =>
+    ({ task }: Listing) =>
+    (): void => {
+      task.status = status;
+      market.credit(task.requester, BigInt(task.reward));
+    };
 
   return {
     'POST /tasks': async (call) => {
@@ -66,7 +73,9 @@ export function writes(market: Market): Handlers<Signatures> {
       });
       return { txHash };
     },
-    'POST /tasks/{taskId}/cancel': async (call) => ({ txHash: (await act('cancel', call, refund('cancelled'))).txHash }),
+    'POST /tasks/{taskId}/cancel': async (call) => ({
+      txHash: (await act('cancel', call, refund('cancelled'))).txHash,
+    }),
     'POST /tasks/{taskId}/refund-expired': async (call) => ({
       txHash: (await act('refund_expired', call, refund('expired'))).txHash,
     }),
