@@ -1,9 +1,10 @@
 /** specgate alone: each feature through each interface, at its usual size and far past it. */
 import assert from 'node:assert';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
-import { specgate } from './contenders.js';
+import { type Contender, specgate } from './contenders.js';
 import { ledgerRows } from './ledger.js';
 import { milliseconds, type Row, repeat, row, timed } from './sampling.js';
 import type { Result, Session } from './sessions.js';
@@ -57,21 +58,26 @@ export const wideMeasures: Record<string, (workshop: Workshop, rounds: number) =
   ledger: ({ home }, rounds) => ledgerRows(join(home, 'ledger'), rounds),
 
   async rules(workshop, rounds) {
+    const spec = workshop.write('many.json', specOf(workshop.upstream, 100));
+    const names = readFileSync(spec, 'utf8').match(/(?<="operationId":")(create|update|delete)\w+/g);
     const rows: Row[] = [];
-    for (const count of [1, 500, 5000]) {
-      const rules = Array.from({ length: count }, (_, index) => `  - { decision: deny, tools: "other${index}_*" }\n`);
-      const policy = workshop.write(
-        `rules-${count}.yaml`,
-        `rules:\n  - { decision: deny, tools: "delete*" }\n${rules.join('')}`,
+    for (const count of [5, 500, 5000]) {
+      const rules = Array.from(
+        { length: count },
+        (_, at) => `- { decision: deny, tools: "${names[at % names.length]}*" }`,
       );
-      const server = specgate('--spec', workshop.spec, '--allow-writes', '--config', policy);
+      const policy = workshop.write(`rules-${count}.yaml`, ['rules:', ...rules].join('\n'));
+      const server: Contender = {
+        ...specgate('--spec', spec, '--allow-writes', '--config', policy),
+        get: (id) => ['call_read_operation', { operation: 'getOrder', arguments: { id } }],
+      };
       const session = await stdioOf(workshop, server);
-      assert(!session.tools.includes('deleteOrder'));
+      assert.match((await session.call('deleteOrder', { id: '1' })).content[0].text, /^WRITE_BLOCKED/);
       const starts = await timed(rounds, async () => (await stdioOf(workshop, server)).close());
       const calls = await repeat(rounds, async () => 1000 / (await callsPerSecond(session, server.get, 1)));
       rows.push(
-        row('Start with a policy', `${count} rules`, starts),
-        row('Call with a policy', `${count} rules`, calls),
+        row('Start with 3,000 operations', `${count} rules`, starts),
+        row('Call with 3,000 operations', `${count} rules`, calls),
       );
       await session.close();
     }
