@@ -75,7 +75,7 @@ function stringSource({ minLength, maxLength, pattern, format }: Schema): string
   const contentEncoding = format === 'binary' || format === 'byte' ? 'base64' : undefined;
   const known = FORMATS.find((name) => name === format);
   return checked(translate({ type: 'string', minLength, maxLength, contentEncoding }), [
-    pattern && `z.pattern(${patternArguments(pattern)})`,
+    pattern && `z.pattern(${quote(pattern)}, ${quote(flagsFor(pattern) ?? '')})`,
     known && `z.format(${quote(known)})`,
   ]);
 }
@@ -128,7 +128,7 @@ function objectSource(schema: Schema, sourceOf: SourceOf): string {
       .join(', ')}]`;
   const members = Object.entries({
     named: pairs(properties, quote),
-    patterned: pairs(patternProperties, (pattern) => `new RegExp(${patternArguments(pattern)})`),
+    patterned: pairs(patternProperties, (pattern) => stringSource({ pattern })),
     others: others === true ? undefined : sourceOf(others || { enum: [] }),
     names: propertyNames && sourceOf(propertyNames),
     required: unlessEmpty(required) && literal(required),
@@ -155,10 +155,6 @@ function when(condition: string, met: string, unmet: string): string {
 function checked(source: string, checks: Checks): string {
   const stated = checks.filter(Boolean);
   return stated.length > 0 ? `${source}.check(${stated.join(', ')})` : source;
-}
-
-function patternArguments(pattern: string): string {
-  return `${quote(pattern)}, ${quote(flagsFor(pattern) ?? '')}`;
 }
 
 function range(least: number, most: number | undefined): string {

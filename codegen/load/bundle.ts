@@ -58,7 +58,9 @@ class ConfinedResolver extends BaseResolver {
   override async loadExternalRef(origin: string): Promise<Source> {
     const place = origin.startsWith('file:') ? fileURLToPath(origin) : origin;
     if (!this.options.allowExternalRefs && !(await this.isInFolder(place))) {
-      throw new Error(`${origin} is outside the spec's folder, and is read only if external references are allowed.`);
+      throw new Error(
+        `${origin} is outside the spec's folder, and is read only with --allow-external-refs (allowExternalRefs in apis.yaml).`,
+      );
     }
     this.files.push(place);
     const text = await readSource(place);

@@ -10,6 +10,7 @@ import { mapValues } from '../records.js';
 const DEEPEST = 6;
 /** How many schemas may lie below one operation's arguments, before the deepest level is left out. */
 const MOST_SCHEMAS = 250;
+const MOST_AT_ONE_LEVEL = 2500;
 const MOST_CHOICES = 300;
 const LONGEST_DESCRIPTION = { argument: 1000, nested: 200 };
 const ANY_TYPE: readonly TypeName[] = ['string', 'number', 'boolean', 'object', 'array', 'null'];
@@ -29,7 +30,7 @@ export function publish(
   definitions: Definitions,
 ): Record<string, JsonSchema> {
   for (let depth = DEEPEST; ; depth--) {
-    const publisher = new Publisher(definitions, depth);
+    const publisher = new Publisher(definitions, depth, depth === 1 ? MOST_AT_ONE_LEVEL : MOST_SCHEMAS);
     const published = mapValues(schemas, (schema) => publisher.publish(schema, []));
     if (publisher.count <= MOST_SCHEMAS || depth === 1) return published;
   }
@@ -41,6 +42,7 @@ class Publisher {
   constructor(
     private readonly definitions: Definitions,
     private readonly depth: number,
+    private readonly most: number,
   ) {}
 
   /** `above` holds the enclosing schemas. Meeting one of them again is recursion, which is cut. */
@@ -62,7 +64,7 @@ class Publisher {
     const shape = writable(schema, this.definitions);
     const { anyOf, oneOf, description, ...shared } = shape;
     const branches = anyOf ?? oneOf;
-    if (branches && this.count <= MOST_SCHEMAS) {
+    if (branches && this.count <= this.most) {
       this.count += branches.length;
       const rest = { ...shared, oneOf: anyOf && oneOf };
       return branches.flatMap((branch) =>
@@ -76,7 +78,7 @@ class Publisher {
 
   private contents(shape: Schema, type: TypeName, above: readonly Schema[]): JsonObject {
     const isRepeat = shape.properties !== undefined && above.some(({ properties }) => isSame(properties, shape));
-    const isCut = isRepeat || above.length >= this.depth || (this.count > MOST_SCHEMAS && above.length > 0);
+    const isCut = isRepeat || above.length >= this.depth || (this.count > this.most && above.length > 0);
     const below = (schema: Schema): JsonObject => {
       this.count++;
       return this.publish(schema, [...above, shape]);

@@ -14,8 +14,8 @@ export function serverOf(owner: SpecNode, prefix: string, base?: string): string
   const secure = urls[0]?.trim().replace(/^(http:)?\/\//, 'https://');
   const url = urls.includes(secure) || urls[0]?.startsWith('//') ? secure : urls[0]?.trim();
   if (url === undefined || /[{}]/.test(url) || !URL.canParse(url, base)) return undefined;
-  const { href, protocol } = new URL(url, base);
+  const { href, pathname, protocol } = new URL(url, base);
   if (protocol !== 'https:' && protocol !== 'http:') return undefined;
   const trimmed = href.replace(/\/+$/, '');
-  return trimmed.endsWith(prefix) ? trimmed : trimmed + prefix;
+  return pathname.replace(/\/+$/, '').endsWith(prefix) ? trimmed : trimmed + prefix;
 }

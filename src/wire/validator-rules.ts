@@ -2,6 +2,7 @@
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import type { core, ZodType } from 'zod';
 import { isObject, type JsonObject } from '../common/json.js';
+import { matcherOf } from './safe-pattern.js';
 
 type Check<Value = unknown> = (payload: core.ParsePayload<Value>) => void;
 
@@ -13,8 +14,7 @@ export function integer(): Check<number> {
 }
 
 export function pattern(source: string, flags: string): Check<string> {
-  const expression = new RegExp(source, flags);
-  return rule((text) => expression.test(text), `expected text that matches ${source}`);
+  return rule(matcherOf(new RegExp(source, flags)), `expected text that matches ${source}`);
 }
 
 export function format(name: Format): Check<string> {
@@ -49,9 +49,9 @@ export function contains(wanted: ZodType, least: number, most = Number.POSITIVE_
   );
 }
 
-interface Members {
+export interface Members {
   readonly named?: readonly (readonly [name: string, validator: ZodType])[];
-  readonly patterned?: readonly (readonly [pattern: RegExp, validator: ZodType])[];
+  readonly patterned?: readonly (readonly [names: ZodType, validator: ZodType])[];
   readonly others?: ZodType;
   readonly names?: ZodType;
   readonly required?: readonly string[];
@@ -64,7 +64,10 @@ export function members({ named = [], patterned = [], others, names, required = 
       payload.issues.push({ code: 'custom', message: 'is required', input: undefined, path: [name] });
     }
     for (const [key, value] of Object.entries(payload.value)) {
-      const matching = [...named.filter(([name]) => name === key), ...patterned.filter(([keys]) => keys.test(key))];
+      const matching = [
+        ...named.filter(([name]) => name === key),
+        ...patterned.filter(([keys]) => keys.safeParse(key).success),
+      ];
       for (const [, validator] of matching) delegate(payload, validator, value, key);
       if (others && matching.length === 0) delegate(payload, others, value, key);
       if (names && !names.safeParse(key).success) fail(payload, `${JSON.stringify(key)} is not an allowed name`);

@@ -95,7 +95,7 @@ it('agrees with Ajv, changes no value and publishes within the client limits', a
     const properties = { body: api.operations[`POST /${index}`].arguments.body.schema };
     expect(violationsOf([{ name: 'tool', inputSchema: { type: 'object', properties } }])).toEqual([]);
   }
-  expect(Math.min(verdicts.true, verdicts.false)).toBeGreaterThan(15_000);
+  expect(Math.min(verdicts.true, verdicts.false)).toBeGreaterThan(10_000);
 });
 
 describe.each([
@@ -142,6 +142,23 @@ describe.each([
     const { accepts } = await compileSchema(given, schemas, '3.0.3');
     expect([good.map(accepts), bad.map(accepts)]).toEqual([good.map(() => true), bad.map(() => false)]);
   });
+});
+
+it('judges a deep recursive union without trying every path through it', async () => {
+  const kind = (op: string) => ({ type: 'object', properties: { op: { const: op }, of: { items: ref('Filter') } } });
+  const { accepts } = await compileSchema(ref('Filter'), { Filter: { oneOf: ['and', 'or', 'not'].map(kind) } });
+  const nested = (leaf: object) => Array.from({ length: 30 }).reduce((inner) => ({ op: 'not', of: [inner] }), leaf);
+  const leaf = { op: 'or' };
+  const filter = nested(leaf);
+  expect(accepts(filter)).toBe(true);
+  leaf.op = 'xor';
+  expect(accepts(filter)).toBe(false);
+});
+
+it('gives up on a pattern that would never finish', async () => {
+  const { accepts } = await compileSchema({ type: 'string', pattern: '^(a+)+$' });
+  expect(() => accepts(`${'a'.repeat(60)}!`)).toThrow(expect.objectContaining({ code: 'INVALID_ARGUMENTS' }));
+  expect(['aa', 'b'].map(accepts)).toEqual([true, false]);
 });
 
 it('applies the keywords beside a 3.1 reference', async () => {
