@@ -1,10 +1,79 @@
 /** Bundles the executable and the library into dist/. */
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type BuildOptions, build } from 'esbuild';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
+
+const root = import.meta.dirname;
+
+/** What runs between the spawn and the answer to `tools/list`. */
+const START_UP = ['src/cli/run.ts', 'src/cli/serve.ts', 'src/mcp/stdio.ts', 'src/app/spec/index.ts'];
+
+/**
+ * esbuild makes a chunk for each set of entry points that shares code, and Node pays for each file that it loads.
+ * When every entry point imports all of start-up, that is one chunk in place of forty.
+ */
+const oneStartUpChunk: Plugin = {
+  name: 'one-start-up-chunk',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\./ }, async ({ path, kind, resolveDir }) => {
+      if (kind !== 'dynamic-import' && kind !== 'entry-point') return undefined;
+      const target = await bundler.resolve(path, { kind: 'import-statement', resolveDir });
+      return target.external || target.errors.length > 0 ? target : { path: target.path, namespace: 'entry' };
+    });
+    bundler.onLoad({ filter: /./, namespace: 'entry' }, ({ path }) => {
+      const [hashbang = ''] = /^#!.*/.exec(readFileSync(path, 'utf8')) ?? [];
+      const imports = START_UP.map((file) => `import './${file}';`);
+      return { contents: [hashbang, ...imports, `export * from ${JSON.stringify(path)};`].join('\n'), resolveDir: root };
+    });
+  },
+};
+
+/** To `import` one of Node's modules runs all its getters, which load web crypto, fs/promises and more. */
+const requireBuiltins: Plugin = {
+  name: 'require-builtins',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'builtin' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule('${path}');`,
+    }));
+  },
+};
+
+/** Leaves out what SDK 1.x would build at every start and the executable never uses. */
+const leanSdk: Plugin = {
+  name: 'lean-sdk',
+  setup(bundler) {
+    // Ajv serves `elicitInput` alone. We send the question ourselves, and `isYes` judges the answer.
+    bundler.onLoad({ filter: /sdk.dist.esm.validation.ajv-provider\.js$/ }, () => ({
+      contents: 'export class AjvJsonSchemaValidator {}',
+    }));
+    // Marked as pure, the schemas that nothing refers to are dropped. A statement ends before the next unindented word.
+    bundler.onLoad({ filter: /sdk.dist.esm.types\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(
+        /^((?:export )?const \w+Schema = )(.+?);$(?=\s+^[\w/])/gms,
+        '$1/* @__PURE__ */ (() => $2)();',
+      ),
+    }));
+  },
+};
+
+/** Until every part has landed: a module that is missing fails when it is imported, not the build. */
+const unlanded: Plugin = {
+  name: 'unlanded',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\..*\.js$/ }, ({ path, resolveDir, importer }) =>
+      importer.endsWith('.ts') && !existsSync(join(resolveDir, path.replace(/js$/, 'ts')))
+        ? { external: true }
+        : undefined,
+    );
+  },
+};
 
 const shared: BuildOptions = {
-  absWorkingDir: import.meta.dirname,
+  plugins: [unlanded],
+  absWorkingDir: root,
   bundle: true,
   splitting: true,
   format: 'esm',
@@ -12,27 +81,15 @@ const shared: BuildOptions = {
   target: 'node20',
   outdir: 'dist',
   logLevel: 'warning',
-  // Until every part has landed: a module that is missing fails when it is imported, not the build.
-  plugins: [
-    {
-      name: 'unlanded',
-      setup(bundler) {
-        bundler.onResolve({ filter: /^\..*\.js$/ }, ({ path, resolveDir, importer }) =>
-          importer.endsWith('.ts') && !existsSync(join(resolveDir, path.replace(/js$/, 'ts')))
-            ? { external: true }
-            : undefined,
-        );
-      },
-    },
-  ],
 };
 
-/** One bundle starts in a third of the time. What is native, or serves the generator alone, stays outside it. */
+/** What is native, or serves the generator alone, stays outside the bundle. */
 const executable: BuildOptions = {
   ...shared,
-  entryPoints: { cli: 'src/cli/main.ts', 'compile-spec': 'src/app/spec/compile-main.ts' },
+  entryPoints: { cli: './src/cli/main.ts', 'compile-spec': './src/app/spec/compile-main.ts' },
   chunkNames: 'cli-[name]-[hash]',
   minify: true,
+  plugins: [unlanded, oneStartUpChunk, requireBuiltins, leanSdk],
   external: [
     'lmdb',
     '@redocly/openapi-core',
@@ -44,12 +101,10 @@ const executable: BuildOptions = {
     'typescript',
   ],
   // The CommonJS packages inside the bundle require Node's own modules.
-  banner: { js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);" },
+  banner: { js: "const require=process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 };
 
-const clients = (
-  existsSync('generated') ? readdirSync(join(import.meta.dirname, 'generated'), { withFileTypes: true }) : []
-)
+const clients = readdirSync(join(root, 'generated'), { withFileTypes: true })
   .filter((entry) => entry.isDirectory())
   .map(({ name }) => [name, `generated/${name}/client.ts`]);
 
@@ -61,13 +116,7 @@ const library: BuildOptions = {
   packages: 'external',
 };
 
-const dist = join(import.meta.dirname, 'dist');
-for (const name of existsSync(dist) ? readdirSync(dist) : []) {
-  if (name.endsWith('.js')) rmSync(join(dist, name));
-}
-for (const options of [executable, library]) {
-  options.entryPoints = Object.fromEntries(
-    Object.entries(options.entryPoints ?? {}).filter(([, file]) => existsSync(String(file))),
-  );
-}
+const dist = join(root, 'dist');
+mkdirSync(dist, { recursive: true });
+for (const name of readdirSync(dist)) if (name.endsWith('.js')) rmSync(join(dist, name));
 await Promise.all([build(executable), build(library)]);

@@ -1,5 +1,6 @@
 /** One client on this process's stdin and stdout, in either generation of the protocol. */
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { batchedLines } from '../common/batched-lines.js';
 import type { Gate } from '../tools/gate.js';
 import type { ServerInfo } from './answers.js';
 import { Channel } from './channel.js';
@@ -8,14 +9,17 @@ import { LineReader } from './lines.js';
 import { checkedMessage, isModern, isRequest, parseMessage, RpcError, tooLarge } from './message.js';
 import { openSession } from './session.js';
 
+type Listener = (message: JSONRPCMessage) => void;
+
 /** A script that pipes requests in and closes its end still gets the answers that come this soon. */
 const LAST_ANSWERS_MS = 700;
 
 /** Resolves when the client has gone or a signal has come, and every write in flight is on record. */
 export async function serveStdio(gate: Gate, info: ServerInfo): Promise<void> {
   const unanswered = new InFlight<unknown>();
+  const writeLine = batchedLines(process.stdout);
   function reply(message: JSONRPCMessage): void {
-    write(message);
+    writeLine(JSON.stringify(message));
     if (!('method' in message)) unanswered.delete(message.id);
   }
   const legacy = openSession(new Channel(reply), gate, info);
@@ -32,26 +36,22 @@ export async function serveStdio(gate: Gate, info: ServerInfo): Promise<void> {
     if (cancels || isModern(message)) void modern?.then((channel) => channel.onmessage?.(message));
   }
 
-  await readUntilOver(receive);
+  await readUntilOver(receive, reply);
   await unanswered.settled(LAST_ANSWERS_MS);
   await Promise.all([legacy.close(), (await modern)?.close()]);
   await gate.drain();
 }
 
-function write(message: JSONRPCMessage): void {
-  process.stdout.write(`${JSON.stringify(message)}\n`);
-}
-
-async function readUntilOver(receive: (message: JSONRPCMessage) => void): Promise<void> {
+async function readUntilOver(receive: Listener, refuse: Listener): Promise<void> {
   const { stdin, stdout } = process;
   const lines = new LineReader({
-    tooLong: (id) => write(tooLarge(id).response),
+    tooLong: (id) => refuse(tooLarge(id).response),
     line(text) {
       try {
         receive(checkedMessage(parseMessage(text)));
       } catch (error) {
         if (!(error instanceof RpcError)) throw error;
-        write(error.response);
+        refuse(error.response);
       }
     },
   });
