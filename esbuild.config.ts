@@ -1,6 +1,8 @@
 /** Bundles the executable and the library into dist/. */
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 
 const root = import.meta.dirname;
@@ -15,18 +17,26 @@ const START_UP = ['src/cli/run.ts', 'src/cli/serve.ts', 'src/mcp/stdio.ts', 'src
 const oneStartUpChunk: Plugin = {
   name: 'one-start-up-chunk',
   setup(bundler) {
-    bundler.onResolve({ filter: /^\./ }, async ({ path, kind, resolveDir }) => {
-      if (kind !== 'dynamic-import' && kind !== 'entry-point') return undefined;
+    bundler.onResolve({ filter: /./ }, async ({ path, kind, resolveDir }) => {
+      if ((kind !== 'dynamic-import' && kind !== 'entry-point') || isBuiltin(path)) return undefined;
       const target = await bundler.resolve(path, { kind: 'import-statement', resolveDir });
       return target.external || target.errors.length > 0 ? target : { path: target.path, namespace: 'entry' };
     });
-    bundler.onLoad({ filter: /./, namespace: 'entry' }, ({ path }) => {
+    bundler.onLoad({ filter: /./, namespace: 'entry' }, async ({ path }) => {
       const [hashbang = ''] = /^#!.*/.exec(readFileSync(path, 'utf8')) ?? [];
       const imports = START_UP.map((file) => `import './${file}';`);
-      return { contents: [hashbang, ...imports, `export * from ${JSON.stringify(path)};`].join('\n'), resolveDir: root };
+      const exports = `export ${await exportsOf(path)} from ${JSON.stringify(path)};`;
+      return { contents: [hashbang, ...imports, exports].join('\n'), resolveDir: root };
     });
   },
 };
+
+/** esbuild cannot see the names in a CommonJS package, and would give `await import()` of one only its default. */
+async function exportsOf(file: string): Promise<string> {
+  if (file.endsWith('.ts')) return '*';
+  const names = Object.keys(await import(pathToFileURL(file).href));
+  return `{ ${names.filter((name) => /^\w+$/.test(name)).join(', ')} }`;
+}
 
 /** To `import` one of Node's modules runs all its getters, which load web crypto, fs/promises and more. */
 const requireBuiltins: Plugin = {

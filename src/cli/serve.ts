@@ -1,6 +1,7 @@
 import { assembleFully } from '../app/assemble.js';
 import { httpOptionsOf } from '../app/http-options.js';
 import { SERVER_INFO } from '../app/version.js';
+import { batchedLines } from '../common/batched-lines.js';
 import { ConfigError } from '../common/errors.js';
 import { httpSettings } from '../mcp/http-settings.js';
 import { generalSettings } from '../settings/general.js';
@@ -21,9 +22,7 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   const httpOnly = flags.find(({ setting }) => Object.values<Setting>(httpSettings).includes(setting));
   if (httpOnly && !overHttp) throw new ConfigError(`${httpOnly.name} is for HTTP. Add --http.`);
 
-  const log = settings.get(generalSettings.quiet)
-    ? undefined
-    : (line: string): boolean => process.stderr.write(`${line}\n`);
+  const log = settings.get(generalSettings.quiet) ? undefined : batchedLines(process.stderr);
   const { gate } = await assembleFully(setup, { log }, warn);
   await (overHttp ? serveOverHttp(gate, settings) : serveOverStdio(gate));
   return 0;
