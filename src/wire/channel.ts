@@ -63,8 +63,8 @@ export function openChannel(service: Service, options: ConnectionOptions): Chann
       if (request.origin === base.origin) for (const credential of planOf(route).credentials) credential.addTo(request);
       const terms: Terms = { timeoutMs, maxResponseBytes, writes, signal };
       if (transport) return carry(transport, request, terms);
-      return import('./undici-transport.js').then(({ undiciTransport }) => {
-        transport ??= undiciTransport();
+      return import('./undici-transport.js').then(async ({ undiciTransport }) => {
+        transport ??= await undiciTransport();
         return carry(transport, request, terms);
       });
     },

@@ -1,7 +1,8 @@
 /** Carries requests over kept-alive connections. `dispatch` makes no stream for an answer, as `request` and fetch do. */
 import type { Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import type { Dispatcher } from 'undici';
+import Agent from 'undici/lib/dispatcher/agent.js';
 import { ConfigError } from '../common/errors.js';
 import type { Answer } from './connection.js';
 import type { Exchange, Transport } from './exchange.js';
@@ -16,15 +17,16 @@ const DECOMPRESSORS = new Map<string, () => Transform>([
 ]);
 
 /** By proxy settings. Connections share sockets, so that a short-lived client leaves none behind. */
-const dispatchers = new Map<string, Dispatcher>();
+const dispatchers = new Map<string, Promise<Dispatcher>>();
 
-export function undiciTransport(): Transport {
+export async function undiciTransport(): Promise<Transport> {
   const { env } = process;
   const httpProxy = proxyUrl(env.http_proxy || env.HTTP_PROXY);
   const httpsProxy = proxyUrl(env.https_proxy || env.HTTPS_PROXY);
   const key = `${httpProxy} ${httpsProxy}`;
-  const dispatcher = dispatchers.get(key) ?? createDispatcher(httpProxy, httpsProxy);
-  dispatchers.set(key, dispatcher);
+  const shared = dispatchers.get(key) ?? createDispatcher(httpProxy, httpsProxy);
+  dispatchers.set(key, shared);
+  const dispatcher = await shared;
 
   return (request, exchange) => {
     const { origin, method, headers, body } = request;
@@ -45,10 +47,11 @@ function proxyUrl(text = ''): string {
   return text === '' || text.includes('://') ? text : `http://${text}`;
 }
 
-function createDispatcher(httpProxy: string, httpsProxy: string): Dispatcher {
+async function createDispatcher(httpProxy: string, httpsProxy: string): Promise<Dispatcher> {
   // The exchange has one deadline of its own.
   const options = { headersTimeout: 0, bodyTimeout: 0 };
   if (!httpProxy && !httpsProxy) return new Agent(options);
+  const { EnvHttpProxyAgent } = await import('undici');
   try {
     // Most proxies open tunnels to port 443 alone, so plain http is forwarded instead.
     return new EnvHttpProxyAgent({ ...options, httpProxy, httpsProxy, proxyTunnel: false });

@@ -19,16 +19,19 @@ export async function milliseconds(work: () => unknown) {
   return performance.now() - started;
 }
 
-export function median(values: number[]) {
+function quantile(values: number[], share: number) {
   const sorted = values.toSorted((one, other) => one - other);
-  return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2;
+  const at = (sorted.length - 1) * share;
+  return sorted[Math.floor(at)] + (sorted[Math.ceil(at)] - sorted[Math.floor(at)]) * (at % 1);
 }
 
-/** The median, with half the range beside it. */
+export const median = (values: number[]) => quantile(values, 0.5);
+
+/** The median, with half the interquartile range beside it. */
 export function figure(values: number[] | undefined) {
   if (!values) return '–';
   const middle = median(values).toLocaleString('en', { maximumSignificantDigits: 3 });
-  const spread = (Math.max(...values) - Math.min(...values)) / 2 / median(values);
+  const spread = (quantile(values, 0.75) - quantile(values, 0.25)) / 2 / median(values);
   return values.length > 1 ? `${middle} ±${Math.round(spread * 100)}%` : middle;
 }
 

@@ -24,7 +24,7 @@ export const wideMeasures: Record<string, (workshop: Workshop, rounds: number) =
     const rows: Row[] = [];
     for (const [name, open] of Object.entries(interfaces)) {
       const caller = await open(workshop, server);
-      await checkedList(caller, 1000);
+      await callsPerSecond(caller, server.get, 1);
       for (const [size, limit] of Object.entries(ANSWERS)) {
         rows.push(
           row(`Redact and fit an answer: ${name}`, size, await timed(rounds, () => checkedList(caller, limit))),
@@ -73,11 +73,12 @@ export const wideMeasures: Record<string, (workshop: Workshop, rounds: number) =
       };
       const session = await stdioOf(workshop, server);
       assert.match((await session.call('deleteOrder', { id: '1' })).content[0].text, /^WRITE_BLOCKED/);
+      await checkedGet(session, server.get);
       const starts = await timed(rounds, async () => (await stdioOf(workshop, server)).close());
       const calls = await repeat(rounds, async () => 1000 / (await callsPerSecond(session, server.get, 1)));
       rows.push(
-        row('Start with 3,000 operations', `${count} rules`, starts),
-        row('Call with 3,000 operations', `${count} rules`, calls),
+        row('Start with 3,000 operations', `${count.toLocaleString('en')} rules`, starts),
+        row('Call with 3,000 operations', `${count.toLocaleString('en')} rules`, calls),
       );
       await session.close();
     }
