@@ -14,7 +14,7 @@ const lost: Outcome = { status: 'held', reason: 'no answer' };
 const refused: Outcome = { status: 'released', error: new CallError('DECLINED', 'No.') };
 
 /** A pair for a shop that is no upstream of ours. */
-function shop(state = freshState(), target = 'https://shop.invalid') {
+function shop(state = freshState(), target = 'https://shop.invalid', more = {}) {
   const hooks = {
     verify: vi.fn(async () => {}),
     pay: vi.fn(async (_: Payment): Promise<Outcome> => paid),
@@ -30,6 +30,7 @@ function shop(state = freshState(), target = 'https://shop.invalid') {
     budget,
     offer: async ({ price }) => offerOf(price),
     ...hooks,
+    ...more,
   });
   const spies = { notice: vi.fn(), progress: vi.fn(), recordPayment: vi.fn() };
   const context = { state, ...spies } as unknown as CallContext;
@@ -42,6 +43,7 @@ function shop(state = freshState(), target = 'https://shop.invalid') {
     ...hooks,
     ...spies,
     state,
+    tools,
     preview,
     confirm,
     check: (args: Record<string, unknown>) => tools.buy.check?.(args, context) as Promise<string[]>,
@@ -126,6 +128,25 @@ test('the same arguments for another target are another request', async () => {
   await one.buy(10);
   await other.buy(10);
   expect(other.pay).toHaveBeenCalledOnce();
+});
+
+test('calls that the overlay identifies as one request are paid for once', async () => {
+  const { buy, pay } = shop(undefined, undefined, { identify: () => 'one thing' });
+  expect([await buy(10), await buy(20), pay.mock.calls.length]).toEqual([{ receipt: 1 }, { receipt: 1 }, 1]);
+});
+
+test('the write is a payment, and neither tool is for a public server', () => {
+  expect(shop().tools).toMatchObject({
+    preview_buy: { effect: 'read', previews: 'buy', usesWallet: true },
+    buy: { effect: 'spend', usesWallet: true },
+  });
+});
+
+test('a person is told that a held request will be sent again', async () => {
+  const { buy, pay, preview, check } = shop();
+  pay.mockResolvedValue(lost);
+  await codeOf(buy(60));
+  expect(await check(await preview(60))).toEqual([expect.stringContaining('sends it again'), 'Pay 60.']);
 });
 
 test('a refusal frees the money and the request', async () => {

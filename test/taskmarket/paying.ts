@@ -1,0 +1,51 @@
+import { pathToFileURL } from 'node:url';
+import { latestPayments } from '../../src/policy/ledger.js';
+import { openState } from '../../src/policy/state.js';
+import { call, connectStdio } from '../support/executable.js';
+import { type Faults, REAL_CLI, startPayingApi, WALLET } from '../support/paying-api.js';
+import { scratchFolder } from '../support/scratch.js';
+import { scriptedCli } from './fixtures.js';
+
+type Client = Parameters<typeof call>[0];
+
+export const newTask = (changes = {}) => ({
+  description: 'Count the bees',
+  rewardUsdc: 1,
+  durationHours: 24,
+  source: 'user_authorized',
+  ...changes,
+});
+
+/** The real CLI, but for two answers that would each take it a second. `first` runs before it. */
+export function quickCli({ first = '', version = '1.13.0' } = {}) {
+  return scriptedCli(`${first}
+    if (argv[0] === '--version') console.log('${version}');
+    else if (argv[0] === 'address') ok({ address: '${WALLET}' });
+    else import('${pathToFileURL(REAL_CLI)}');`);
+}
+
+/** A loopback market, a wallet in it, and an empty ledger. */
+export async function startMarket(faults: Faults = {}, more: Record<string, string> = {}) {
+  const api = await startPayingApi(faults);
+  const stateDir = scratchFolder();
+  const env = { ...(await api.prepareWallet()), TASKMARKET_CLI: quickCli(), SPECGATE_STATE_DIR: stateDir, ...more };
+  const state = openState({ stateDir, sandbox: false });
+  return {
+    ...api,
+    env,
+    serve: (changes = {}) => connectStdio(['serve', 'taskmarket', '--unattended'], { env: { ...env, ...changes } }),
+    /** Newest first. */
+    ledger: () => state.transact((transaction) => latestPayments(transaction, 100)),
+  };
+}
+
+/** The arguments for the write. */
+export async function previewed(client: Client, tool: string, args: object) {
+  const { data, text } = await call(client, `preview_${tool}`, { ...args });
+  if (!data) throw new Error(text);
+  return { ...args, confirmationToken: data.confirmationToken };
+}
+
+export async function confirmed(client: Client, tool: string, args: object) {
+  return call(client, tool, await previewed(client, tool, args));
+}
