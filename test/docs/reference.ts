@@ -36,7 +36,7 @@ function toolSection({ name, description, inputSchema }, { tool, verdict }) {
 
 function settingRows(settings, prefix = '') {
   return Object.entries(settings).map(([key, { flag, env = [], description, default: value }]) => [
-    key === 'config' ? '' : code(prefix + key),
+    code(prefix + key),
     [flag, ...env].filter(Boolean).map(code).join(', '),
     code(Array.isArray(value) ? JSON.stringify(value) : value),
     description,
