@@ -61,7 +61,7 @@ export const findWork = defineTool({
       failed,
     };
   },
-  result: { untrusted: ['work[].title', 'failed[].message'], list: { at: 'work' } },
+  result: { untrusted: ['work[].title', 'failed[].message'] },
 });
 
 async function findIn(market: Market, args: Filters, context: CallContext): Promise<Findings> {

@@ -1,0 +1,149 @@
+import { randomUUID } from 'node:crypto';
+import { describe, expect, it } from 'vitest';
+import { addressOf, hashOf } from '../../src/sandbox/made-up.js';
+import { SANDBOX_WALLET } from '../../src/sandbox/taskmarket/seed.js';
+import { specs, standInFor } from './held-to-spec.js';
+
+const asWallet = { 'x-taskmarket-caller-address': SANDBOX_WALLET };
+const [FIRST, SECOND] = [addressOf('first worker'), addressOf('second worker')];
+const idsOf = ({ data }) => data.tasks.map(({ id }) => id);
+
+function market() {
+  const send = standInFor('taskmarket');
+  /** Both rounds of a payment. */
+  async function pay(path: string, body: object, key: string = randomUUID(), changes = {}) {
+    const headers = { 'x-taskmarket-idempotency-key': key };
+    const challenge = await send(`POST ${path}`, body, headers);
+    if (challenge.status !== 402) return challenge;
+    const [{ amount: value, payTo: to }] = challenge.data.accepts;
+    const payment = { payload: { authorization: { from: SANDBOX_WALLET, to, value, ...changes } } };
+    return send(`POST ${path}`, body, { ...headers, 'payment-signature': btoa(JSON.stringify(payment)) });
+  }
+  return {
+    send,
+    pay,
+    act: (name: string, action: string, fields = {}) =>
+      pay(`/tasks/${hashOf(name)}/${action}`, { taskId: hashOf(name), ...fields }),
+    balance: async (address = SANDBOX_WALLET) =>
+      (await send(`GET /wallet/balance?address=${address}&chainId=8453`)).data.balanceUsdc,
+  };
+}
+
+describe('reads', () => {
+  it('answers every read of the spec, for every task, with something to hold to the spec', async () => {
+    const { send, pay } = market();
+    const key = randomUUID();
+    await pay('/tasks', { description: 'New', reward: '1', duration: 1 }, key);
+    const [{ artifacts }] = (await send(`GET /tasks/${hashOf('to award')}/submissions`)).data;
+    const taskIds = idsOf(await send('GET /tasks'));
+    const query = `address=${SANDBOX_WALLET}&workerAddress=${FIRST}&chainId=8453&idempotencyKey=${key}&includePreviewUrls=media`;
+    for (const path of Object.keys(specs.taskmarket.paths).filter((route) => specs.taskmarket.paths[route].get)) {
+      const filled = path.replace('{artifactId}', artifacts[0].id).replace('{address}', SANDBOX_WALLET);
+      const targets = new Set<string>(taskIds.map((id) => filled.replace('{taskId}', id)));
+      const answers = await Promise.all(
+        [...targets].map((target) => send(`GET ${target}?${query}`, undefined, asWallet)),
+      );
+      expect(
+        answers.some(({ status, data }) => status === 200 && Object.keys(data).length > 0),
+        path,
+      ).toBe(true);
+    }
+  });
+
+  it.each([
+    ['tags=python,typescript', ['benchmark', 'bounty']],
+    ['q=design%20-bakery', ['to cancel']],
+    ['q=%22date%20parser%22', ['bounty']],
+    ['minReward=20000000&maxReward=30000000&sort=reward_asc', ['benchmark', 'pitch']],
+    ['chainId=4217', ['on Tempo']],
+    ['deadlineHours=12', ['claim']],
+    ['phase=awaiting_settlement', ['to refund']],
+    ['phase=awaiting_settlement&status=open', []],
+    [`worker=${FIRST}`, ['finished', 'to accept']],
+    [`requester=${SANDBOX_WALLET}`, []],
+    ['q=price%20list', []],
+  ])('searches for %s', async (query, names) => {
+    expect(idsOf(await market().send(`GET /tasks?${query}`))).toEqual(names.map(hashOf));
+  });
+
+  it('heeds a cursor under sort newest alone', async () => {
+    const { send } = market();
+    const secondPage = async (sort: string) => {
+      const { nextCursor } = (await send(`GET /tasks?sort=${sort}&limit=2`)).data;
+      return idsOf(await send(`GET /tasks?sort=${sort}&limit=2&cursor=${nextCursor}`));
+    };
+    expect(await secondPage('newest')).toEqual(idsOf(await send('GET /tasks')).slice(2, 4));
+    expect(await secondPage('reward_desc')).toEqual(idsOf(await send('GET /tasks?sort=reward_desc&limit=2')));
+  });
+
+  it('hides behind status 200 what only the owner may see', async () => {
+    const { send } = market();
+    expect(await send(`GET /tasks/${hashOf('unknown')}`)).toEqual({ status: 200, data: null });
+    expect(await send(`GET /tasks/${hashOf('private')}`)).toEqual({ status: 200, data: null });
+    expect((await send(`GET /tasks/${hashOf('private')}`, undefined, asWallet)).data.id).toBe(hashOf('private'));
+    const hidden = `GET /tasks/${hashOf('own hidden')}/submissions`;
+    expect((await send(hidden)).data).toEqual([]);
+    expect((await send(hidden, undefined, asWallet)).data).toHaveLength(1);
+  });
+
+  it.each([
+    [`/wallet/balance?address=${FIRST}`, 'chain_required'],
+    [`/tasks/${hashOf('bounty')}?chainId=4217`, 'chain_conflict'],
+    ['/tasks?limit=101', 'invalid_input'],
+    ['/tasks?sort=relevance', 'invalid_input'],
+  ])('refuses %s', async (target, reason) => {
+    expect(await market().send(`GET ${target}`)).toMatchObject({ status: 400, data: { taskmarket: { reason } } });
+  });
+});
+
+describe('paid writes', () => {
+  const brief = { description: 'New', reward: '2500000', duration: 24 };
+
+  it('charges a key once, and tells only the payer what became of it', async () => {
+    const { send, pay, balance } = market();
+    const key = randomUUID();
+    const { taskId } = (await pay('/tasks', brief, key)).data;
+    expect((await pay('/tasks', brief, key)).data.taskmarket).toMatchObject({ reason: 'idempotency_key_reused' });
+    expect(await balance()).toBe('22.500000');
+    expect((await send(`GET /intents?idempotencyKey=${key}`)).status).toBe(404);
+    expect((await send(`GET /intents?idempotencyKey=${key}`, undefined, asWallet)).data.taskId).toBe(taskId);
+  });
+
+  it('moves escrow and fees', async () => {
+    const { act, balance } = market();
+    const winners = [FIRST, SECOND].map((worker, index) => ({ worker, share: index ? 2500 : 7500 }));
+    expect((await act('to award', 'accept-submissions', { winners })).status).toBe(200);
+    expect(await balance(SECOND)).toBe('1.000000');
+    expect((await act('to accept', 'accept', { worker: FIRST })).status).toBe(200);
+    expect((await act('own hidden', 'reject-submission', { worker: SECOND })).status).toBe(200);
+    expect((await act('own hidden', 'cancel')).status).toBe(200);
+    expect((await act('to refund', 'refund-expired')).status).toBe(200);
+    expect((await act('to refund', 'refund-expired')).status).toBe(400);
+    expect(await balance()).toBe('26.995000');
+  });
+
+  it.each([
+    ['bounty', 'cancel', {}],
+    ['to award', 'cancel', {}],
+    ['to cancel', 'refund-expired', {}],
+    ['to award', 'reject-submission', { worker: FIRST.toLowerCase() }],
+    ['to award', 'accept-submissions', { winners: [{ worker: FIRST, share: 9999 }] }],
+    ['to award', 'accept-submissions', { winners: [{ worker: FIRST, share: 10_000, submissionId: 'another' }] }],
+    ['to accept', 'accept-submissions', { winners: [{ worker: FIRST, share: 10_000 }] }],
+  ])('charges nothing for what "%s" forbids: %s', async (name, action, fields) => {
+    const { act, balance } = market();
+    expect((await act(name, action, fields)).data.taskmarket.reason).toBe('payment_preflight_rejected');
+    expect(await balance()).toBe('25.000000');
+  });
+
+  it.each([
+    ['invalid_input', { mode: 'auction' }, undefined, {}],
+    ['idempotency_key_required', {}, 'no UUID', {}],
+    ['payment_rejected', {}, undefined, { value: '1' }],
+    ['payment_rejected', { reward: '25000001' }, undefined, {}],
+  ])('refuses a task with %s', async (reason, changes, key, payment) => {
+    const { pay, balance } = market();
+    expect((await pay('/tasks', { ...brief, ...changes }, key, payment)).data.taskmarket.reason).toBe(reason);
+    expect(await balance()).toBe('25.000000');
+  });
+});
