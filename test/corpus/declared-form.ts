@@ -18,7 +18,7 @@ export function departuresOf(spec, key: string, operation: Operation, args, requ
     .map(([name, argument]) => ({ place: argument.in, name: argument.wireName ?? name, value: args[name] }));
 
   const url = new URL(request.url, 'http://upstream.invalid');
-  const inPath = valuesInPath(path, url.pathname);
+  const inPath = valuesInPath(path, url.pathname, given);
   if (request.method !== method || !inPath) return [`route: ${request.method} ${request.url}`];
   const cookies = new URLSearchParams(request.headers.cookie?.replaceAll('; ', '&'));
   const seenAt = {
@@ -51,9 +51,14 @@ function textsOf(
   return explode && /query|cookie/.test(place) ? value.map(String) : [value.join(DELIMITERS[style])];
 }
 
-function valuesInPath(template: string, path: string) {
-  const pieces = template.replace(/[?#].*/, '').split(/\{(.*?)\}/);
-  const pattern = pieces.map((piece, index) => (index % 2 ? '([^/]+)' : encodeURI(piece).replace(/[^\w/]/g, '\\$&')));
+function valuesInPath(template: string, path: string, given) {
+  const pieces = template.replace(/#.*/, '').split(/\{(.*?)\}/);
+  // Two placeholders can share a segment, so each takes as many characters as its value has.
+  const pattern = pieces.map((piece, index) => {
+    if (index % 2 === 0) return encodeURI(decodeURI(piece)).replace(/[^\w/]/g, '\\$&');
+    const { value } = given.find(({ place, name }) => place === 'path' && name === piece);
+    return `((?:%..|[^/%])${isScalar(value) ? `{${Buffer.byteLength(String(value))}}` : '+'})`;
+  });
   const values = path.match(`^/?${pattern.join('')}$`)?.slice(1);
   return values && new Map(values.map((value, index) => [pieces[index * 2 + 1], decodeURIComponent(value)]));
 }
@@ -63,7 +68,8 @@ function bodyDepartures(requestBody, payload, { headers, body }: SeenRequest): s
   const sent = essence(headers['content-type']);
   const isDeclared = Object.keys(requestBody.content).some((type) => sent.startsWith(essence(type).split('*')[0]));
   if (!isDeclared) return [`media type: ${sent}`];
-  if (sent.endsWith('json')) return isDeepStrictEqual(JSON.parse(body), payload) ? [] : [`JSON body: ${body}`];
+  if (sent.endsWith('json'))
+    return isDeepStrictEqual(JSON.parse(body), payload) ? [] : [`JSON body: ${body}, not ${JSON.stringify(payload)}`];
   if (!/form/.test(sent) || isScalar(payload)) return body ? [] : ['body: empty'];
   const form = new URLSearchParams(body);
   const lost = Object.entries(payload).filter(([name, value]) => {

@@ -1,10 +1,10 @@
 /** Puts one spec through the built product. */
 import { readFileSync } from 'node:fs';
-import { sample } from 'openapi-sampler';
 import { loadSpecOverlay } from '../../dist/index.js';
 import { departuresOf } from './declared-form.js';
 import { draw } from './draw.js';
 import { breachesOf } from './limits.js';
+import { madeUp } from './made-up.js';
 import { type Session, withSession } from './session.js';
 
 const SAMPLED_CALLS = 5;
@@ -59,7 +59,7 @@ async function sampledCalls({ tools, call }: Session, file: string, seed: string
     let outcome: { refused?: string; faults?: string[] } = {};
     // Made-up values cannot meet every pattern, so a refusal is tried again with the required arguments alone.
     for (const skipNonRequired of [false, true]) {
-      const args = sample({ ...inputSchema, properties }, { skipNonRequired, quiet: true, enablePatterns: true });
+      const args = madeUp({ ...inputSchema, properties }, { skipNonRequired });
       const { text, isError, sent } = await call(name, args);
       if (text.startsWith('INVALID_ARGUMENTS') && sent.length === 0) {
         outcome = { refused: `${key}: ${text}` };

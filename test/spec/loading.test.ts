@@ -1,5 +1,15 @@
-import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { call, runCli } from '../support/executable.js';
@@ -115,6 +125,7 @@ describe('the cache', () => {
     };
     return {
       home,
+      pathOf: (name) => join(folder, name),
       write: (name, content) => writeFileSync(join(folder, name), content),
       start: async () => (await listing(join(folder, 'api.yaml'), { env })).petFields,
       compilations: () => readFileSync(join(folder, 'starts')).length,
@@ -134,6 +145,19 @@ describe('the cache', () => {
     expect([await start(), compilations()]).toEqual([['nick', 'friend'], 2]);
     write('api.yaml', referringTo('./pet.yaml').replace('add', 'put'));
     expect(await start()).toEqual([]);
+  });
+
+  it('notices a change in a large file, though its size and modification time stay', async () => {
+    const padded = (pet) => `${pet}# ${'x'.repeat(2 ** 20)}\n`;
+    const { start, write, pathOf } = project({ 'pet.yaml': padded(PET) });
+    utimesSync(pathOf('pet.yaml'), 1, 1);
+    // Only the digest of a file that has been at rest is kept.
+    await setTimeout(2000);
+    await start();
+    write('pet.yaml', padded(PET.replace('name', 'nick')));
+    utimesSync(pathOf('pet.yaml'), 1, 1);
+    await setTimeout(2000);
+    expect(await start()).toEqual(['nick', 'friend']);
   });
 
   it('notices a file that was missing', async () => {

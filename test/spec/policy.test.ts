@@ -46,6 +46,13 @@ describe('a small API', () => {
     );
   });
 
+  it('takes a GET for a write when its name says that it is one', async () => {
+    const names = ['deleteUser', 'GET_CreateQueue', 'UpdateRuns_List', 'settings', 'getDeleted'];
+    const paths = Object.fromEntries(names.map((name) => [`/${name}`, { get: operation(name) }]));
+    const { client } = await serveSpec(document(paths), { flags: [] });
+    expect(await toolNames(client)).toEqual(['UpdateRuns_List', 'settings', 'getDeleted']);
+  });
+
   it('obeys the policy file', async () => {
     const flags = withPolicy({ rules: [{ decision: 'deny', effect: 'destructive' }], pin: { get_pet: { id: 'rex' } } });
     const { client, requests } = await serveSpec(spec, { flags });

@@ -1,11 +1,10 @@
-/** Compiled specs, kept by content in the user's cache folder. Whatever goes wrong here is only a miss. */
-import { createHash, randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import envPaths from 'env-paths';
+/** Compiled specs, kept by the content of all their files. */
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { VERSION } from '../version.js';
 import { splitFirstLine } from './archive.js';
 import { COMPILER, type Compilation, type Job } from './compiler.js';
+import { digestOf, orNothing, storeOf } from './store.js';
 
 /** A file that the spec refers to. Its path is relative to the spec's folder. */
 interface Stamp {
@@ -14,81 +13,56 @@ interface Stamp {
   readonly digest?: string;
 }
 
-const MOST_ENTRIES = 32;
-const LARGEST_SPEC = 64 * 1024 * 1024;
-const WRITABLE_BY_OTHERS = 0o022;
+const MIB = 1024 * 1024;
+const LARGEST_SPEC = 64 * MIB;
+const COARSEST_FILE_CLOCK_MS = 2000;
 
 /** The archive of a spec: the kept one while every file is as it was, and otherwise a new one. */
 export async function cached(job: Job, compile: (job: Job) => Promise<Compilation>): Promise<Buffer> {
   const started = Date.now();
-  const entry = orNothing(() => entryOf(job));
-  const kept = entry && orNothing(() => read(entry, job));
+  const store = storeOf('specs');
+  const folder = dirname(job.file);
+  const key = orNothing(() => keyOf(job));
+  const entry = key && store.get(key);
+  const kept = entry && orNothing(() => archiveIfCurrent(entry, folder));
   if (kept) return kept;
+
   const compilation = await compile(job);
   // A URL cannot be checked without fetching it, and a file that changed meanwhile may have been read either way.
   const isSettled = (file: string): boolean =>
     isAbsolute(file) && (statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0) <= started;
-  if (entry) orNothing(() => compilation.files.every(isSettled) && write(entry, job, compilation));
+  orNothing(() => key && compilation.files.every(isSettled) && store.put(key, entryOf(compilation, folder)));
   return compilation.archive;
 }
 
 /** The compiler's own bytes count too, since two builds can share a version. */
-function entryOf({ file, allowExternalRefs }: Job): string {
-  const key = digestOf(`${VERSION} ${allowExternalRefs} ${digestOfFile(file)}`, readFileSync(COMPILER));
-  return join(envPaths('specgate', { suffix: '' }).cache, 'specs', key);
+function keyOf({ file, allowExternalRefs }: Job): string {
+  return [VERSION, digestOf(readFileSync(COMPILER)), allowExternalRefs, digestOfFile(file)].join();
 }
 
-function read(entry: string, { file }: Job): Buffer | undefined {
-  if (!isPrivate(dirname(entry)) || !isPrivate(entry)) return undefined;
-  const [seal, sealed] = splitFirstLine(readFileSync(entry));
-  if (seal !== digestOf(sealed)) return undefined;
-  const [head, archive] = splitFirstLine(sealed);
+function entryOf({ files: [, ...referenced], archive }: Compilation, folder: string): Buffer {
+  const stamps = referenced.map((file): Stamp => ({ path: relative(folder, file), digest: digestOfFile(file) }));
+  return Buffer.concat([Buffer.from(`${JSON.stringify(stamps)}\n`), archive]);
+}
+
+function archiveIfCurrent(entry: Buffer, folder: string): Buffer | undefined {
+  const [head, archive] = splitFirstLine(entry);
   const stamps: Stamp[] = JSON.parse(head);
-  return stamps.every(({ path, digest }) => digestOfFile(resolve(dirname(file), path)) === digest)
-    ? archive
-    : undefined;
+  return stamps.every(({ path, digest }) => digestOfFile(resolve(folder, path)) === digest) ? archive : undefined;
 }
 
-/** An entry holds validators, which are code, so nobody else may have written it. Windows has no uids. */
-function isPrivate(path: string): boolean {
-  const { uid, mode } = statSync(path);
-  return !process.getuid || (uid === process.getuid() && (mode & WRITABLE_BY_OTHERS) === 0);
-}
-
+/** Hashing a large file would take much of a start-up, so its digest is kept until its inode changes, as Git does. */
 function digestOfFile(file: string): string | undefined {
   const stats = statSync(file, { throwIfNoEntry: false });
-  if (stats && (!stats.isFile() || stats.size > LARGEST_SPEC)) throw new Error(`${file} is no spec.`);
-  return stats && digestOf(readFileSync(file));
-}
+  if (!stats) return undefined;
+  if (!stats.isFile() || stats.size > LARGEST_SPEC) throw new Error(`${file} is no spec.`);
+  if (stats.size < MIB || Date.now() - stats.ctimeMs < COARSEST_FILE_CLOCK_MS) return digestOf(readFileSync(file));
 
-function write(entry: string, { file }: Job, { files, archive }: Compilation): void {
-  const stamps = files
-    .filter((other) => other !== file)
-    .map((other): Stamp => ({ path: relative(dirname(file), other), digest: digestOfFile(other) }));
-  const head = `${JSON.stringify(stamps)}\n`;
-  const draft = `${entry}.${randomUUID()}`;
-  mkdirSync(dirname(entry), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, `${digestOf(head, archive)}\n${head}`, { mode: 0o600 });
-  writeFileSync(draft, archive, { flag: 'a' });
-  renameSync(draft, entry);
-  dropOldest(dirname(entry));
-}
-
-function dropOldest(folder: string): void {
-  const newestFirst = readdirSync(folder)
-    .map((name) => ({ path: join(folder, name), written: statSync(join(folder, name)).mtimeMs }))
-    .sort((one, other) => other.written - one.written);
-  for (const { path } of newestFirst.slice(MOST_ENTRIES)) rmSync(path);
-}
-
-function digestOf(...parts: readonly (string | Buffer)[]): string {
-  return parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
-}
-
-function orNothing<Value>(attempt: () => Value): Value | undefined {
-  try {
-    return attempt();
-  } catch {
-    return undefined;
-  }
+  const store = storeOf('digests');
+  const key = [file, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
+  const kept = store.get(key)?.toString();
+  if (kept) return kept;
+  const digest = digestOf(readFileSync(file));
+  store.put(key, Buffer.from(digest));
+  return digest;
 }

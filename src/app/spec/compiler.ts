@@ -9,7 +9,7 @@ export interface Job {
 
 export interface Compilation {
   readonly archive: Buffer;
-  /** Every file and URL that was read. */
+  /** Every file and URL that was read or looked for, the spec first. */
   readonly files: readonly string[];
 }
 

@@ -51,9 +51,9 @@ class SpecTool implements Tool {
   readonly idempotent: boolean;
   readonly #tool: () => Tool;
 
-  constructor(api: Api, { key, method }: IndexedOperation) {
+  constructor(api: Api, { key, name, method }: IndexedOperation) {
     this.key = key;
-    this.effect = effectOf(method);
+    this.effect = effectOf({ method, name });
     this.idempotent = this.effect === 'read' || method === 'PUT' || method === 'DELETE';
     this.#tool = lazy(() => {
       const operation = operationOf(api, key);

@@ -13,8 +13,8 @@ const LONGEST_DESCRIPTION = 200;
 
 export function overlayStub({ service, operations }: CompiledSpec): string {
   const all = Object.entries(operations);
-  const reads = all.filter(([, { method }]) => effectOf(method) === 'read');
-  const writes = all.filter(([, { method }]) => effectOf(method) !== 'read');
+  const reads = all.filter(([, operation]) => effectOf(operation) === 'read');
+  const writes = all.filter(([, operation]) => effectOf(operation) !== 'read');
   const lines = [
     ...reads.slice(0, MOST_LISTED_TOOLS).flatMap(declarationOf),
     ...leftOut(
@@ -44,7 +44,7 @@ function leftOut(why: string, operations: readonly Keyed[]): string[] {
 }
 
 function declarationOf([key, { name, method, summary, description, arguments: own }]: Keyed): string[] {
-  const effect = effectOf(method);
+  const effect = effectOf({ method, name });
   const members = membersOf({
     operation: key,
     effect,
