@@ -1,4 +1,8 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { buildSync } from 'esbuild';
+import { lazy } from '../../src/common/lazy.js';
 import { latestPayments } from '../../src/policy/ledger.js';
 import { openState } from '../../src/policy/state.js';
 import { call, connectStdio } from '../support/executable.js';
@@ -16,12 +20,30 @@ export const newTask = (changes = {}) => ({
   ...changes,
 });
 
-/** The real CLI, but for two answers that would each take it a second. `first` runs before it. */
+/** The real CLI in one file, which starts in a fraction of the time. */
+const bundledCli = lazy(() => {
+  const folder = scratchFolder({ 'package.json': readFileSync(join(REAL_CLI, '../../package.json')) });
+  const outfile = join(folder, 'dist/index.js');
+  const js = "import{createRequire as from_}from'node:module';const require=from_(import.meta.url);";
+  buildSync({
+    entryPoints: [REAL_CLI],
+    outfile,
+    bundle: true,
+    minify: true,
+    platform: 'node',
+    format: 'esm',
+    external: ['@xmtp/*'],
+    banner: { js },
+  });
+  return pathToFileURL(outfile);
+});
+
+/** The real CLI, with the version that a test gives it and a quick `address`. `first` runs before it. */
 export function quickCli({ first = '', version = '1.13.0' } = {}) {
   return scriptedCli(`${first}
     if (argv[0] === '--version') console.log('${version}');
     else if (argv[0] === 'address') ok({ address: '${WALLET}' });
-    else import('${pathToFileURL(REAL_CLI)}');`);
+    else import('${bundledCli()}');`);
 }
 
 /** A loopback market, a wallet in it, and an empty ledger. */

@@ -1,6 +1,5 @@
 /** The operator's `taskmarket` CLI, which alone holds the wallet. It is always sent to the API that we read. */
 import { CallError } from '../../common/errors.js';
-import type { JsonObject } from '../../common/json.js';
 import type { Outcome } from '../../policy/pay-once.js';
 import type { CallContext, Host } from '../../tools/index.js';
 import type { ProgramOutput } from '../../tools/overlay.js';
@@ -30,8 +29,8 @@ export class Cli {
     this.paymentTimeoutMs = host.settings.get(table.cliTimeoutMs);
   }
 
-  async version({ signal }: Caller): Promise<string> {
-    const output = await this.#run(['--version'], {}, READ_TIMEOUT_MS, signal);
+  async version(caller: Caller): Promise<string> {
+    const output = await this.#ask(['--version'], caller);
     const version = /^\D{0,30}(\d+\.\d+\.\d+)/.exec(output.stdout)?.[1];
     if (version === undefined) throw new CallError('CLI_FAILED', `The CLI gave no version. ${problemOf(output)}`);
     return version;
@@ -45,9 +44,9 @@ export class Cli {
 
   /** A read that the wallet signs, so that it skips the API's cache and sees what only the owner may. */
   read<Command extends keyof Reads>(command: Command, caller: Caller, taskId?: string): Promise<Reads[Command]>;
-  async read(command: string, { signal }: Caller, taskId?: string): Promise<unknown> {
-    const output = await this.#run(commandLine(command, {}, taskId), {}, READ_TIMEOUT_MS, signal);
-    const success: JsonObject | undefined = successOf(output);
+  async read(command: string, caller: Caller, taskId?: string): Promise<unknown> {
+    const output = await this.#ask(commandLine(command, {}, taskId), caller);
+    const success = successOf(output);
     if (success) return success.data;
     const problem = problemOf(output);
     throw problem.startsWith('Task not found') ? noSuchTask() : new CallError('CLI_FAILED', problem);
@@ -74,6 +73,14 @@ export class Cli {
     if (sandbox) return sandbox.runProgram(argv, env);
     const { runProgram } = await import('./program.js');
     return runProgram(settings.get(table.cli), argv, { inherited, env, timeoutMs, signal });
+  }
+
+  async #ask(argv: readonly string[], { signal }: Caller): Promise<ProgramOutput> {
+    const { inTurn } = await import('./program.js');
+    return inTurn(() => {
+      if (signal?.aborted) throw new CallError('CANCELLED', 'The client cancelled.');
+      return this.#run(argv, {}, READ_TIMEOUT_MS, signal);
+    });
   }
 }
 

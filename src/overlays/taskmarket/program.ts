@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { realpath } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
+import pLimit from 'p-limit';
 import untildify from 'untildify';
 import which from 'which';
 import { CallError, messageOf } from '../../common/errors.js';
@@ -19,6 +20,9 @@ interface RunOptions {
   readonly timeoutMs: number;
   readonly signal?: AbortSignal;
 }
+
+/** Each run is a Node process, so a flood of reads must queue. A payment never waits behind them. */
+export const inTurn = pLimit(4);
 
 /** Rejects, with `CLI_NOT_FOUND`, only when the program never started. */
 export async function runProgram(name: string, argv: readonly string[], options: RunOptions): Promise<ProgramOutput> {
@@ -68,6 +72,7 @@ function run(
     const [stdout, stderr] = [collect(child.stdout, stop), collect(child.stderr, stop)];
     const deadline = setTimeout(stop, timeoutMs);
     signal?.addEventListener('abort', stop, { once: true });
+    // Once it has started, only its output can say what became of the money.
     child.on('error', (error) => child.pid === undefined && fail(error));
     child.on('close', (exitCode) => {
       clearTimeout(deadline);
