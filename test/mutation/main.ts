@@ -1,19 +1,31 @@
 /** Proves that the tests can fail. `npm run test:mutation [PART_OF_A_PATH]` lists the mutants that no test notices. */
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Mutant, mutantsOf } from './mutants.js';
 
 const filesIn = (folder: string) => readdirSync(folder).map((name) => `${folder}/${name}`);
 
-/** Only tests that import the source count, since the built executable holds no mutant. */
+const sources = (folder: string, names: string) => names.split(' ').map((name) => `src/${folder}/${name}.ts`);
+
+/** The built executable holds no mutant, so only tests that import the source count. */
+const testsIn = (folder: string) =>
+  filesIn(folder).filter(
+    (file) => file.endsWith('.test.ts') && !readFileSync(file, 'utf8').includes('support/executable'),
+  );
+
 const AREAS = [
+  { name: 'policy', files: [...filesIn('src/policy'), ...sources('tools', 'confirmed-pair')] },
+  { name: 'taskmarket', files: sources('overlays/taskmarket', 'cli-output award reclaim task-rules') },
+  { name: 'privacy', files: filesIn('src/privacy') },
   {
-    name: 'policy',
-    files: [...filesIn('src/policy'), 'src/tools/confirmed-pair.ts'],
-    tests: ['test/policy/*.test.ts'],
+    name: 'wire',
+    files: sources(
+      'wire',
+      'base-url channel credentials exchange failures path request retry fetch-transport undici-transport',
+    ),
   },
 ];
 
@@ -38,9 +50,10 @@ async function startTester(tests: string[]) {
   };
 }
 
-for (const { name, files, tests } of AREAS) {
+for (const { name, files } of AREAS) {
   const mutants = files.filter((file) => file.includes(process.argv[2] ?? '')).flatMap(mutantsOf);
   if (mutants.length === 0) continue;
+  const tests = testsIn(`test/${name}`);
   let tester = await startTester(tests);
   const started = performance.now();
   if ((await tester.judge(undefined, 600_000)) !== 'survived') {

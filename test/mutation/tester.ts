@@ -10,7 +10,7 @@ const vitest = await createVitest(
     config: false,
     watch: false,
     include: process.argv.slice(2),
-    setupFiles: ['test/support/setup.ts'],
+    setupFiles: ['test/support/setup.ts', 'test/mutation/fence.ts'],
     // Threads end with this process, which is killed when a mutant loops.
     pool: 'threads',
     maxWorkers: 1,

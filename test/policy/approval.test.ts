@@ -76,6 +76,7 @@ test('a yes to a question that has expired counts for nothing, nor for its succe
   const answerStale = () => state.transact((transaction) => answerApproval(transaction, stale, true));
   wait(15 * MINUTE);
   expect([await answerStale(), await waiting()]).toEqual([false, []]);
+  expect(await state.transact(({ table }) => table('approvals').values())).toEqual([]);
   await attempt();
   expect([await answerStale(), await attempt()]).toEqual([false, 'APPROVAL_REQUIRED']);
   const slowYes = async () => {

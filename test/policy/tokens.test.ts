@@ -42,6 +42,7 @@ test('a token expires, and is later swept away', async () => {
   wait(HOUR);
   await other.issue();
   expect(await codeOf(other.redeem())).toBe('NO_SUCH_TOKEN');
+  expect(await other.state.transact(({ table }) => table('token-expiries').values())).toHaveLength(1);
 });
 
 test('tokens are random, and are not on disk', async () => {

@@ -32,7 +32,7 @@ const bundledCli = lazy(() => {
     minify: true,
     platform: 'node',
     format: 'esm',
-    external: ['@xmtp/*'],
+    external: ['@xmtp/*', 'readline/promises'],
     banner: { js },
   });
   return pathToFileURL(outfile);
