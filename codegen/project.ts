@@ -80,6 +80,8 @@ function pathOf(path: string, folder: string): string {
 }
 
 function only(node: SpecNode, keys: readonly string[]): SpecNode {
+  const empty = node.members().find(({ exists }) => !exists);
+  if (empty) throw empty.defect(`"${empty.key}" has no value. Give it one, or leave it out.`);
   const stray = node.members().find(({ key }) => !keys.includes(key));
   if (!stray) return node;
   throw stray.defect(`"${stray.key}" is not a setting.${suggestion(stray.key, keys) || ` Use ${keys.join(', ')}.`}`);

@@ -4,7 +4,8 @@ import type { ModelledOperation } from '../model/operation.js';
 import { resultsOf } from '../model/responses.js';
 import { literal, membersOf, objectOf, quote } from './literal.js';
 import { constantOf, importOf, moduleOf } from './module.js';
-import { ARGUMENTS, type TypedApi, typesModule } from './types.js';
+import { ARGUMENTS } from './type-source.js';
+import { type TypedApi, typesModule } from './types.js';
 import { validatorSources } from './validator-sources.js';
 
 /** By file name. `runtime` is the specifier by which they import the HTTP layer. */

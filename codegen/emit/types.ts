@@ -1,12 +1,4 @@
 /** types.ts. openapi-typescript is given a document rebuilt from the model, so types and tools cannot disagree. */
-import {
-  astToString,
-  type GlobalContext,
-  type OpenAPI3,
-  oapiRef,
-  resolveRef,
-  transformSchema,
-} from 'openapi-typescript';
 import type { JsonObject } from '../../src/common/json.js';
 import type { ApiModel } from '../model/api.js';
 import type { ModelledOperation } from '../model/operation.js';
@@ -16,8 +8,8 @@ import { leadsTo } from '../normalise/loops.js';
 import { likelyTypes } from '../normalise/merge.js';
 import { branchesOf, mapSubschemas, type Schema } from '../normalise/schema.js';
 import { mapValues } from '../records.js';
-import { escapeUnseen } from './literal.js';
 import { moduleOf } from './module.js';
+import { ARGUMENTS, typeSource } from './type-source.js';
 
 export interface TypedApi extends ApiModel {
   /** By operation key. */
@@ -29,9 +21,6 @@ export interface TypesModule {
   /** Some fields travel one way only, so types must pass through `Readable` or `Writable`. */
   readonly hasOneWayFields: boolean;
 }
-
-/** The component that holds each operation's flat arguments. No definition can have its name. */
-export const ARGUMENTS = '$arguments';
 
 export function typesModule(api: TypedApi): TypesModule {
   const { operations, definitions, outcomes } = api;
@@ -58,15 +47,8 @@ export function typesModule(api: TypedApi): TypesModule {
     .sort()
     .map((name) => [name, plain(withoutListLoops(definitions.get(name), name, definitions))]);
   const schemas = { ...Object.fromEntries(shared), [ARGUMENTS]: toolArguments };
-  const document: OpenAPI3 = Object.assign(
-    { openapi: '3.1.0', info: { title: api.service.name, version: '' } },
-    Object.fromEntries([
-      ['paths', Object.fromEntries(paths)],
-      ['components', { schemas }],
-    ]),
-  );
-  const nodes = transformSchema(document, contextOf(document, hasOneWayFields));
-  return { text: `${moduleOf([], [])}\n${escapeUnseen(astToString(nodes))}`, hasOneWayFields };
+  const source = typeSource({ paths: Object.fromEntries(paths), components: { schemas } }, hasOneWayFields);
+  return { text: `${moduleOf([], [])}\n${source}`, hasOneWayFields };
 }
 
 function operationObject(
@@ -116,42 +98,4 @@ function schemaObject(schema: Schema, plain: (schema: Schema) => JsonObject): Js
   const type = types?.length === 1 ? types[0] : types;
   const all = { ...keywords, type, $ref: schema.ref && `#/components/schemas/${schema.ref}` };
   return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
-}
-
-/** The library's entry point would lint and bundle the document again, which takes longer than all the rest. */
-function contextOf(document: OpenAPI3, readWriteMarkers: boolean): GlobalContext {
-  return {
-    additionalProperties: false,
-    alphabetize: false,
-    arrayLength: false,
-    conditionalEnums: false,
-    dedupeEnums: false,
-    defaultNonNullable: false,
-    discriminators: { objects: {}, refsHandled: [] },
-    emptyObjectsUnknown: true,
-    enum: false,
-    enumValues: false,
-    excludeDeprecated: false,
-    exportType: false,
-    generatePathParams: false,
-    immutable: false,
-    injectFooter: [],
-    makePathsEnum: false,
-    pathParamsAsTypes: false,
-    postTransform: undefined,
-    propertiesRequiredByDefault: false,
-    readWriteMarkers,
-    rootTypes: false,
-    rootTypesKeepCasing: false,
-    rootTypesNoSchemaPrefix: false,
-    silent: true,
-    transformProperty: undefined,
-    // A client sends a file as a Blob, and a tool takes it as base64 text.
-    transform: ({ format }, { path }) =>
-      format === 'binary' && !path?.includes(ARGUMENTS) ? oapiRef('#/Blob') : undefined,
-    resolve: (reference) => resolveRef(document, reference, { silent: true }),
-    get redoc(): never {
-      throw new Error('Only linting and bundling need a Redocly configuration.');
-    },
-  };
 }

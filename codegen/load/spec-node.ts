@@ -24,6 +24,10 @@ export class DanglingReference extends Defect {
   }
 }
 
+const FLAG_WORDS: ReadonlyMap<string | undefined, boolean> = new Map(
+  Object.entries({ true: true, yes: true, false: false, no: false }),
+);
+
 export class SpecNode {
   constructor(
     readonly value: unknown,
@@ -47,10 +51,9 @@ export class SpecNode {
     return typeof this.value === 'string' ? this.value : undefined;
   }
 
-  /** Some specs quote their booleans. */
+  /** Some specs quote their booleans, or write them as YAML 1.1 did. */
   get flag(): boolean | undefined {
-    if (this.value === true || this.value === 'true') return true;
-    return this.value === false || this.value === 'false' ? false : undefined;
+    return typeof this.value === 'boolean' ? this.value : FLAG_WORDS.get(this.text?.toLowerCase());
   }
 
   at(key: string): SpecNode {

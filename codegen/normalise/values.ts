@@ -87,7 +87,9 @@ function formatOf(node: SpecNode): string | undefined {
   return isFile ? 'binary' : node.at('format').text;
 }
 
-function numberOf({ value, text }: SpecNode): number | undefined {
-  const number = text?.trim() ? Number(text) : value;
-  return typeof number === 'number' && Number.isFinite(number) ? number : undefined;
+function numberOf(node: SpecNode): number | undefined {
+  if (!node.exists || node.flag !== undefined || node.text === '') return undefined;
+  const number = node.text === undefined ? node.value : Number(node.text);
+  if (typeof number !== 'number' || Number.isNaN(number)) throw node.defect(`"${node.key}" must be a number.`);
+  return Number.isFinite(number) ? number : undefined;
 }

@@ -145,6 +145,7 @@ it.each([
   ],
   [{ requestBody: json(ref('Outer')) }, '"strng" is not a type'],
   [{ parameters: [{ $ref: '#/paths/~1x/post/parameters/0' }] }, 'leads back to itself'],
+  [{ requestBody: json({ maximum: 'ten' }) }, '"maximum" must be a number'],
   [{ parameters: [{ name: 'a', in: 'body' }] }, '"in" must be one of'],
   [{ parameters: [{ name: 'a b', in: 'header', required: true }] }, 'cannot be sent as a header name'],
   [{ requestBody: body('multipart/mixed', {}) }, 'cannot be built'],
