@@ -1,5 +1,6 @@
 /** specgate against its peers: one measure for each row of the table. */
 import assert from 'node:assert';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Contender, orvalGenerate } from './contenders.js';
@@ -37,12 +38,23 @@ export const measures: Record<string, Measure> = {
   generate: {
     title: "Generating from GitHub's spec, s",
     target: { atMost: 0.5 },
-    take(workshop) {
+    take(workshop, contenders) {
+      const { home, node24, github } = workshop;
       let runs = 0;
-      const seconds = (command: Command) => milliseconds(() => workshop.run(command)).then((ms) => ms / 1000);
-      const ours = () => seconds(specgateGenerate(workshop, workshop.node24, `github-${runs++}`, workshop.github));
-      const orval = () => seconds(orvalGenerate(workshop, `github-${runs++}`, workshop.github));
-      return interleave(Object.entries({ specgate: ours, orval }), 3);
+      const trial = (commandOf: (name: string) => Command, client: string) => async () => {
+        const name = `github-${runs++}`;
+        const ms = await milliseconds(() => workshop.run(commandOf(name)));
+        assert(readFileSync(join(home, name, client), 'utf8').includes('/rate_limit'));
+        return ms / 1000;
+      };
+      const trials = Object.entries({
+        specgate: trial((name) => specgateGenerate(workshop, node24, name, github), 'generated/api/routes.ts'),
+        orval: trial((name) => orvalGenerate(workshop, name, github), 'src/http-client.ts'),
+      });
+      return interleave(
+        trials.filter(([name]) => contenders.some((one) => one.name === name)),
+        3,
+      );
     },
   },
   flood: {
@@ -141,10 +153,11 @@ async function peakInFlood(workshop: Workshop, contender: Contender) {
   const session = await stdioOf(workshop, contender);
   const { stdout } = session.child;
   assert(session.tools.includes(contender.list(0)[0]), `${contender.name} lists ${session.tools}`);
-  const answered = new Promise((done) =>
-    stdout.removeAllListeners('data').on('data', (chunk) => chunk.includes('\n') && done(0)),
+  const lastChunk = new Promise((done) =>
+    stdout.removeAllListeners('data').on('data', (chunk) => chunk.includes('\n') && done(String(chunk))),
   );
-  await Promise.race([session.call(...contender.list(FLOOD_ROWS)), answered, sleep(20_000, 0, { ref: false })]);
+  const end = await Promise.race([session.call(...contender.list(FLOOD_ROWS)), lastChunk, sleep(20_000)]);
+  if (contender.name === 'specgate') assert.match(end, /RESPONSE_TOO_LARGE/);
   const peak = session.megabytes('VmHWM');
   await session.close();
   return peak;
