@@ -23,6 +23,8 @@ type AnyOperation = { parameters: Omit<RequestInput, 'body'>; requestBody?: { co
 type CallOptions = Partial<FetchOptions<AnyOperation>>;
 
 const METHODS: readonly Method[] = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE'];
+/** `Response` refuses a later status, and a body with any of these. */
+const LAST_STATUS = 599;
 const BODILESS = new Set([204, 205, 304]);
 
 export function createTypedClient<Paths extends object>(
@@ -96,6 +98,7 @@ async function outgoingOf(request: Request): Promise<Outgoing> {
 
 function responseOf(answer: Answer, route: Route, { method }: Request): Response {
   const { status, bytes } = answer;
+  if (status > LAST_STATUS) throw errorOf(unreadable(status, 'valid HTTP'), isWrite(method));
   const response = new Response(BODILESS.has(status) ? null : bytes, { status });
   for (const [name, values = []] of Object.entries(answer.headers)) {
     for (const value of [values].flat()) response.headers.append(name, value);

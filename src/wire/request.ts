@@ -1,5 +1,6 @@
 /** Turns a route and its values into the request that goes on the wire. */
 import { stringifyJson } from '../common/exact-json.js';
+import { isObject } from '../common/json.js';
 import type { Server } from './base-url.js';
 import { type Content, encodeBody } from './body.js';
 import type { RequestInput } from './connection.js';
@@ -49,9 +50,16 @@ export function requestWriter(route: Route, server: Server): RequestWriter {
       if (isAbsent(value)) continue;
       const parameter = parameters.get(`${place} ${name}`);
       if (!parameter) throw invalid(`${route.method} ${route.path} has no ${place} parameter "${name}".`);
+      if (parameter.explode && parameter.style === 'form' && isObject(value)) refuseImpostor(parameter, value);
       found.push([parameter, parameter.json ? stringifyJson(value) : value]);
     }
     return found;
+  }
+
+  /** An exploded object's keys become parameters, so one could stand in for another that is pinned or bounded. */
+  function refuseImpostor({ name, in: place, json }: Parameter, value: object): void {
+    const taken = !json && Object.keys(value).find((key) => key !== name && parameters.has(`${place} ${key}`));
+    if (taken) throw invalid(`"${name}" cannot hold "${taken}", which is a parameter of its own.`);
   }
 
   function joined(input: RequestInput, place: ParameterLocation, separator: string): string {

@@ -82,6 +82,7 @@ test('parseAs gives the answer unparsed', async () => {
 test.each<[string, Responder, ClientOptions, string]>([
   ['a login page', () => typed('<html>', 'text/html'), {}, 'UPSTREAM_ERROR'],
   ['a redirect', () => new Response(null, { status: 302, headers: { location: '/next' } }), {}, 'UPSTREAM_ERROR'],
+  ['status 999', (_, response) => response.writeHead(999).end(), {}, 'UPSTREAM_ERROR'],
   ['too much', () => 'x'.repeat(99), { maxResponseBytes: 50 }, 'RESPONSE_TOO_LARGE'],
   ['silence', () => undefined, { timeoutMs: 20, fetch: () => new Promise(() => {}) }, 'TIMEOUT'],
 ])('%s throws, and leaves the outcome of a write unknown', async (_, respond, options, code) => {

@@ -127,6 +127,7 @@ describe.each(transports)('on the wire, through %s', (_, fetch) => {
     parameters: [
       parameter('path', 'id'),
       parameter('query', 'filter[tag]'),
+      parameter('query', 'more'),
       parameter('header', 'X-Trace'),
       parameter('header', 'Host'),
       parameter('cookie', 'theme'),
@@ -162,6 +163,7 @@ describe.each(transports)('on the wire, through %s', (_, fetch) => {
     })),
     { path: { id: 1 }, header: { 'X-Trace': 'a\r\nX-Admin: 1' } },
     { path: { id: 1 }, query: { filter: 'x' } },
+    { path: { id: 1 }, query: { more: { 'filter[tag]': 'x' } } },
     { path: { id: 1 }, body: {} },
   ])('%j is refused unsent', async (input) => {
     const { send, requests } = await connected(undefined, { fetch });
