@@ -28,7 +28,8 @@ export function checkPolicy(
 
 function checkSelector({ patterns }: Selector, origin: string, names: readonly string[]): void {
   for (const pattern of patterns.map(withoutNegation)) {
-    if (selectorOf([pattern]).matches(...names)) continue;
+    const one = selectorOf([pattern]);
+    if (names.some((name) => one.matches(name))) continue;
     const unprefixed = names.filter((name) => name.endsWith(`_${pattern}`));
     const cure = unprefixed.length > 0 ? ` Use its full name: ${unprefixed.join(' or ')}.` : suggestion(pattern, names);
     throw new ConfigError(`${origin}: "${pattern}" matches no tool.${cure || ' "specgate tools" lists them.'}`);
