@@ -6,7 +6,7 @@ import { fit } from './fit.js';
 import type { ResultLayout } from './layout.js';
 import { below, placeOf, resolve } from './part.js';
 import { select } from './select.js';
-import { sizeOf } from './size.js';
+import { isSurelyOver, sizeOf } from './size.js';
 import { type View, viewOf } from './view.js';
 
 export type Presented = { content: { type: 'text'; text: string }[]; structuredContent: JsonObject };
@@ -34,8 +34,9 @@ const LEAST_ROOM = 400;
 
 export function present(data: unknown, options: PresentOptions): Presented {
   const { layout, nextPage, maxBytes } = options;
-  const hasMore = layout?.list || layout?.nextPage ? nextPage !== undefined : undefined;
   const whole = asObject(data);
+  // An upstream may have more and still offer no way to ask for it.
+  const hasMore = layout?.list || layout?.nextPage ? nextPage !== undefined || whole.hasMore === true : undefined;
   if (options.verbatim) return verbatim(data, withRemarks(whole, { notices: options.notices, hasMore, nextPage }));
 
   const view = viewOf(options.view, options.viewArguments);
@@ -46,7 +47,7 @@ export function present(data: unknown, options: PresentOptions): Presented {
     hasMore,
     nextPage: nextPage && view.names && view.fields ? { ...nextPage, [view.names.fields]: view.fields } : nextPage,
   };
-  if (view.part === undefined) {
+  if (view.part === undefined && !isSurelyOver(selected.value, maxBytes)) {
     const result = resultOf(withRemarks(selected.value, remarks));
     if (result.content.every(({ text }) => Buffer.byteLength(text) <= maxBytes)) return result;
   }

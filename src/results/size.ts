@@ -19,6 +19,21 @@ export function sizeOf(value: unknown, limit = Number.POSITIVE_INFINITY): number
   return Math.max(size, 2);
 }
 
+/** A far cheaper count than `sizeOf`, and never a higher one. It spares writing out megabytes that cannot be shown. */
+export function isSurelyOver(value: unknown, limit: number): boolean {
+  return roomAfter(value, limit) < 0;
+}
+
+function roomAfter(value: unknown, room: number): number {
+  if (typeof value !== 'object' || value === null) return room - (typeof value === 'string' ? value.length : 1);
+  let left = room - 1;
+  for (const member of Array.isArray(value) ? value : Object.values(value)) {
+    if (member !== undefined) left = roomAfter(member, left);
+    if (left < 0) break;
+  }
+  return left;
+}
+
 /** The first `length` UTF-16 units, less one where that would end in half a character. */
 export function cutAt(text: string, length: number): string {
   return text.slice(0, /[\uD800-\uDBFF]/.test(text.charAt(length - 1)) ? length - 1 : length);

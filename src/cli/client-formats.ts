@@ -1,0 +1,52 @@
+/** How each MCP client wants to be told of a stdio server. */
+
+export interface Launch {
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  /** Variables whose values must not be printed. */
+  readonly secrets: readonly string[];
+}
+
+export interface ClientFormat {
+  /** Where the block goes. */
+  readonly place: string;
+  /** It cannot take a variable from its own environment, so each secret is left as a blank. */
+  readonly leavesBlanks?: true;
+  block(launch: Launch): string;
+}
+
+const SERVER_NAME = 'specgate';
+
+export const clientFormats: ReadonlyMap<string, ClientFormat> = new Map<string, ClientFormat>([
+  [
+    'claude-desktop',
+    {
+      place: 'claude_desktop_config.json (Settings, Developer, Edit Config)',
+      leavesBlanks: true,
+      block: json('mcpServers', () => ''),
+    },
+  ],
+  ['claude-code', { place: ".mcp.json in the project's folder", block: json('mcpServers', (name) => `\${${name}}`) }],
+  ['cursor', { place: '~/.cursor/mcp.json', block: json('mcpServers', (name) => `\${env:${name}}`) }],
+  ['vscode', { place: '.vscode/mcp.json', block: json('servers', (name) => `\${env:${name}}`, { type: 'stdio' }) }],
+  ['codex', { place: '~/.codex/config.toml', block: toml }],
+]);
+
+function json(section: string, referenceTo: (variable: string) => string, extra = {}): ClientFormat['block'] {
+  return ({ command, args, env, secrets }) => {
+    const variables = [...Object.entries(env), ...secrets.map((name) => [name, referenceTo(name)])];
+    const server = { ...extra, command, args, ...(variables.length > 0 && { env: Object.fromEntries(variables) }) };
+    return JSON.stringify({ [section]: { [SERVER_NAME]: server } }, undefined, 2);
+  };
+}
+
+/** A JSON string, or a list of them, is also TOML. */
+function toml({ command, args, env, secrets }: Launch): string {
+  const table = (name: string, values: object): string[] => {
+    const lines = Object.entries(values).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+    return lines.length > 0 ? [[`[mcp_servers.${name}]`, ...lines].join('\n')] : [];
+  };
+  const server = { command, args, ...(secrets.length > 0 && { env_vars: secrets }) };
+  return [...table(SERVER_NAME, server), ...table(`${SERVER_NAME}.env`, env)].join('\n\n');
+}

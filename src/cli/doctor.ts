@@ -1,0 +1,118 @@
+/** Shows the settings in force, and checks all that serving depends on. It sends reads only. */
+import { type Assembly, assemble } from '../app/assemble.js';
+import { servedOverlays } from '../app/selection.js';
+import { type Setup, stateDirOf, withSpec } from '../app/setup.js';
+import { VERSION } from '../app/version.js';
+import { CallError, messageOf } from '../common/errors.js';
+import { clip } from '../common/text.js';
+import { httpSettings } from '../mcp/http-settings.js';
+import { oneLine } from '../privacy/invisible.js';
+import { maskTokens } from '../privacy/token-shapes.js';
+import { generalSettings } from '../settings/general.js';
+import type { Setting, Settings } from '../settings/setting.js';
+import { Call } from '../tools/call-context.js';
+import type { Mount } from '../tools/catalogue.js';
+import type { CommandContext } from './command.js';
+import { readCommandLine } from './command-line.js';
+import { columns, print, warn } from './terminal.js';
+
+export const help = `Give it the flags and variables that your client uses. It sends reads only, and prints no secret.
+The exit code is 0 when every check passes, 1 when one fails, and 2 when the server would not start.`;
+
+/** Says what it found, or nothing when there is no harmless way to tell. It throws the cause and the cure. */
+type Check = readonly [name: string, run: () => Promise<string | undefined>];
+type Finding = readonly [verdict: 'ok' | 'skipped' | 'FAILED', name: string, detail: string];
+
+const LONGEST_VALUE = 70;
+
+export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
+  const setup = await withSpec(await readCommandLine(argv, context), warn);
+  print(`specgate ${VERSION} on Node ${process.versions.node}\n`);
+  print(`${columns([['SETTING', 'FROM', 'VALUE'], ...settingRows(setup)])}\n`);
+
+  const assembly = assemble(setup);
+  await assembly.checkPins();
+  const checks = [...ownChecks(setup, assembly), ...assembly.mounts.flatMap((mount) => checksOf(mount, assembly))];
+  const findings = await Promise.all(checks.map((check) => findingOf(check, assembly)));
+  print(columns(findings.map(withoutRepeats)));
+  return findings.some(([verdict]) => verdict === 'FAILED') ? 1 : 0;
+}
+
+function settingRows(setup: Setup): string[][] {
+  const { settings } = setup;
+  const top = { ...generalSettings, ...(settings.get(generalSettings.http) && httpSettings) };
+  const ofOverlays = servedOverlays(setup).flatMap(({ name, settings: table = {} }) =>
+    Object.entries(table).map(([key, setting]): [string, Setting] => [`${name}.${key}`, setting]),
+  );
+  return [...Object.entries<Setting>(top), ...ofOverlays].flatMap(([key, setting]) => {
+    const value = shownValue(setting, settings);
+    const origin = settings.originOf(setting);
+    const isIdle = value === undefined || (value === 'false' && origin === 'default');
+    return isIdle ? [] : [[key, origin, value]];
+  });
+}
+
+/** People paste this output into bug reports, and pinned or allowed values may be personal. */
+function shownValue(setting: Setting, settings: Settings): string | undefined {
+  const value = setting === generalSettings.stateDir ? stateDirOf(settings) : settings.get(setting);
+  if (setting.secret) return value === undefined ? '(not set)' : '(set)';
+  if (value === undefined) return undefined;
+  if (setting === generalSettings.pin || setting === generalSettings.allowedValues) return '(set)';
+  if (typeof value === 'object') return clip(JSON.stringify(value), LONGEST_VALUE);
+  return maskTokens(oneLine(String(value)).replace(/(?<=:\/\/)[^/]*@|(?<=:\/\/[^?#]*[?#]).*/g, '…'));
+}
+
+function ownChecks({ settings }: Setup, { gate, catalogue, surroundings: { state } }: Assembly): Check[] {
+  const count = (decision: string): number => catalogue.filter(({ verdict }) => verdict.decision === decision).length;
+  const checks: Check[] = [
+    ['tools', async () => `${gate.tools.length} listed; ${count('ask')} ask a person, ${count('deny')} blocked`],
+  ];
+  if (settings.get(generalSettings.config)) checks.push(['policy file', async () => 'valid']);
+  if (settings.get(generalSettings.auditLog)) checks.push(['audit log', async () => 'writable']);
+  if (count('ask') > 0) checks.push(['approvals', () => state.transact(() => `kept in ${state.folder}`)]);
+  return checks;
+}
+
+function checksOf(mount: Mount, assembly: Assembly): Check[] {
+  const { overlay, parts } = mount;
+  if (!parts.probes) return overlay.api ? [[overlay.name, () => tryAnyRead(mount, assembly)]] : [];
+  return Object.entries(parts.probes).map(([name, probe]) => [
+    `${overlay.name} ${name}`,
+    () => probe(new Call(assembly.surroundings)),
+  ]);
+}
+
+/** For an overlay that declares no probe: a read that the policy allows and that needs no argument. */
+async function tryAnyRead(mount: Mount, { catalogue, gate }: Assembly): Promise<string | undefined> {
+  const read = catalogue.find(
+    ({ mount: owner, tool, verdict }) =>
+      owner === mount &&
+      tool.effect === 'read' &&
+      verdict.decision === 'allow' &&
+      !Object.values(tool.arguments).some(({ required }) => required),
+  );
+  if (!read) return undefined;
+  const { isError, content } = await gate.call(read.name, {});
+  if (isError)
+    throw new Error(`${read.name}: ${content.map((block) => ('text' in block ? block.text : '')).join(' ')}`);
+  return `answers ${read.name}`;
+}
+
+async function findingOf([name, check]: Check, { surroundings: { redactor } }: Assembly): Promise<Finding> {
+  try {
+    const found = await check();
+    if (found === undefined) return ['skipped', name, 'it has no read that needs no argument; try "specgate call"'];
+    return ['ok', name, oneLine(redactor.message(found))];
+  } catch (error) {
+    const cause = error instanceof CallError ? `${error.code}: ${error.message}` : messageOf(error);
+    // An upstream's refusal comes with advice for a model, if any. The operator can do more.
+    const cure = /\bHTTP \d/.test(cause) ? ' Check the base URL and credentials above, or try later.' : '';
+    return ['FAILED', name, oneLine(redactor.message(cause)).replace(/[^.?!]$/, '$&.') + cure];
+  }
+}
+
+/** One missing program fails every check that runs it. */
+function withoutRepeats(finding: Finding, index: number, all: readonly Finding[]): Finding {
+  const [verdict, name, detail] = finding;
+  return verdict === 'FAILED' && all[index - 1]?.[2] === detail ? [verdict, name, 'as above'] : finding;
+}
