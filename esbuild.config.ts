@@ -8,7 +8,9 @@ import { type BuildOptions, build, type Plugin } from 'esbuild';
 const root = import.meta.dirname;
 
 /** What runs between the spawn and the answer to `tools/list`. */
-const START_UP = ['src/cli/run.ts', 'src/cli/serve.ts', 'src/mcp/stdio.ts', 'src/app/spec/index.ts'];
+const START_UP = ['src/cli/run.ts', 'src/cli/serve.ts', 'src/mcp/stdio.ts', 'src/app/spec/index.ts'].map((file) =>
+  join(root, file),
+);
 
 /**
  * esbuild makes a chunk for each set of entry points that shares code, and Node pays for each file that it loads.
@@ -20,13 +22,18 @@ const oneStartUpChunk: Plugin = {
     bundler.onResolve({ filter: /./ }, async ({ path, kind, resolveDir }) => {
       if ((kind !== 'dynamic-import' && kind !== 'entry-point') || isBuiltin(path)) return undefined;
       const target = await bundler.resolve(path, { kind: 'import-statement', resolveDir });
-      return target.external || target.errors.length > 0 ? target : { path: target.path, namespace: 'entry' };
+      if (target.external || target.errors.length > 0) return target;
+      return START_UP.includes(target.path)
+        ? { path: 'start-up', namespace: 'start-up' }
+        : { path: target.path, namespace: 'later' };
     });
-    bundler.onLoad({ filter: /./, namespace: 'entry' }, async ({ path }) => {
-      const [hashbang = ''] = /^#!.*/.exec(readFileSync(path, 'utf8')) ?? [];
-      const imports = START_UP.map((file) => `import './${file}';`);
-      const exports = `export ${await exportsOf(path)} from ${JSON.stringify(path)};`;
-      return { contents: [hashbang, ...imports, exports].join('\n'), resolveDir: root };
+    bundler.onLoad({ filter: /./, namespace: 'start-up' }, () => ({
+      contents: START_UP.map((file) => `export * from ${JSON.stringify(file)};`).join(''),
+      resolveDir: root,
+    }));
+    bundler.onLoad({ filter: /./, namespace: 'later' }, async ({ path }) => {
+      const imports = START_UP.map((file) => `import ${JSON.stringify(file)};`).join('');
+      return { contents: `${imports} export ${await exportsOf(path)} from ${JSON.stringify(path)};`, resolveDir: root };
     });
   },
 };
@@ -93,10 +100,18 @@ const shared: BuildOptions = {
   logLevel: 'warning',
 };
 
+const launcher: BuildOptions = {
+  ...shared,
+  entryPoints: { cli: 'src/cli/main.ts' },
+  external: ['./run.js'],
+  minify: true,
+  plugins: [requireBuiltins],
+};
+
 /** What is native, or serves the generator alone, stays outside the bundle. */
 const executable: BuildOptions = {
   ...shared,
-  entryPoints: { cli: './src/cli/main.ts', 'compile-spec': './src/app/spec/compile-main.ts' },
+  entryPoints: { run: './src/cli/run.ts', 'compile-spec': './src/app/spec/compile-main.ts' },
   chunkNames: 'cli-[name]-[hash]',
   minify: true,
   plugins: [unlanded, oneStartUpChunk, requireBuiltins, leanSdk],
@@ -129,4 +144,4 @@ const library: BuildOptions = {
 const dist = join(root, 'dist');
 mkdirSync(dist, { recursive: true });
 for (const name of readdirSync(dist)) if (name.endsWith('.js')) rmSync(join(dist, name));
-await Promise.all([build(executable), build(library)]);
+await Promise.all([launcher, executable, library].map(build));

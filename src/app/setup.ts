@@ -1,6 +1,7 @@
 /** What the operator asked for, before anything is built from it. */
-import envPaths from 'env-paths';
+
 import { overlays as upstreams } from '../../generated/overlays.js';
+import { userFolders } from '../common/user-folders.js';
 import { httpSettings } from '../mcp/http-settings.js';
 import { work } from '../overlays/work/index.js';
 import { generalSettings } from '../settings/general.js';
@@ -33,7 +34,7 @@ export function settingTreeOf(own: readonly Overlay[]): SettingTree {
 }
 
 export function stateDirOf(settings: Settings): string {
-  return settings.get(generalSettings.stateDir) ?? envPaths('specgate', { suffix: '' }).data;
+  return settings.get(generalSettings.stateDir) ?? userFolders().data;
 }
 
 /** Adds the overlay that `--spec` stands for. */

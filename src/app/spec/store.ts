@@ -2,7 +2,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import envPaths from 'env-paths';
+import { userFolders } from '../../common/user-folders.js';
 import { splitFirstLine } from './archive.js';
 
 /** Whatever goes wrong in a store is only a miss. */
@@ -15,7 +15,7 @@ const MOST_ENTRIES = 32;
 const WRITABLE_BY_OTHERS = 0o022;
 
 export function storeOf(name: string): Store {
-  const folder = join(envPaths('specgate', { suffix: '' }).cache, name);
+  const folder = join(userFolders().cache, name);
   return {
     get: (key) =>
       orNothing(() => {
