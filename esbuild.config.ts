@@ -1,5 +1,5 @@
 /** Bundles the executable and the library into dist/. */
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -76,20 +76,7 @@ const leanSdk: Plugin = {
   },
 };
 
-/** Until every part has landed: a module that is missing fails when it is imported, not the build. */
-const unlanded: Plugin = {
-  name: 'unlanded',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^\..*\.js$/ }, ({ path, resolveDir, importer }) =>
-      importer.endsWith('.ts') && !existsSync(join(resolveDir, path.replace(/js$/, 'ts')))
-        ? { external: true }
-        : undefined,
-    );
-  },
-};
-
 const shared: BuildOptions = {
-  plugins: [unlanded],
   absWorkingDir: root,
   bundle: true,
   splitting: true,
@@ -114,7 +101,7 @@ const executable: BuildOptions = {
   entryPoints: { run: './src/cli/run.ts', 'compile-spec': './src/app/spec/compile-main.ts' },
   chunkNames: 'cli-[name]-[hash]',
   minify: true,
-  plugins: [unlanded, oneStartUpChunk, requireBuiltins, leanSdk],
+  plugins: [oneStartUpChunk, requireBuiltins, leanSdk],
   external: [
     'lmdb',
     '@redocly/openapi-core',

@@ -11,6 +11,7 @@ import {
   deferred,
   INFO,
   listen,
+  MODERN_META,
   overHttp,
   rpc,
   said,
@@ -23,12 +24,6 @@ import {
   until,
   YES,
 } from './support.js';
-
-const MODERN_META = {
-  'io.modelcontextprotocol/protocolVersion': '2026-07-28',
-  'io.modelcontextprotocol/clientInfo': INFO,
-  'io.modelcontextprotocol/clientCapabilities': { elicitation: {} },
-};
 
 function sendModern(url: string, params: { name: string; _meta?: object }, signal?: AbortSignal) {
   const headers = { 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'tools/call', 'mcp-name': params.name };

@@ -22,6 +22,11 @@ export const INFO = { name: 'test', version: '1.2.3' };
 export const TOKEN = 'a-token-for-the-tests';
 export const AUTHORIZED = { authorization: `Bearer ${TOKEN}` };
 export const YES = { action: 'accept', content: { approve: true } } as const;
+export const MODERN_META = {
+  'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+  'io.modelcontextprotocol/clientInfo': INFO,
+  'io.modelcontextprotocol/clientCapabilities': { elicitation: {} },
+};
 
 export const until = <T>(check: () => T) => vi.waitFor(check, { timeout: 30_000, interval: 10 });
 export const rpc = (method: string, params?: object, id: unknown = 1) => ({ jsonrpc: '2.0', id, method, params });

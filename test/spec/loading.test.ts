@@ -8,7 +8,7 @@ import {
   utimesSync,
   writeFileSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
@@ -132,7 +132,7 @@ describe('the cache', () => {
       entry: () =>
         readdirSync(home, { recursive: true })
           .map((name) => join(home, name))
-          .find((path) => statSync(path).isFile()),
+          .find((path) => basename(dirname(path)) === 'specs'),
     };
   }
 
