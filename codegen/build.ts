@@ -1,10 +1,11 @@
 /** One API, from its spec to its model, with the strictness that generated code needs. */
+import { ConfigError } from '../src/common/errors.js';
 import type { TypedApi } from './emit/types.js';
 import { loadSpec } from './load/document.js';
-import { withPlaces } from './load/parse.js';
+import { located } from './load/parse.js';
 import type { PatchOutcome } from './load/patch.js';
 import { readSource, type SourceText } from './load/source.js';
-import { Defect, Unsupported } from './load/spec-node.js';
+import { Defect, type SpecNode, Unsupported } from './load/spec-node.js';
 import { modelOf } from './model/api.js';
 import { outcomesOf } from './model/responses.js';
 import type { ApiEntry } from './project.js';
@@ -13,23 +14,29 @@ export interface BuiltApi extends TypedApi {
   readonly patch: PatchOutcome;
 }
 
-/** What specgate cannot send is skipped. What is wrong in the spec stops the run. */
 export async function buildApi(entry: ApiEntry, source: SourceText): Promise<BuiltApi> {
   const patch = entry.patch === undefined ? undefined : await readSource(entry.patch);
   const spec = await loadSpec(source, { patch, allowExternalRefs: entry.allowExternalRefs });
-  return withPlaces(source, () => {
-    try {
-      const model = modelOf(spec.root, entry);
-      const broken = model.skipped.find(({ defect }) => !(defect instanceof Unsupported));
-      if (broken) throw broken.defect;
-      if (model.keys.length === 0)
-        throw model.skipped[0]?.defect ?? spec.root.at('paths').defect('The spec has no operations.');
-      const outcomes = model.operations.map(
-        ({ site }) => [site.key, outcomesOf(site.node.at('responses'), model.definitions)] as const,
-      );
-      return { ...model, outcomes: new Map(outcomes), patch: spec.patch };
-    } catch (error) {
-      throw error instanceof Defect ? spec.explained(error) : error;
-    }
-  });
+  try {
+    return { ...typedApiOf(spec.root, entry), patch: spec.patch };
+  } catch (error) {
+    if (!(error instanceof Defect)) throw error;
+    // A correction that was not applied is the likeliest cause.
+    throw new ConfigError([await located(source, spec.explained(error)), ...spec.patch.unmatched].join('\n'));
+  }
+}
+
+/** What specgate cannot send is skipped. What is wrong in the spec stops the run. */
+function typedApiOf(root: SpecNode, entry: ApiEntry): TypedApi {
+  const model = modelOf(root, entry);
+  const { operations, skipped, keys, definitions } = model;
+  const broken = skipped.find(({ defect }) => keys.length === 0 || !(defect instanceof Unsupported));
+  if (broken) throw broken.defect;
+  if (operations.length + skipped.length === 0) {
+    throw root.at('paths').defect(`The spec has no operations${keys.length > 0 ? ' that apis.yaml lists' : ''}.`);
+  }
+  const outcomes = operations.map(
+    ({ site }) => [site.key, outcomesOf(site.node.at('responses'), definitions)] as const,
+  );
+  return { ...model, outcomes: new Map(outcomes) };
 }

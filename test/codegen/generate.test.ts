@@ -122,6 +122,7 @@ it.each([
   [{ patch: 'patch.yaml' }, '{ target: $.paths }', 'patch.yaml:3:5: An action needs "update" or "remove: true".'],
   [{ patch: 'gone.yaml' }, '', 'gone.yaml: there is no such file.'],
   [{ patch: null }, '', '"patch" has no value.'],
+  [{ operations: ['GET /api/items'] }, '', 'no operations that apis.yaml lists'],
   [{ stripprefix: '/v1' }, '', 'Did you mean "stripPrefix"?'],
   [{ operations: ['/items'] }, '', 'Name an operation by method and path'],
   [{ overlay: { module: 'a.ts', export: 'a; b' } }, '', 'This must be the name of an export.'],
