@@ -1,4 +1,4 @@
-/** A compiled spec is plain JSON. Turning it into an `Api` loads nothing of the generator. */
+/** A compiled spec is plain JSON. Serving it loads nothing of the generator. */
 import { compileFunction } from 'node:vm';
 import type { Api, Operation, Service } from '../src/wire/operation.js';
 import type { ValidatorKit } from '../src/wire/validator-kit.js';
@@ -21,10 +21,6 @@ export interface CompiledSpec {
   readonly skipped: readonly { readonly key: string; readonly name: string; readonly reason: string }[];
   /** The absolute paths and the URLs that were read or looked for, the spec's own first. */
   readonly files: readonly string[];
-}
-
-export function apiOf({ service, operations, validators }: CompiledSpec): Api {
-  return { ...service, operations, loadValidators: validatorsOf(async () => validators) };
 }
 
 /** Each source is evaluated only when a call first needs it. */

@@ -2,10 +2,9 @@ import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { compileSpec } from '../../codegen/compile.js';
-import { apiOf } from '../../codegen/compiled.js';
 import { scratchFolder } from '../support/scratch.js';
 import { startUpstream } from '../support/upstream.js';
-import { compile, json, specOf } from './support.js';
+import { apiOf, compile, json, specOf } from './support.js';
 
 const YAML = `openapi: 3.0
 paths:

@@ -4,7 +4,7 @@ import ts from 'typescript';
 import { vi } from 'vitest';
 import { generateCommand } from '../../codegen/command.js';
 import { compileSpec } from '../../codegen/compile.js';
-import { apiOf } from '../../codegen/compiled.js';
+import { type CompiledSpec, validatorsOf } from '../../codegen/compiled.js';
 import { scratchFolder } from '../support/scratch.js';
 
 export const ROOT = join(import.meta.dirname, '../..');
@@ -15,6 +15,10 @@ export function specOf(paths: object, rest: object = {}) {
 
 export const json = (schema: unknown) => ({ content: { 'application/json': { schema } } });
 export const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
+
+export function apiOf({ operations, validators }: CompiledSpec) {
+  return { operations, loadValidators: validatorsOf(async () => validators) };
+}
 
 export async function compile(spec: object) {
   const compiled = await compileSpec(join(scratchFolder({ 'spec.json': JSON.stringify(spec) }), 'spec.json'));
