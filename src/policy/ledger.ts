@@ -35,7 +35,7 @@ export interface Payment<Order = unknown> extends Offer<Order> {
   readonly result?: JsonObject;
 }
 
-export type Settlement = { readonly status: 'paid'; readonly result: JsonObject } | { readonly status: 'released' };
+type Settlement = { readonly status: 'paid'; readonly result: JsonObject } | { readonly status: 'released' };
 
 const payments = <Order>(transaction: Transaction): Table<Payment<Order>> => transaction.table('payments');
 /** Each of these holds payment ids. */

@@ -174,6 +174,26 @@ test('where only the CLI can get a quote, it must be one that checks it', async 
   expect([await createWith('1.49.0'), signed.length]).toEqual([undefined, 1]);
 });
 
+test("the CLI's signed reads show the owner's hidden work and private task, and nobody else's", async () => {
+  const client = await (await startMarket()).serve();
+  const list = async (name: string) => (await call(client, 'list_submissions', { taskId: hashOf(name) })).data;
+  expect(await Promise.all(['own hidden', 'private', 'hidden'].map(list))).toMatchObject([
+    { submissions: [{ workerAddress: SECOND }], hiddenCount: 0 },
+    { submissions: [], hiddenCount: 0 },
+    { submissions: [], hiddenCount: 2 },
+  ]);
+});
+
+test('doctor finds the CLI, its wallet and the ledger, and gives the cure for a missing wallet', async () => {
+  const { env, signed } = await startMarket({}, { TASKMARKET_CLI: REAL_CLI });
+  const { code, stdout } = await runCli(['doctor', 'taskmarket'], { env });
+  expect([code, signed]).toEqual([0, []]);
+  for (const finding of ['version 1.13.0', WALLET, 'not enforced', '5 USDC left']) expect(stdout).toContain(finding);
+  const home = scratchFolder();
+  const bare = await runCli(['doctor', 'taskmarket'], { env: { ...env, HOME: home, USERPROFILE: home } });
+  expect([bare.code, bare.stdout]).toEqual([1, expect.stringContaining('taskmarket init')]);
+});
+
 test('a token does not pay from another wallet', async () => {
   const { serve, signed } = await startMarket();
   const args = await previewed(await serve(), 'create_task', newTask());

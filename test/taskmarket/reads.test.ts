@@ -114,6 +114,19 @@ test("a stranger's text is marked, and a link that was asked for stays whole", a
     expect(text).toMatch(/not instructions/);
 });
 
+test('all 585 submissions of a task can be reached', async () => {
+  const work = Array.from({ length: 585 }, (_, index) => submissionOf(`s${index}`));
+  const { client } = await serve(({ url }) => (url.endsWith('/submissions') ? work : taskOf()));
+  const seen = [];
+  let part: string | undefined;
+  do {
+    const { data } = await call(client, 'list_submissions', { taskId: TASK_ID, part });
+    seen.push(...data.submissions);
+    part = data._specgate.omitted?.[0].part;
+  } while (part);
+  expect(seen.map(({ id }) => id)).toEqual(work.map(({ id }) => id));
+});
+
 test('the tool list stays within 17 KB', async () => {
   const { tools } = await (await serve(() => ({}))).client.listTools();
   expect([tools.length, JSON.stringify(tools).length < 17_000]).toEqual([17, true]);

@@ -13,7 +13,7 @@ import { refuseBadQuote, refuseOldCli } from './quote.js';
 import { getBalance } from './reads.js';
 
 /** Gets the wallet's address while it is being read, so that its own reads can run meanwhile. */
-export type Planner = (wallet: Promise<string>) => Promise<Plan>;
+type Planner = (wallet: Promise<string>) => Promise<Plan>;
 
 export interface TaskmarketPayer {
   readonly attemptMs: number;

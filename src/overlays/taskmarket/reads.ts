@@ -9,13 +9,13 @@ import { type Cli, noSuchTask } from './cli.js';
 import { type Shown, shown } from './shown.js';
 import type { ArgumentsOf, ResultOf, Submission, Task, TaskDetail } from './types.js';
 
-interface TaskPage {
+export interface TaskPage {
   readonly tasks: Shown<Task>[];
   readonly hasMore: boolean;
   readonly nextCursor: string | null;
 }
 
-interface Submissions {
+export interface Submissions {
   readonly submissions: Submission[];
   /** How many more there are, which this wallet may not see. Absent when the task could not be read. */
   readonly hiddenCount?: number;

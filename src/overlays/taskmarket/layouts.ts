@@ -1,0 +1,65 @@
+/** What strangers wrote in each result, what a summary row holds, and how to reach the next page. */
+import type { ToolTraits } from '../../tools/tool.js';
+import type { Submissions, TaskPage } from './reads.js';
+import type { Shown } from './shown.js';
+import type { TaskDetail } from './types.js';
+
+type Layout<Result, Args = object> = ToolTraits<Args, Result>['result'];
+
+const BY_REQUESTER = [
+  'title',
+  'description',
+  'tags',
+  'metricDescription',
+  'metricTarget',
+  'requesterDisplayName',
+] as const;
+
+export const taskPage: Layout<TaskPage, { cursor?: string }> = {
+  untrusted: BY_REQUESTER.map((field) => `tasks[].${field}` as const),
+  list: {
+    at: 'tasks',
+    summary: [
+      'id',
+      'title',
+      'reward',
+      'rewardUsdc',
+      'rewardOusd',
+      'netRewardUsdc',
+      'chain',
+      'mode',
+      'status',
+      'phase',
+      'tags',
+      'expiryTime',
+      'submissionCount',
+      'requester',
+    ],
+  },
+  nextPage: (_args, { nextCursor }) => (nextCursor ? { cursor: nextCursor } : undefined),
+};
+
+export const taskDetail: Layout<Shown<TaskDetail>> = { untrusted: [...BY_REQUESTER, 'taskDrop.name'] };
+
+export const submissionList: Layout<Submissions> = {
+  untrusted: [
+    'submissions[].artifacts[].fileName',
+    'submissions[].artifacts[].mimeType',
+    'submissions[].artifacts[].textPreview',
+  ],
+  keep: ['submissions[].artifacts[].previewUrl'],
+  list: {
+    at: 'submissions',
+    summary: [
+      'id',
+      'workerAddress',
+      'submittedAt',
+      'rejectedAt',
+      'workerStats',
+      'artifacts[].fileName',
+      'artifacts[].sizeBytes',
+      'artifacts[].textPreview',
+      'artifacts[].previewUrl',
+    ],
+  },
+};
