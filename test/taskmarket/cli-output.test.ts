@@ -69,9 +69,21 @@ test.each([
   ['held', 'a crash', printed('', 1, 'TypeError: boom\n')],
   ['held', 'output that does not parse', printed('{"ok":tr')],
   ['held', 'an ok that is not true', printed('{"ok":"true"}')],
+  ['held', 'a line that is no failure', printed('', 1, '{"reason":"payment_rejected"}')],
   ['held', 'silence', printed('')],
   ['released', 'the version', printed('1.13.0\n')],
   ['released', 'help', printed('Usage: taskmarket task create [options]\n')],
 ])('%s: %s', (status, _, output) => {
   expect(outcomeOf(output).status).toBe(status);
+});
+
+test("the caller hears the CLI's reason, or that it gave none", () => {
+  expect(
+    [firstRound(400), printed('', null), printed('', 1, 'boom'), reused('completed', false)].map(outcomeOf),
+  ).toMatchObject([
+    { error: { code: 'CLI_FAILED', status: 400, message: 'Nothing was paid. POST /api/tasks failed (400): {}' } },
+    { reason: expect.stringContaining('stopped') },
+    { reason: expect.stringContaining('boom') },
+    { result: { ok: true } },
+  ]);
 });

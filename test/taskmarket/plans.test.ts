@@ -102,6 +102,19 @@ describe('an award', () => {
     },
   );
 
+  test('is the same request in any letter case, and another with other shares', () => {
+    const identify = (worker: string, share: number) =>
+      identifyAward({
+        taskId: TASK_ID,
+        winners: [
+          { worker, shareBps: share },
+          { worker: RIVAL, shareBps: 10_000 - share },
+        ],
+      });
+    expect(identify(WORKER, 1)).toEqual(identify(WORKER.toLowerCase(), 1));
+    expect(identify(WORKER, 1)).not.toEqual(identify(WORKER, 2));
+  });
+
   test('names a worker once, in whatever letter case', () => {
     const winners = [WORKER, WORKER.toLowerCase()].map((worker) => ({ worker, shareBps: 5000 }));
     expect(() => identifyAward({ taskId: TASK_ID, winners })).toThrow(refusal('BAD_SHARES', 'once'));

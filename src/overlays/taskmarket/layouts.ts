@@ -15,7 +15,7 @@ const BY_REQUESTER = [
   'requesterDisplayName',
 ] as const;
 
-export const taskPage: Layout<TaskPage, { cursor?: string }> = {
+export const taskPage = {
   untrusted: BY_REQUESTER.map((field) => `tasks[].${field}` as const),
   list: {
     at: 'tasks',
@@ -37,11 +37,11 @@ export const taskPage: Layout<TaskPage, { cursor?: string }> = {
     ],
   },
   nextPage: (_args, { nextCursor }) => (nextCursor ? { cursor: nextCursor } : undefined),
-};
+} satisfies Layout<TaskPage, { cursor?: string }>;
 
-export const taskDetail: Layout<Shown<TaskDetail>> = { untrusted: [...BY_REQUESTER, 'taskDrop.name'] };
+export const taskDetail = { untrusted: [...BY_REQUESTER, 'taskDrop.name'] } satisfies Layout<Shown<TaskDetail>>;
 
-export const submissionList: Layout<Submissions> = {
+export const submissionList = {
   untrusted: [
     'submissions[].artifacts[].fileName',
     'submissions[].artifacts[].mimeType',
@@ -62,4 +62,4 @@ export const submissionList: Layout<Submissions> = {
       'artifacts[].previewUrl',
     ],
   },
-};
+} satisfies Layout<Submissions>;
