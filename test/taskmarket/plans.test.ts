@@ -3,6 +3,7 @@ import { identifyAward, planAward } from '../../src/overlays/taskmarket/award.js
 import { bodyOf, identifyTask, planTask } from '../../src/overlays/taskmarket/create.js';
 import { refuseOldCli } from '../../src/overlays/taskmarket/quote.js';
 import { planCancellation, planRefund, planRejection } from '../../src/overlays/taskmarket/reclaim.js';
+import { refuseOtherChain } from '../../src/overlays/taskmarket/task-rules.js';
 import { OWNER, RIVAL, submissionOf, TASK_ID, taskOf, WORKER } from './fixtures.js';
 
 const refusal = (code: string, words = '') =>
@@ -89,6 +90,17 @@ describe('an award', () => {
     expect(() => plan(both, task)).toThrow(refusal('BAD_SHARES'));
   });
 
+  test('of an auction promises no more than its winning price', () => {
+    expect(plan([sole], { mode: 'auction', status: 'claimed' }).summary[1]).toContain(
+      'the winning price, at most 2.5 USDC',
+    );
+  });
+
+  test("is refused for a submission whose id would change the CLI's argument", () => {
+    const award = () => planAward({ taskId: TASK_ID, winners: [sole] }, situation(), [submissionOf('a:b')]);
+    expect(award).toThrow(refusal('ACTION_NOT_POSSIBLE', 'cannot be passed'));
+  });
+
   test('costs the fee that the task names', () => {
     const pendingActions = [{ role: 'requester', action: 'accept_submissions', paymentAmount: '2000' }];
     expect(plan([sole], { pendingActions }).cost).toBe(2000n);
@@ -154,6 +166,17 @@ describe('getting escrow back', () => {
     expect(() => plan(changes)).toThrow(refusal('ACTION_NOT_POSSIBLE', words));
   });
 
+  test('a cancellation names the task, and says that the escrow comes back', () => {
+    expect(cancel({})).toMatchObject({
+      argv: ['task', 'cancel', '--', TASK_ID],
+      summary: [
+        'Cancel this task. Its escrow of 2.5 USDC goes back to this wallet.',
+        `Task: ${TASK_ID} "Count the bees"`,
+        "TaskMarket's fee for this is 0.001 USDC.",
+      ],
+    });
+  });
+
   test("a refund of a stranger's task says whose money it is, and shows none of their text", () => {
     const text = refund({ requester: RIVAL }).summary.join('\n');
     expect([text.includes('who is not this wallet'), text.includes('bees')]).toEqual([true, false]);
@@ -172,4 +195,9 @@ test.each([
   const check = expect(() => refuseOldCli(version, url));
   if (may) check.not.toThrow();
   else check.toThrow(refusal('CLI_TOO_OLD', 'npm install -g'));
+});
+
+test('a task that names no chain is on Base, and one on another chain is refused', () => {
+  for (const chainId of [undefined, 8453]) expect(() => refuseOtherChain(taskOf({ chainId }))).not.toThrow();
+  expect(() => refuseOtherChain(taskOf({ chainId: 4217 }))).toThrow(refusal('WRONG_CHAIN'));
 });
