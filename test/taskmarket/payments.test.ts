@@ -185,9 +185,12 @@ test("the CLI's signed reads show the owner's hidden work and private task, and 
 });
 
 test('doctor finds the CLI, its wallet and the ledger, and gives the cure for a missing wallet', async () => {
-  const { env, signed } = await startMarket({}, { TASKMARKET_CLI: REAL_CLI });
+  const { env, signed, faults, url } = await startMarket({}, { TASKMARKET_CLI: REAL_CLI });
+  const bundle = await (await fetch(`${url}/api/legal/current`)).json();
+  faults.before = (request) =>
+    request.url === '/api/legal/status' ? Response.json({ accepted: false, bundle }) : undefined;
   const { code, stdout } = await runCli(['doctor', 'taskmarket'], { env });
-  expect([code, signed]).toEqual([0, []]);
+  expect([code, signed], stdout).toEqual([0, []]);
   for (const finding of ['version 1.13.0', WALLET, 'not enforced', '5 USDC left']) expect(stdout).toContain(finding);
   const home = scratchFolder();
   const bare = await runCli(['doctor', 'taskmarket'], { env: { ...env, HOME: home, USERPROFILE: home } });
