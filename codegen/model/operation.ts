@@ -11,6 +11,7 @@ import { bodyOf, type RequestBody } from './body.js';
 import type { Input } from './input.js';
 import { withArgumentNames } from './names.js';
 import { type ParameterInput, parametersOf } from './parameters.js';
+import { pathQueryOf } from './path-query.js';
 import { publish } from './published.js';
 import { acceptOf } from './responses.js';
 import type { Security } from './security.js';
@@ -48,8 +49,10 @@ const LONGEST = { summary: 200, description: 1500 };
 export function operationOf(site: Site, name: string, context: ApiContext): ModelledOperation {
   const { method, node, pathItem } = site;
   const { definitions, security, baseUrl, prefix } = context;
-  const path = sendablePath(site);
-  const declared = parametersOf(path, [pathItem, node], definitions);
+  const { path, taken } = pathQueryOf(sendablePath(site), [pathItem, node]);
+  const declared = parametersOf(path, [pathItem, node], definitions).filter(
+    ({ parameter }) => parameter.in !== 'query' || !taken.includes(parameter.name),
+  );
   const parameters = declared.filter(({ parameter }) => security.schemeFor(parameter) === undefined);
   const requestBody = sendableBody(site, definitions);
   const server = serverOf(node, prefix, baseUrl) ?? serverOf(pathItem, prefix, baseUrl);
@@ -81,7 +84,6 @@ export function operationOf(site: Site, name: string, context: ApiContext): Mode
 function sendablePath({ path, method, node }: Site): string {
   if (method === 'TRACE') throw node.unsupported('TRACE would show the credentials to the model.');
   const sent = path.replace(/#.*/s, '');
-  if (sent.includes('?')) throw node.unsupported('Its path holds a query string.');
   if (/[{}\\]|(^|\/)(\.|%2e){1,2}(\/|$)/i.test(sent.replace(/\{[^{}]+\}/g, 'x'))) {
     throw node.defect('Its path holds a stray brace, a backslash or a dot segment.');
   }

@@ -157,7 +157,7 @@ it.each([
   expect([operation, reason]).toEqual([undefined, expect.stringContaining(expected)]);
 });
 
-it.each(['/a/../b', '/a/%2E%2e', '/a?b=c', '/a/{b'])('skips the path %s', async (path) => {
+it.each(['/a/../b', '/a/%2E%2e', '/a/{b'])('skips the path %s', async (path) => {
   const { skipped } = await compile(specOf({ [path]: { get: {} }, '/ok': { get: {} } }));
   expect(skipped.map(({ key }) => key)).toEqual([`GET ${path}`]);
 });

@@ -18,7 +18,7 @@ export function departuresOf(spec, key: string, operation: Operation, args, requ
     .map(([name, argument]) => ({ place: argument.in, name: argument.wireName ?? name, value: args[name] }));
 
   const url = new URL(request.url, 'http://upstream.invalid');
-  const inPath = valuesInPath(path, url.pathname, given);
+  const inPath = valuesInPath(path, url, given);
   if (request.method !== method || !inPath) return [`route: ${request.method} ${request.url}`];
   const cookies = new URLSearchParams(request.headers.cookie?.replaceAll('; ', '&'));
   const seenAt = {
@@ -51,16 +51,23 @@ function textsOf(
   return explode && /query|cookie/.test(place) ? value.map(String) : [value.join(DELIMITERS[style])];
 }
 
-function valuesInPath(template: string, path: string, given) {
-  const pieces = template.replace(/#.*/, '').split(/\{(.*?)\}/);
+function valuesInPath(template: string, { pathname, searchParams }: URL, given) {
+  const [path, query] = template.split('#')[0].split('?');
+  const pieces = path.split(/\{(.*?)\}/);
   // Two placeholders can share a segment, so each takes as many characters as its value has.
   const pattern = pieces.map((piece, index) => {
     if (index % 2 === 0) return encodeURI(decodeURI(piece)).replace(/[^\w/]/g, '\\$&');
     const { value } = given.find(({ place, name }) => place === 'path' && name === piece);
     return `((?:%..|[^/%])${isScalar(value) ? `{${Buffer.byteLength(String(value))}}` : '+'})`;
   });
-  const values = path.match(`^/?${pattern.join('')}$`)?.slice(1);
-  return values && new Map(values.map((value, index) => [pieces[index * 2 + 1], decodeURIComponent(value)]));
+  const values = pathname.match(`^/?${pattern.join('')}$`)?.slice(1);
+  const written = [...new URLSearchParams(query)];
+  if (!values || written.some(([name, value]) => !value.includes('{') && searchParams.get(name) !== value))
+    return undefined;
+  return new Map([
+    ...written.map(([name, value]) => [value.slice(1, -1), searchParams.get(name)]),
+    ...values.map((value, index) => [pieces[index * 2 + 1], decodeURIComponent(value)]),
+  ]);
 }
 
 function bodyDepartures(requestBody, payload, { headers, body }: SeenRequest): string[] {

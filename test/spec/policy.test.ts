@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { breachesOf } from '../corpus/limits.js';
 import { call, toolNames } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
-import { document, operation, parameter, serveSpec } from './serve-spec.js';
+import { body, document, object, operation, parameter, serveSpec } from './serve-spec.js';
 
 function pathsOf(things: string[]) {
   const items = things.map((thing) => [
@@ -66,6 +66,9 @@ describe('a large API', () => {
   const things = ['invoice', 'customer', ...Array.from({ length: 40 }, (_, index) => `thing${index}`)];
   const spec = document({
     ...pathsOf(things),
+    '/login': {
+      post: operation('login', body(object({ password: { type: 'string', minLength: 12, pattern: '^[a-z]+$' } }))),
+    },
     '/operations': { get: operation('search_operations', { summary: 'Audit trail' }) },
   });
   const found = async (client, query) => (await call(client, 'search_operations', { query })).data.operations;
@@ -92,6 +95,12 @@ describe('a large API', () => {
     expect(data.arguments).toEqual({ type: 'object', properties: { id: { type: 'string' } }, required: ['id'] });
     await call(client, callWith, { operation, arguments: { id: '7' } });
     expect(requests).toMatchObject([{ method: 'DELETE', url: '/invoices/7' }]);
+  });
+
+  it('describes an argument with a secret name in full', async () => {
+    const { client } = await serveSpec(spec);
+    const { data } = await call(client, 'describe_operation', { operation: 'login' });
+    expect(data.arguments.properties.password).toEqual({ type: 'string', minLength: 12, pattern: '^[a-z]+$' });
   });
 
   it('reaches an operation that has the name of one of the four', async () => {

@@ -56,6 +56,11 @@ const spec = document({
   '/big/{id}': {
     put: operation('big', { parameters: [parameter('path', 'id', int64)], ...body(object({ parent: int64 })) }),
   },
+  '/rest?method=search&lat={lat}&page={page}': {
+    get: operation('written', {
+      parameters: [parameter('path', 'lat'), parameter('query', 'page'), parameter('query', 'method')],
+    }),
+  },
   '/filter': {
     get: operation('filter', {
       parameters: [{ in: 'query', name: 'where', content: { 'application/json': { schema: { type: 'object' } } } }],
@@ -95,6 +100,17 @@ it('sends a JSON parameter, a form and a multipart body', async () => {
     ['tags', 'y'],
   ]);
   expect([upload.get('name'), await upload.get('file').text()]).toEqual(['notes', 'file text']);
+});
+
+it('sends a query that is written into the path, and lets no argument change its fixed part', async () => {
+  const { client, requests } = await serveSpec(spec);
+  expect((await call(client, 'written', { lat: '1', method: 'delete' })).code).toBe('INVALID_ARGUMENTS');
+  await call(client, 'written', { lat: '1&method=delete' });
+  await call(client, 'written', { lat: '1', page: '2' });
+  expect(requests.map(({ url }) => url)).toEqual([
+    '/rest?method=search&lat=1%26method%3Ddelete',
+    '/rest?method=search&lat=1&page=2',
+  ]);
 });
 
 it('converts text only where the schema excludes it and nothing is lost', async () => {

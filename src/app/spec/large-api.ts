@@ -100,6 +100,8 @@ function describeTool(tools: ReadonlyMap<string, ExposedTool>): Tool {
       const { description, inputSchema } = tool.listing();
       return { operation, description, callWith: callerOf(tool), arguments: inputSchema };
     },
+    // The schema of an argument called `password` is no secret.
+    result: { keep: ['arguments'] },
   });
 }
 
