@@ -15,7 +15,7 @@ export const MAX_MESSAGE_BYTES = 1024 * 1024;
 const MAX_DEPTH = 64;
 
 const PARSE_ERROR = -32700;
-export const INVALID_REQUEST = -32600;
+const INVALID_REQUEST = -32600;
 export const INVALID_PARAMS = -32602;
 
 /** A refusal in the protocol's own terms. The SDKs send on the `code` of whatever a handler throws. */

@@ -43,6 +43,8 @@ export async function listenHttp(gate: Gate, info: ServerInfo, options: HttpOpti
     const cause = isObject(error) && error.code === 'EADDRINUSE' ? 'the port is in use' : messageOf(error);
     throw new ConfigError(`Cannot listen on ${name}:${wantedPort}: ${cause}. Choose another --port or --host.`);
   });
+  // A connection that cannot be accepted must not end the process, and a payment with it.
+  server.on('error', (error) => process.emitWarning(error));
   const bound = server.address();
   const port = typeof bound === 'object' && bound ? bound.port : wantedPort;
 
