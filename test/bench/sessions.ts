@@ -3,11 +3,11 @@ import assert from 'node:assert';
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Pool } from 'undici';
+import { freePort } from '../support/free-port.js';
 import { TOKEN } from './workshop.js';
 
 export interface Result {
@@ -116,12 +116,4 @@ export async function overHttp(start: (port: string) => ChildProcess) {
     while (await post(lineOf(message)).catch((error) => (isStarting(error) ? sleep(50, true) : Promise.reject(error))));
     return reply;
   });
-}
-
-async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
-import { type AddressInfo, createServer } from 'node:net';
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import { describe, expect, test, vi } from 'vitest';
 import { connect } from '../../src/wire/connect.js';
 import type { Answer } from '../../src/wire/connection.js';
+import { freePort } from '../support/free-port.js';
 import { startUpstream } from '../support/upstream.js';
 import { connected, read, service, transports, write } from './routes.js';
 
@@ -18,14 +18,6 @@ const outcomeOf = (sent: Promise<Answer>) =>
 function pour(response: ServerResponse, chunk: Buffer, everyMs: number) {
   const timer = setInterval(() => response.write(chunk), everyMs);
   return response.on('close', () => clearInterval(timer));
-}
-
-async function closedPort() {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
 
 describe.each(transports)('through %s', (_, fetch) => {
@@ -95,7 +87,7 @@ describe.each(transports)('through %s', (_, fetch) => {
   });
 
   test('a write that never connected is known to have failed, and the error holds no address', async () => {
-    const { send } = connect(service, { baseUrl: `http://127.0.0.1:${await closedPort()}`, fetch });
+    const { send } = connect(service, { baseUrl: `http://127.0.0.1:${await freePort()}`, fetch });
     const error = await send(write, {}).catch((error) => error);
     expect(error).toMatchObject({ code: 'UPSTREAM_UNREACHABLE', message: expect.stringContaining('ECONNREFUSED') });
     expect(error.message).not.toContain('127.0.0.1');
