@@ -2,7 +2,7 @@
 
 const STACK_FRAMES = [
   // JavaScript, Java and .NET, also where the lines were joined or escaped.
-  /(?:\n|\\n)[ \t]{0,16}at (?=[^\n]{0,400}(?::\d|:line \d|\)))[^\n"]*/g,
+  /(?:\n|\\n)(?:[ \t]{1,16}|\\t)at (?=[^\n]{0,400}(?::\d|:line \d|\)))[^\n"]*/g,
   / at (?:(?:async|new) )?(?:[\w$.<>]{1,200} \([^\s()]{1,400}:\d{1,7}(?::\d{1,7})?\)|(?:file:|node:|\/)[^\s()]{1,400}:\d{1,7}:\d{1,7})/g,
   // Python.
   /Traceback \(most recent call last\):|^ {1,8}File "[^\n]*(?:\n {4}[^\n]*){0,3}/gm,

@@ -23,7 +23,16 @@ const OMISSION_BYTES = 80;
 /** With less room than this, a member would show nothing worth reading. */
 const LEAST_SHARE = 100;
 
-export function fit(value: unknown, place: Place, room: number): Fitted {
+/** Always moves on: what would not fit even alone, such as a key longer than the room, is passed over. */
+export function fitFrom(value: unknown, place: Place, room: number): Fitted {
+  const fitted = fit(value, place, room);
+  const stuck = fitted.omitted.find(({ part }) => part === partOf(place));
+  if (!stuck) return fitted;
+  const part = partOf({ ...place, from: place.from + 1 });
+  return { value: fitted.value, omitted: [{ what: `${stuck.what}, of which the first can never be shown`, part }] };
+}
+
+function fit(value: unknown, place: Place, room: number): Fitted {
   if (typeof value === 'string') return fitText(value, place, room);
   if (Array.isArray(value)) return fitItems(value, place, room);
   if (!isObject(value)) return { value, omitted: [] };

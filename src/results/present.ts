@@ -2,7 +2,7 @@
 import { CallError } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { asObject, ITEMS, OUR_KEY, type Remarks, withRemarks } from './envelope.js';
-import { fit } from './fit.js';
+import { fitFrom } from './fit.js';
 import type { ResultLayout } from './layout.js';
 import { below, placeOf, resolve } from './part.js';
 import { select } from './select.js';
@@ -56,7 +56,7 @@ export function present(data: unknown, options: PresentOptions): Presented {
   const found = resolve(selected.value, place.pointer) ?? resolve(whole, place.pointer) ?? noSuchPart(view);
   const advice = adviceOf(view, options);
   const room = Math.max(maxBytes - sizeOf(remarks) - sizeOf(advice) - FRAME_BYTES, LEAST_ROOM);
-  const { value, omitted } = fit(found.value, place, room);
+  const { value, omitted } = fitFrom(found.value, place, room);
   if (omitted.length > 0) {
     remarks.notices = [...(remarks.notices ?? []), advice];
     remarks.omitted = view.names
