@@ -1,11 +1,11 @@
 /** Puts overlays, settings, sandbox and policy together into the gate that every interface serves. */
 import { ConfigError } from '../common/errors.js';
 import { lazy } from '../common/lazy.js';
+import { httpSettings } from '../mcp/http-settings.js';
 import { openState } from '../policy/state.js';
 import { type AuditEvent, createAuditor } from '../privacy/audit.js';
 import { createRedactor } from '../privacy/redactor.js';
 import { generalSettings } from '../settings/general.js';
-import { settingsIn } from '../settings/sources.js';
 import type { Surroundings, Upstream } from '../tools/call-context.js';
 import { catalogueOf, type Entry, isExposed, type Member, type Mount, membersOf } from '../tools/catalogue.js';
 import { constrains } from '../tools/constraints.js';
@@ -13,12 +13,11 @@ import { createGate } from '../tools/create-gate.js';
 import { formOf } from '../tools/form.js';
 import type { Gate } from '../tools/gate.js';
 import { checkPolicy } from '../tools/policy-check.js';
-import { pinnedValuesOf } from '../tools/secrets.js';
 import type { Fetch } from '../wire/connection.js';
 import { mountOf, standIns, upstreamOf } from './mounting.js';
 import { constraintsOf, exposureOf } from './operator-policy.js';
 import { servedOverlays } from './selection.js';
-import { knownOverlays, type Setup, settingTreeOf, stateDirOf, withSpec } from './setup.js';
+import { knownOverlays, type Setup, stateDirOf, withSpec } from './setup.js';
 
 /** What a program can give and a file cannot. */
 export interface Hooks {
@@ -69,16 +68,13 @@ export function assemble(setup: Setup, hooks: Hooks = {}, { verbatim = false } =
     const { api } = mount.overlay;
     if (api) upstreams.set(api.name, upstreamOf(api, mount, setup, sandbox?.fetch ?? hooks.fetch));
   }
-  const secrets = [
-    ...[...upstreams.values()].flatMap(({ connection }) => connection.secrets),
-    ...catalogue.flatMap((entry) => pinnedValuesOf(entry, constraints)),
-    ...secretSettings(setup),
-  ];
+  const credentials = [...upstreams.values()].flatMap(({ connection }) => connection.secrets);
+  const token = settings.get(httpSettings.token);
   const surroundings: Surroundings = {
     upstreams,
     state: openState({ stateDir: stateDirOf(settings), sandbox: sandbox !== undefined }),
     redactor: createRedactor({
-      secrets: [...new Set(secrets)],
+      secrets: token === undefined ? credentials : [...credentials, token],
       redact: settings.get(generalSettings.redact),
       reveal: settings.get(generalSettings.reveal),
     }),
@@ -113,9 +109,4 @@ function knownTools(served: readonly Mount[], setup: Setup): Member[] {
   return [served, ...others.map((overlay) => [mountOf(overlay, setup)])].flatMap((mounts) => [
     ...membersOf(mounts).values(),
   ]);
-}
-
-function secretSettings({ settings, overlays }: Setup): string[] {
-  const values = settingsIn(settingTreeOf(overlays)).map((setting) => setting.secret && settings.get(setting));
-  return values.filter((value) => typeof value === 'string');
 }

@@ -1,7 +1,7 @@
 import { isObject } from './json.js';
 
 /** The keys that a type declares, without the index signature that keeps it open to unknown fields. */
-type DeclaredKey<T> = keyof { [Key in keyof T as string extends Key ? never : Key]: never } & keyof T & string;
+export type DeclaredKey<T> = keyof { [Key in keyof T as string extends Key ? never : Key]: never } & keyof T & string;
 
 type Below<T, Depth extends unknown[]> = Depth['length'] extends 7
   ? never

@@ -14,8 +14,8 @@ export { holdsMask } from './mask.js';
 export { untrustedNotices };
 
 export interface Redactor {
-  /** A redactor that also knows these values, for one call. */
-  with(values: readonly string[]): Redactor;
+  /** A redactor that also knows these values, and masks the text in fields of these names. */
+  with(values: readonly string[], privateFields?: readonly string[]): Redactor;
   /** JSON data as the model may see it, and what to tell the model of it. The given value is not changed. */
   data(value: unknown, marks?: FieldMarks): { readonly value: unknown; readonly notices: readonly string[] };
   /** An error's text, without secrets, stack traces and internal addresses. */
@@ -45,7 +45,8 @@ function redactorOf(secrets: readonly string[], lists: Omit<Rules, 'known'>): Re
   }));
   const inMessages = lazy(() => new KnownValues(secrets));
   return {
-    with: (values) => redactorOf([...secrets, ...values], lists),
+    with: (values, fields) =>
+      redactorOf([...secrets, ...values], fields ? { ...lists, privateText: fieldListOf(fields) } : lists),
     data(value, marks) {
       const walk = new Walk(dataRules());
       const shown = walk.visit(value, marks && markTreeOf(marks));

@@ -10,6 +10,8 @@ import { maskTokens } from './token-shapes.js';
 
 export interface Rules {
   readonly known: KnownValues;
+  /** Text under these names is private wherever it stands. An object there may be a schema, and is left. */
+  readonly privateText?: FieldList;
   readonly redact?: FieldList;
   readonly reveal?: FieldList;
 }
@@ -66,7 +68,7 @@ export class Walk {
   }
 
   #object(object: JsonObject, marks: MarkTree | undefined, outer: Treatment, depth: number): JsonObject {
-    const { known, redact, reveal } = this.#rules;
+    const { known, privateText, redact, reveal } = this.#rules;
     let copy: JsonObject | undefined;
     let hasBadKey = false;
     for (const written of Object.keys(object)) {
@@ -74,9 +76,10 @@ export class Walk {
       const member = object[written];
       const below = marks?.below.get(written);
       this.#trail.push(key.name);
-      const shown = redact?.(this.#trail)
-        ? this.#hide(member)
-        : this.visit(member, below, reveal?.(this.#trail) ? 'kept' : treatmentOf(key, outer, below), depth);
+      const treatment = reveal?.(this.#trail) ? 'kept' : treatmentOf(key, outer, below);
+      const isPrivate = typeof member === 'string' && treatment !== 'kept' && privateText?.(this.#trail);
+      const shown =
+        isPrivate || redact?.(this.#trail) ? this.#hide(member) : this.visit(member, below, treatment, depth);
       this.#trail.pop();
       hasBadKey ||= !key.isClean || known.mask(written) !== written;
       if (shown === member) continue;

@@ -16,6 +16,7 @@ export function policyFileSource(file: string, tree: SettingTree): Source {
   if (problem) throw new ConfigError(`${placeOf(problem.pos[0])}: ${problem.message}. ${SYNTAX_ADVICE}`);
 
   keepDigitsAsWritten(document);
+  refuseVariables(document, placeOf);
   const content = contentOf(document, file);
   if (!isObject(content)) throw new ConfigError(`${placeOf(0)}: expected keys and values, such as "readOnly: true".`);
   const { $schema: _forEditors, ...values } = content;
@@ -36,7 +37,7 @@ function read(file: string): string {
 
 function contentOf(document: Document, file: string): unknown {
   try {
-    return document.toJS() ?? {};
+    return document.toJS();
   } catch (error) {
     throw new ConfigError(`${basename(file)}: ${messageOf(error)}. ${SYNTAX_ADVICE}`);
   }
@@ -49,6 +50,18 @@ function keepDigitsAsWritten(document: Document): void {
       if (typeof node.value !== 'number' || node.source === undefined) return;
       const isPlain = /^-?(0|[1-9]\d*)(\.\d+)?$/.test(node.source) && Math.abs(node.value) <= Number.MAX_SAFE_INTEGER;
       if (!isPlain) node.value = node.source;
+    },
+  });
+}
+
+/** Taken as text, one would be sent in place of a contact or a credential. */
+function refuseVariables(document: Document, placeOf: (offset: number) => string): void {
+  visit(document, {
+    Scalar(_, { value, range }) {
+      if (typeof value !== 'string' || !/^\$(\{[\w:]+\}|[A-Z][A-Z\d]*_\w+)$/.test(value)) return;
+      throw new ConfigError(
+        `${placeOf(range?.[0] ?? 0)}: variables such as ${value} are not expanded here. Write the value itself.`,
+      );
     },
   });
 }

@@ -44,6 +44,8 @@ export function keysSource({ values, folder, originOf }: Keys, tree: SettingTree
         throw new ConfigError(`${originOf(path)}: ${unknownKey(key, [...Object.keys(table), ...sections.keys()])}`);
       }
       if (value === undefined) continue;
+      if (setting && value === null)
+        throw new ConfigError(`${originOf(path)}: "${key}" has no value. Give one, or remove it.`);
       if (setting) {
         const given: Given = { value, folder, originOf: (below) => originOf([...path, ...below]) };
         checkedValue(setting, given);

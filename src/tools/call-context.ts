@@ -91,6 +91,8 @@ export class Call implements CallContext {
 
   recordPayment(payment: Payment): void {
     this.payment = payment;
+    // The 402 of its quote is not how the payment ended.
+    this.status = undefined;
   }
 }
 

@@ -1,16 +1,17 @@
 /** Puts a catalogue behind the pipeline. All that can be worked out before a call is worked out here, once. */
-import { lazy } from '../common/lazy.js';
+import { lazy, memoized } from '../common/lazy.js';
 import { type Entry, exposedEntry, isExposed, type Mount } from './catalogue.js';
 import type { Constraints } from './constraints.js';
-import { type Form, formOf } from './form.js';
+import { formOf } from './form.js';
 import { dispatch, frontOf } from './front.js';
 import type { Caller, CallResult, Gate, ListedTool } from './gate.js';
 import { listingOf, promptsOf } from './listing.js';
 import type { ExposedTool } from './overlay.js';
 import { callTool, type Pipeline } from './pipeline.js';
+import { redactorsOf } from './secrets.js';
 import type { Dispatcher } from './tool.js';
 
-interface GateParts extends Omit<Pipeline, 'route' | 'isKnown' | 'formOf'> {
+interface GateParts extends Omit<Pipeline, 'route' | 'isKnown' | 'formOf' | 'redactorOf'> {
   readonly mounts: readonly Mount[];
   readonly catalogue: readonly Entry[];
   readonly constraints: Constraints;
@@ -21,12 +22,7 @@ export function createGate({ mounts, catalogue, constraints, ...shared }: GatePa
   const dispatchers = new Map<string, Dispatcher>();
   const exposed = catalogue.filter(isExposed);
 
-  const forms = new Map<Entry, Form>();
-  function cachedForm(entry: Entry): Form {
-    const form = forms.get(entry) ?? formOf(entry, constraints, !shared.verbatim);
-    forms.set(entry, form);
-    return form;
-  }
+  const cachedForm = memoized((entry: Entry) => formOf(entry, constraints, !shared.verbatim));
 
   function listed(entry: Entry): ListedTool {
     const { effect, description, idempotent } = entry.tool;
@@ -56,6 +52,7 @@ export function createGate({ mounts, catalogue, constraints, ...shared }: GatePa
   const pipeline: Pipeline = {
     ...shared,
     formOf: cachedForm,
+    redactorOf: redactorsOf(shared.redactor, catalogue, constraints),
     isKnown: (name) => entries.has(name) || dispatchers.has(name),
     async route(name, args) {
       const dispatcher = dispatchers.get(name);

@@ -1,3 +1,4 @@
+import type { DeclaredKey } from '../common/field-path.js';
 import type { JsonObject } from '../common/json.js';
 import type { Effect } from '../policy/rules.js';
 import type { Settings, SettingTable } from '../settings/setting.js';
@@ -68,6 +69,11 @@ export interface OverlayParts<AnyTool> {
   frontTools?(exposed: readonly ExposedTool[]): Readonly<Record<string, Tool | Dispatcher>> | undefined;
 }
 
+/** A name that some operation takes or gives, so that a field which the upstream renamed does not compile. */
+type FieldName<S extends Signatures<S>> = {
+  [Key in keyof S]: (keyof S[Key]['arguments'] & string) | DeclaredKey<S[Key]['result']>;
+}[keyof S];
+
 interface OverlayFacts<S extends Signatures<S>, Table extends SettingTable> {
   /** As in `specgate serve NAME`, and the section of its settings in the policy file. */
   readonly name: string;
@@ -83,6 +89,8 @@ interface OverlayFacts<S extends Signatures<S>, Table extends SettingTable> {
   readonly personal?: boolean;
   /** It takes the caller's identity from a gateway, so it alone may run with `--behind-gateway`. */
   readonly gateway?: boolean;
+  /** Text in fields of these names is masked in all its results, even where the spec does not expect them. */
+  readonly privateFields?: readonly FieldName<NoInfer<S>>[];
   /** Its API answers in JSON alone, so text or a file is an error and not a result. */
   readonly jsonOnly?: boolean;
 }

@@ -7,7 +7,7 @@ import type { JsonObject } from '../common/json.js';
 import { clip } from '../common/text.js';
 import { requireApproval } from '../policy/approval.js';
 import type { AuditEvent } from '../privacy/audit.js';
-import { holdsMask, untrustedNotices } from '../privacy/redactor.js';
+import { holdsMask, type Redactor, untrustedNotices } from '../privacy/redactor.js';
 import { Media, presentMedia } from '../results/media.js';
 import { present } from '../results/present.js';
 import { Call, type Surroundings } from './call-context.js';
@@ -22,6 +22,7 @@ export interface Pipeline extends Surroundings {
   /** A name that is no tool's is a model's text, which stays out of logs. */
   isKnown(name: string): boolean;
   formOf(entry: Entry): Form;
+  redactorOf(entry: Entry): Redactor;
   audit(event: AuditEvent): void;
   readonly maxResultBytes: number;
   /** A success is shown exactly as the upstream gave it. */
@@ -73,6 +74,7 @@ async function travel(
   const { tool } = entry;
   const reads = tool.effect === 'read';
   const privateValues = privateValuesOf(entry, given);
+  call.redactor = pipeline.redactorOf(entry);
   if (privateValues.length > 0) call.redactor = call.redactor.with(privateValues);
   if (reads) call.signal = caller.signal;
   call.nameOf = entry.nameOf;

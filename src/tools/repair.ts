@@ -62,8 +62,14 @@ function convert(value: unknown, issue: Issue): unknown {
   if (issue.code === 'invalid_type' && issue.expected === 'string') {
     return Number.isSafeInteger(value) ? String(value) : undefined;
   }
+  // With a comma, it might stand for one item or for several.
+  if (issue.code === 'invalid_type' && issue.expected === 'array' && isOneItem(value)) return [value];
   const isWrongKind = issue.code === 'invalid_type' || issue.code === 'invalid_union' || issue.code === 'invalid_value';
   return isWrongKind && typeof value === 'string' ? valueOfText(value.trim()) : undefined;
+}
+
+function isOneItem(value: unknown): boolean {
+  return typeof value === 'number' || (typeof value === 'string' && !/,|^\s*(\[|null\s*$)/.test(value));
 }
 
 function valueOfText(text: string): unknown {

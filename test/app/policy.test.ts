@@ -43,6 +43,37 @@ describe('pinned arguments', () => {
   });
 });
 
+describe('a pinned value that the agent also needs as data', () => {
+  it('stays in the results of another upstream', async () => {
+    const balance = { address: payout_address, balanceBaseUnits: '1', balanceUsdc: '0.000001' };
+    const { client } = await serve(`pin:\n  lax_submit:\n    payout_address: ${payout_address}`, () => balance);
+    expect((await call(client, 'taskmarket_get_wallet_balance', { address: payout_address })).data.address).toBe(
+      payout_address,
+    );
+  });
+
+  it("stays in other tools' results when it is an ordinary word", async () => {
+    const { client } = await serve('pin:\n  lax_submit:\n    builder: Website', () => ({
+      job: { title: 'A website' },
+    }));
+    expect((await call(client, 'lax_get_job', { id: 'a' })).data.job.title).toBe('A website');
+    expect((await call(client, 'lax_submit', { ...submission, builder: undefined })).data.job.title).toBe(
+      'A [REDACTED]',
+    );
+  });
+});
+
+it.each([
+  ['lax_get_job', { id: 'a' }, 'contact'],
+  ['lax_list_jobs', { fields: ['*'] }, 'payout_address'],
+  ['taskmarket_get_requester_stats', { address: OTHER_ADDRESS }, 'emailAddress'],
+])('%s %j masks %s wherever it turns up, until the operator reveals it', async (tool, args, field) => {
+  const answer = { owner: { [field]: 'private text' }, properties: { [field]: { type: 'string' } } };
+  const shown = async (policy) => (await call((await serve(policy, () => answer)).client, tool, args)).data;
+  expect(await shown('{}')).toMatchObject({ ...answer, owner: { [field]: '[REDACTED]' } });
+  expect(await shown(`reveal: ${field}`)).toMatchObject(answer);
+});
+
 describe('allowed values', () => {
   it('take an address in any letter case, and refuse another without naming the private ones', async () => {
     const { client, requests } = await serve(

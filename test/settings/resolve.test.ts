@@ -12,7 +12,7 @@ import { scratchFolder } from '../support/scratch.js';
 const allowPost = { description: 'Post', type: onOrOff, default: true, flag: '--no-post', env: ['SHOP_POST'] };
 const tree = { top: generalSettings, sections: new Map([['shop', { allowPost }]]) };
 
-function resolve({ argv = [], env = {}, file = '' }) {
+function resolve({ argv = [], env = {}, file = '{}' }) {
   const folder = scratchFolder({ 'policy.yaml': file });
   const flags = parseFlags(argv, settingsIn(tree)).source;
   return {
@@ -61,6 +61,7 @@ describe('the policy file', () => {
     ['YAML', yaml],
     ['JSON', JSON.stringify({ $schema: 'policy.schema.json', rules }, null, '\t')],
     ['a BOM and CRLF', `\uFEFF${yaml.replaceAll('\n', '\r\n')}`],
+    ['CR alone, after a comment', `# Ours\n${yaml}`.replaceAll('\n', '\r')],
     ['UTF-16', Buffer.from(`\uFEFF${yaml}`, 'utf16le')],
     ['a capital', yaml.replace('deny', 'Deny')],
   ])('reads %s', (_, file) => {
@@ -87,7 +88,9 @@ describe('the policy file', () => {
     ['rules:\n  - tools: a\n    decision: denny', /policy\.yaml:3: .*Did you mean "deny"/],
     ['rules:\n  - decision: deny', /policy\.yaml:2: a rule needs/],
     ['readOnly: true\nreadOnly: false', /policy\.yaml:2: /],
-    ['readOnly:', /policy\.yaml:1: /],
+    ['readOnly:', /policy\.yaml:1: "readOnly" has no value/],
+    ['# Nothing else', /expected keys and values/],
+    ['pin:\n  a:\n    to: $MY_CONTACT', /policy\.yaml:3: variables/],
     ['tools: *_list', /put quotes around a glob/],
     ['tools: !shop_buy', /put quotes around a glob/],
     ['- readOnly', /expected keys and values/],

@@ -13,6 +13,7 @@ describe('repair', () => {
     ['a fraction in a string', z.number(), ' 2.50 ', 2.5],
     ['false in a string', z.boolean(), 'false', false],
     ['an array in a string', z.array(z.int()), '["1", 2]', [1, 2]],
+    ['one item for a list', z.array(z.string()), 'python', ['python']],
     ['an object in a string', z.object({ n: z.int() }), '{"n":"7"}', { n: 7 }],
     ['a whole number for a string', z.string(), 42, '42'],
     ['a number of an enum', z.literal([1, 2]), '2', 2],

@@ -21,6 +21,7 @@ export const taskmarket = defineOverlay({
   settings: taskmarketSettings,
   servedByDefault: 'always',
   jsonOnly: true,
+  privateFields: ['emailAddress'],
   setup(host) {
     const { settings } = host;
     const baseUrl = baseUrlOf(host);

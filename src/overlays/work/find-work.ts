@@ -18,6 +18,7 @@ const filters = {
     { type: 'integer', minimum: 1, maximum: MOST_ROWS, default: USUAL_LIMIT, description: 'For each market' },
     () => z.int().min(1).max(MOST_ROWS),
   ),
+  offset: optional({ type: 'integer', minimum: 0, description: 'Rows to skip in each market' }, () => z.int().min(0)),
 };
 
 type Filters = ArgumentValues<typeof filters>;
@@ -37,6 +38,7 @@ interface Failure {
 interface Findings {
   readonly work: Work[];
   readonly hasMore: boolean;
+  readonly nextOffset?: number;
   readonly failed: Failure[];
 }
 
@@ -58,15 +60,19 @@ export const findWork = defineTool({
     return {
       work: findings.flatMap(({ work }) => work).sort(bestPaidFirst),
       hasMore: findings.some(({ hasMore }) => hasMore),
+      nextOffset: findings.find(({ nextOffset }) => nextOffset)?.nextOffset,
       failed,
     };
   },
-  result: { untrusted: ['work[].title', 'failed[].message'] },
+  result: {
+    untrusted: ['work[].title', 'failed[].message'],
+    nextPage: (_args, { nextOffset }) => (nextOffset ? { offset: nextOffset } : undefined),
+  },
 });
 
 async function findIn(market: Market, args: Filters, context: CallContext): Promise<Findings> {
   const { source, listTool, detailsTool } = market;
-  const { minRewardUsdc = 0, minHoursLeft = 0, limit = USUAL_LIMIT } = args;
+  const { minRewardUsdc = 0, minHoursLeft = 0, limit = USUAL_LIMIT, offset = 0 } = args;
   const earliestDeadline = Date.now() + minHoursLeft * HOUR_MS;
   try {
     const { openings, isPartial } = await market.search(
@@ -76,12 +82,12 @@ async function findIn(market: Market, args: Filters, context: CallContext): Prom
     const matches = openings
       .filter(({ rewardUsdc, deadline }) => rewardUsdc >= minRewardUsdc && Date.parse(deadline) > earliestDeadline)
       .sort(bestPaidFirst);
-    const hasMore = isPartial || matches.length > limit;
-    if (hasMore) context.notice(`${source} has more. Narrow the filters, or page through ${context.nameOf(listTool)}.`);
+    const nextOffset = matches.length > offset + limit ? offset + limit : undefined;
+    if (isPartial) context.notice(`${source} has more than was searched. Page through ${context.nameOf(listTool)}.`);
     const work = matches
-      .slice(0, limit)
+      .slice(offset, offset + limit)
       .map((opening) => ({ source, ...opening, detailsTool: context.nameOf(detailsTool) }));
-    return { work, hasMore, failed: [] };
+    return { work, hasMore: isPartial || nextOffset !== undefined, nextOffset, failed: [] };
   } catch (error) {
     if (!(error instanceof CallError) || context.signal?.aborted) throw error;
     const { code, status, message } = error;
@@ -89,6 +95,8 @@ async function findIn(market: Market, args: Filters, context: CallContext): Prom
   }
 }
 
+/** Tenders come last, since no tool here can bid on one. */
 function bestPaidFirst(one: Opening, other: Opening): number {
-  return other.rewardUsdc - one.rewardUsdc || Date.parse(one.deadline) - Date.parse(other.deadline);
+  const tenderLast = Number(one.kind === 'tender') - Number(other.kind === 'tender');
+  return tenderLast || other.rewardUsdc - one.rewardUsdc || Date.parse(one.deadline) - Date.parse(other.deadline);
 }
