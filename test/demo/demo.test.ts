@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
@@ -20,6 +21,7 @@ it('tells its whole story, in order, on one screen or two', async () => {
     '2 USDC spent, 3 of 5 left',
   ];
   expect(stdout).toMatch(new RegExp(beats.join('.*'), 's'));
+  expect(stdout).toContain(/```text\n([^`]+)```/.exec(readFileSync(join(cwd, 'README.md'), 'utf8'))[1]);
   expect(stdout).not.toContain('undefined');
   expect(stdout.split('\n').length).toBeLessThan(60);
 });

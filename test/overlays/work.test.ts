@@ -16,13 +16,13 @@ async function connect(own: { lax?: Responder; taskmarket?: Responder } = {}) {
 }
 
 describe('find_work', () => {
-  it('gives both markets in one shape, best paid first, and each row leads to its details', async () => {
+  it('gives both markets in one shape, best paid first and tenders last, and each row leads to its details', async () => {
     const { client } = await connect();
     const { data } = await call(client, 'find_work');
-    const rewards = data.work.map(({ rewardUsdc }) => rewardUsdc);
+    const rewards = data.work.slice(0, -1).map(({ rewardUsdc }) => rewardUsdc);
     expect(rewards).toEqual(rewards.toSorted((one, other) => other - one));
     expect(data).toMatchObject({ hasMore: false, failed: [] });
-    expect(data.work[0]).toEqual({
+    expect(data.work.at(-1)).toEqual({
       source: 'lax',
       id: 'job-2',
       title: 'Streaming CSV importer',
@@ -53,6 +53,10 @@ describe('find_work', () => {
     ]);
     const { data } = await call(client, 'find_work', { limit: 1 });
     expect(data).toMatchObject({ hasMore: true, work: [{ source: 'lax' }, { source: 'taskmarket' }] });
+    const next = await call(client, 'find_work', data._specgate.nextPage);
+    expect([...titles({ data }), ...titles(next)].sort()).toEqual(
+      titles(await call(client, 'find_work', { limit: 2 })).sort(),
+    );
 
     requests.length = 0;
     expect((await call(client, 'find_work', { minRewardUsdc: -1 })).code).toBe('INVALID_ARGUMENTS');
