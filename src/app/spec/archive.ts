@@ -1,6 +1,8 @@
 /** A compiled spec as bytes: a short index, then pieces that are parsed only when a tool needs them. */
 import type { CompiledSpec, ValidatorSources } from '../../../codegen/compiled.js';
-import type { Method, Operation } from '../../wire/operation.js';
+import type { Effect } from '../../policy/rules.js';
+import type { Operation } from '../../wire/operation.js';
+import { effectOf } from './describe.js';
 
 /** Where a piece starts and ends. */
 type Span = readonly [start: number, end: number];
@@ -8,7 +10,7 @@ type Span = readonly [start: number, end: number];
 export interface IndexedOperation {
   readonly key: string;
   readonly name: string;
-  readonly method: Method;
+  readonly effect: Effect;
   readonly span: Span;
 }
 
@@ -37,7 +39,7 @@ export function pack({ service, skipped, operations, validators }: CompiledSpec)
     operations: Object.entries(operations).map(([key, operation]) => ({
       key,
       name: operation.name,
-      method: operation.method,
+      effect: effectOf(operation),
       span: add(operation),
     })),
     validators: add(validators),

@@ -14,7 +14,7 @@ import {
   type Tool,
   type ToolArgument,
 } from '../../tools/index.js';
-import type { Api, Operation } from '../../wire/operation.js';
+import type { Api } from '../../wire/operation.js';
 
 const SEARCH = 'search_operations';
 const DESCRIBE = 'describe_operation';
@@ -29,17 +29,17 @@ const MOST_MATCHES = 50;
 const LONGEST_QUERY = 500;
 const LONGEST_SUMMARY = 160;
 
-type OperationNamed = (name: string) => Operation;
+type LoadOperations = () => Api['operations'];
 
 export function frontToolsOf(
   exposed: readonly ExposedTool[],
-  operationNamed: OperationNamed,
+  loadOperations: LoadOperations,
 ): Record<string, Tool | Dispatcher> {
   const tools = new Map(exposed.map((tool) => [tool.name, tool]));
   const effects = new Set(exposed.map(({ effect }) => effect));
   const strongestWrite = (['destructive', 'write'] as const).find((effect) => effects.has(effect));
   return {
-    [SEARCH]: searchTool(tools, operationNamed),
+    [SEARCH]: searchTool(tools, loadOperations),
     [DESCRIBE]: describeTool(tools),
     ...(effects.has('read') && { [READ]: dispatcher('read', 'only reads') }),
     ...(strongestWrite && { [WRITE]: dispatcher(strongestWrite, 'creates, changes or deletes something') }),
@@ -58,8 +58,11 @@ export function clearOfFrontTools(operations: Api['operations']): Api['operation
   return taken.size > MOST_LISTED_TOOLS ? Object.fromEntries(renamed) : operations;
 }
 
-function searchTool(tools: ReadonlyMap<string, ExposedTool>, operationNamed: OperationNamed): Tool {
-  const loadSearch = lazy(async () => (await import('./search.js')).searchOf([...tools.keys()].map(operationNamed)));
+function searchTool(tools: ReadonlyMap<string, ExposedTool>, loadOperations: LoadOperations): Tool {
+  const loadSearch = lazy(async () => {
+    const { searchOf } = await import('./search.js');
+    return searchOf(Object.values(loadOperations()).filter(({ name }) => tools.has(name)));
+  });
   return defineTool({
     effect: 'read',
     description: `Find the right one among this API's ${tools.size} operations, best match first. Start here, then use ${DESCRIBE}.`,

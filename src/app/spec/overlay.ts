@@ -3,12 +3,11 @@ import { validatorsOf } from '../../../codegen/compiled.js';
 import type { JsonObject } from '../../common/json.js';
 import { lazy } from '../../common/lazy.js';
 import type { Effect } from '../../policy/rules.js';
-import { operationOf } from '../../tools/define-tool.js';
 import type { CallContext, Overlay, Tool } from '../../tools/index.js';
 import { toolOfOperation } from '../../tools/operation-tool.js';
 import type { Api, Operation } from '../../wire/operation.js';
 import type { Archive, IndexedOperation } from './archive.js';
-import { descriptionOf, effectOf } from './describe.js';
+import { descriptionOf } from './describe.js';
 import { frontToolsOf, MOST_LISTED_TOOLS } from './large-api.js';
 
 export interface Serving {
@@ -18,62 +17,68 @@ export interface Serving {
 }
 
 export function overlayOf(archive: Archive, { allowWrites, narrowed }: Serving): Overlay {
-  const api = apiOf(archive);
-  const tools = Object.fromEntries(archive.operations.map((indexed) => [indexed.name, new SpecTool(api, indexed)]));
-  const operationNamed = (name: string): Operation => operationOf(api, tools[name]?.key ?? name);
+  const shared = { ...archive.service, loadValidators: validatorsOf(async () => archive.readValidators()) };
+  const allOperations = lazy(() =>
+    Object.fromEntries(archive.operations.map((indexed) => [indexed.key, archive.readOperation(indexed)])),
+  );
+  const makeTool = (indexed: IndexedOperation): Tool => toolOf(indexed, archive.readOperation(indexed), shared);
+  const tools: Record<string, Tool> = {};
+  for (const indexed of archive.operations) tools[indexed.name] = new LazyTool(indexed, makeTool);
+
   return {
-    name: api.name,
-    api,
+    name: shared.name,
+    api: {
+      ...shared,
+      get operations(): Api['operations'] {
+        return allOperations();
+      },
+    },
     setup: () => ({
       tools,
       writesBlocked: allowWrites ? undefined : '--spec serves only reads without --allow-writes',
       frontTools: (exposed) =>
-        narrowed || exposed.length <= MOST_LISTED_TOOLS ? undefined : frontToolsOf(exposed, operationNamed),
+        narrowed || exposed.length <= MOST_LISTED_TOOLS ? undefined : frontToolsOf(exposed, allOperations),
     }),
   };
 }
 
-function apiOf(archive: Archive): Api {
-  const operations: Api['operations'] = {};
-  for (const indexed of archive.operations) {
-    Object.defineProperty(operations, indexed.key, {
-      enumerable: true,
-      get: lazy(() => archive.readOperation(indexed)),
-    });
-  }
-  return { ...archive.service, operations, loadValidators: validatorsOf(async () => archive.readValidators()) };
+function toolOf({ key, effect }: IndexedOperation, operation: Operation, shared: Omit<Api, 'operations'>): Tool {
+  return toolOfOperation(
+    { operation: key, effect, description: descriptionOf(operation), arguments: Object.keys(operation.arguments) },
+    { name: shared.name, api: { ...shared, operations: { [key]: operation } } },
+  );
 }
 
 /** Policy needs only the effect. All the rest waits until the tool is listed or called. */
-class SpecTool implements Tool {
-  readonly key: string;
+class LazyTool implements Tool {
   readonly effect: Effect;
-  readonly idempotent: boolean;
-  readonly #tool: () => Tool;
+  #made?: Tool;
 
-  constructor(api: Api, { key, name, method }: IndexedOperation) {
-    this.key = key;
-    this.effect = effectOf({ method, name });
-    this.idempotent = this.effect === 'read' || method === 'PUT' || method === 'DELETE';
-    this.#tool = lazy(() => {
-      const operation = operationOf(api, key);
-      const said = { effect: this.effect, description: descriptionOf(operation) };
-      return toolOfOperation(
-        { ...said, operation: key, arguments: Object.keys(operation.arguments) },
-        { name: api.name, api },
-      );
-    });
+  constructor(
+    private readonly indexed: IndexedOperation,
+    private readonly make: (indexed: IndexedOperation) => Tool,
+  ) {
+    this.effect = indexed.effect;
+  }
+
+  get idempotent(): boolean {
+    return this.effect === 'read' || /^(PUT|DELETE) /.test(this.indexed.key);
   }
 
   get description(): string {
-    return this.#tool().description;
+    return this.#tool.description;
   }
 
   get arguments(): Tool['arguments'] {
-    return this.#tool().arguments;
+    return this.#tool.arguments;
   }
 
   run(args: JsonObject, context: CallContext): Promise<unknown> {
-    return this.#tool().run(args, context);
+    return this.#tool.run(args, context);
+  }
+
+  get #tool(): Tool {
+    this.#made ??= this.make(this.indexed);
+    return this.#made;
   }
 }
