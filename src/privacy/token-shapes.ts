@@ -29,14 +29,19 @@ const ASSIGNMENT = new RegExp(
 );
 const ASSIGNED_VALUE = /[^\s"'`\\&,;<>(){}[\]]*/y;
 
-/** One scan that nearly all text fails, in place of one for each pattern. */
-const HINT = new RegExp(
-  String.raw`sk-|k_live|k_test|whsec_|gh[pousr]_|github_pat|glpat-|xox|xapp-|a[ks]ia[a-z\d]{4}|aiza|ya29|npm_|hf_|sg\.|eyj|-----b|@|bearer |basic |(?:${NAME_ENDING})[\\"' ]{0,3}[:=]`,
+/**
+ * Two scans that nearly all text fails, in place of one for each pattern. Looking back from punctuation is five times
+ * as fast as trying each prefix at each letter.
+ */
+const PUNCTUATED_HINT = new RegExp(
+  String.raw`[-_.@:=](?<=@|(?:sk|glpat|xox.|xapp|----)-|(?:[sr]k|whsec|gh.|github|npm|hf)_|(?:ya29|sg)\.|` +
+    String.raw`(?:${NAME_ENDING}|authorization)[\\"' ]{0,3}[:=])`,
   'i',
 );
+const SPELT_HINT = /A[KS]IA|AIza|eyJ|[bB]earer |BEARER /;
 
 export function maskTokens(text: string): string {
-  if (text.length < SHORTEST || !HINT.test(text)) return text;
+  if (text.length < SHORTEST || !(PUNCTUATED_HINT.test(text) || SPELT_HINT.test(text))) return text;
   return maskAssignments(
     text
       .replace(PRIVATE_KEY, MASK)

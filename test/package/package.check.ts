@@ -53,6 +53,14 @@ it('packs only what users need', () => {
   expect(tarball.files.filter((file) => !allowed.test(file))).toEqual([]);
 });
 
+it('depends only on what the packed code loads', () => {
+  const scripts = tarball.files.filter((file) => file.endsWith('.js'));
+  const code = scripts.map((file) => readFileSync(join(CHECKOUT, file), 'utf8')).join('');
+  const isLoaded = (name: string) => new RegExp(`(from |import\\(|\\)\\()"${name}["/]`).test(code);
+  // openapi-typescript loads it, as a peer.
+  expect(Object.keys(manifest.dependencies).filter((name) => !isLoaded(name))).toEqual(['typescript']);
+});
+
 it('names no registry in the lock file', () => {
   expect(readFileSync(join(CHECKOUT, 'package-lock.json'), 'utf8')).not.toContain('"resolved"');
 });

@@ -242,6 +242,15 @@ it.each([
   ['No answer from https://db.prod.internal/x.', 'No answer from [internal address].'],
   ['connect ECONNREFUSED 10.0.0.5:5432', 'connect ECONNREFUSED [internal address]'],
   ['redis://[fd00::1]:6379 is down', '[internal address] is down'],
+  ['No db.internal:5432 (10.1.2.3).', 'No [internal address] ([internal address]).'],
+  ['GET control-plane:8000/api/x or board:80/y', 'GET [internal address] or [internal address]'],
+  ['Boom in /var/www/app/X.php:12', 'Boom in [source file]'],
+  ...[
+    'It must start with https://, not http://.',
+    'It matches ^https://[^ ]+$ or ^https://.+',
+    'Blocked by /etc/my-policy.yaml:12 for did:pkh:eip155:8453:0x12 at 2026-10-05T06:41:33Z',
+    'See https://my-api.example.org:8443/v1/a.js, .env.local and a.internal.example.org',
+  ].map((harmless) => [harmless, harmless]),
   ['See https://docs.example.org/errors.', 'See https://docs.example.org/errors.'],
   [
     'It closes at 12:30:00, and must begin https:// or ipfs://abc',
@@ -290,6 +299,10 @@ it.each([
   ],
   ...[
     '://',
+    'a-',
+    'a.',
+    ' /a',
+    ' a-a:',
     'a://a:',
     'http://.',
     'http://a.',
