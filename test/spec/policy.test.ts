@@ -34,6 +34,12 @@ describe('a small API', () => {
     expect(requests).toEqual([]);
   });
 
+  it('says why an API of writes alone has no tools', async () => {
+    const { client } = await serveSpec(document({ '/rpc': { post: operation('rpc') } }), { flags: [] });
+    expect(await toolNames(client)).toEqual([]);
+    expect(client.stderr()).toContain('--allow-writes');
+  });
+
   it('takes its hints from the method', async () => {
     const { client } = await serveSpec(spec);
     const { tools } = await client.listTools();

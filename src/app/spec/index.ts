@@ -11,7 +11,7 @@ import { overlayOf, type Serving } from './overlay.js';
 export interface SpecOptions extends Serving {
   /** Follow references out of the spec's folder, and to the network. */
   readonly allowExternalRefs?: boolean;
-  /** Hears of each operation that was skipped, and why. */
+  /** Hears of the operations that are not served, and why. */
   readonly log?: (line: string) => void;
 }
 
@@ -23,5 +23,8 @@ export async function loadSpecOverlay(file: string, options: SpecOptions = {}): 
   const job = { file: resolve(file), allowExternalRefs: options.allowExternalRefs ?? false };
   const archive = unpack(await cached(job, compileInChild));
   for (const skipped of archive.skipped) options.log?.(skippedLine(skipped));
+  if (!options.allowWrites && archive.operations.every(({ effect }) => effect !== 'read')) {
+    options.log?.('Every operation of this spec writes, so none is served without --allow-writes.');
+  }
   return overlayOf(archive, options);
 }
