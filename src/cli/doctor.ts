@@ -1,15 +1,17 @@
 /** Shows the settings in force, and checks all that serving depends on. It sends reads only. */
 import { type Assembly, assemble } from '../app/assemble.js';
 import { servedOverlays } from '../app/selection.js';
-import { type Setup, stateDirOf, withSpec } from '../app/setup.js';
+import { type Setup, settingTreeOf, stateDirOf, withSpec } from '../app/setup.js';
 import { VERSION } from '../app/version.js';
 import { CallError, messageOf } from '../common/errors.js';
 import { clip } from '../common/text.js';
 import { httpSettings } from '../mcp/http-settings.js';
 import { oneLine } from '../privacy/invisible.js';
+import type { Redactor } from '../privacy/redactor.js';
 import { maskTokens } from '../privacy/token-shapes.js';
 import { generalSettings } from '../settings/general.js';
 import type { Setting, Settings } from '../settings/setting.js';
+import { settingsIn } from '../settings/sources.js';
 import { Call } from '../tools/call-context.js';
 import type { Mount } from '../tools/catalogue.js';
 import type { CommandContext } from './command.js';
@@ -33,7 +35,8 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   const assembly = assemble(setup);
   await assembly.checkPins();
   const checks = [...ownChecks(setup, assembly), ...assembly.mounts.flatMap((mount) => checksOf(mount, assembly))];
-  const findings = await Promise.all(checks.map((check) => findingOf(check, assembly)));
+  const redactor = assembly.surroundings.redactor.with(secretsOf(setup));
+  const findings = await Promise.all(checks.map((check) => findingOf(check, redactor)));
   print(columns(findings.map(withoutRepeats)));
   return findings.some(([verdict]) => verdict === 'FAILED') ? 1 : 0;
 }
@@ -60,6 +63,12 @@ function shownValue(setting: Setting, settings: Settings): string | undefined {
   if (setting === generalSettings.pin || setting === generalSettings.allowedValues) return '(set)';
   if (typeof value === 'object') return clip(JSON.stringify(value), LONGEST_VALUE);
   return maskTokens(oneLine(String(value)).replace(/(?<=:\/\/)[^/]*@|(?<=:\/\/[^?#]*[?#]).*/g, '…'));
+}
+
+/** A probe is no tool, so nothing has told the redactor of the private values that it sends. */
+function secretsOf({ settings, overlays }: Setup): string[] {
+  const values = settingsIn(settingTreeOf(overlays)).map((setting) => setting.secret && settings.get(setting));
+  return values.filter((value) => typeof value === 'string');
 }
 
 function ownChecks({ settings }: Setup, { gate, catalogue, surroundings: { state } }: Assembly): Check[] {
@@ -98,7 +107,7 @@ async function tryAnyRead(mount: Mount, { catalogue, gate }: Assembly): Promise<
   return `answers ${read.name}`;
 }
 
-async function findingOf([name, check]: Check, { surroundings: { redactor } }: Assembly): Promise<Finding> {
+async function findingOf([name, check]: Check, redactor: Redactor): Promise<Finding> {
   try {
     const found = await check();
     if (found === undefined) return ['skipped', name, 'it has no read that needs no argument; try "specgate call"'];

@@ -27,18 +27,18 @@ it('checks the CLI, the wallet, the terms and the ledger', async () => {
 });
 
 it('gives the cure for each failure, and exits with 1', async () => {
-  const { url } = await startUpstream(({ headers }) =>
-    Response.json({ error: `Bad ${headers.authorization}` }, { status: 401 }),
+  const { url } = await startUpstream(({ headers, url: path }) =>
+    Response.json({ error: `Bad ${headers.authorization} for ${path}` }, { status: 401 }),
   );
   const cwd = scratchFolder({ 'a-file': '' });
-  const board = { CERASE_CONTROL_PLANE_URL: url, CERASE_INTERNAL_SECRET: 'Qz7w-bearer', CERASE_AGENT_ID: 'agent-1' };
+  const board = { CERASE_CONTROL_PLANE_URL: url, CERASE_INTERNAL_SECRET: 'Qz7w-bearer', CERASE_AGENT_ID: 'Qz7w-agent' };
   const env = { ...board, TASKMARKET_CLI: 'no-such-program', SPECGATE_STATE_DIR: 'a-file' };
   const { code, stdout } = await runCli(['doctor'], { env, cwd });
   expect(stdout).toMatch(/^FAILED +lax registry .*check the base URL/m);
   expect(stdout).toMatch(/^FAILED +taskmarket CLI .*npm install.*\nFAILED +taskmarket wallet +as above/m);
   expect(stdout).toMatch(/^FAILED +taskmarket ledger .*make that folder writable/m);
   expect(stdout).toMatch(/^FAILED +cerase board .*Bad Bearer \[REDACTED\].*CERASE_INTERNAL_SECRET/m);
-  expect(code).toBe(1);
+  expect([code, stdout]).toEqual([1, expect.not.stringContaining('Qz7w')]);
 });
 
 it.each([
