@@ -7,6 +7,9 @@ import { type BuildOptions, build, type Plugin } from 'esbuild';
 
 const root = import.meta.dirname;
 
+/** Lets esbuild drop an expression whose value nothing uses. */
+const pure = (expression: string): string => `/* @__PURE__ */ (() => ${expression})()`;
+
 /** What runs between the spawn and the answer to `tools/list`. */
 const START_UP = ['src/cli/run.ts', 'src/cli/serve.ts', 'src/mcp/stdio.ts', 'src/app/spec/index.ts'].map((file) =>
   join(root, file),
@@ -52,9 +55,14 @@ const requireBuiltins: Plugin = {
     bundler.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
       kind === 'import-statement' ? { path, namespace: 'builtin' } : undefined,
     );
-    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
-      contents: `module.exports = process.getBuiltinModule('${path}');`,
-    }));
+    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => {
+      const builtin = `process.getBuiltinModule('${path}')`;
+      const names = Object.keys(process.getBuiltinModule(path) ?? {});
+      const exports = names.map(
+        (name) => `const $${name} = ${pure(`${builtin}.${name}`)}; export { $${name} as ${name} };`,
+      );
+      return { contents: `export default ${pure(builtin)}; ${exports.join('')}` };
+    });
   },
 };
 
@@ -70,7 +78,7 @@ const leanSdk: Plugin = {
     bundler.onLoad({ filter: /sdk.dist.esm.types\.js$/ }, ({ path }) => ({
       contents: readFileSync(path, 'utf8').replace(
         /^((?:export )?const \w+Schema = )(.+?);$(?=\s+^[\w/])/gms,
-        '$1/* @__PURE__ */ (() => $2)();',
+        `$1${pure('$2')};`,
       ),
     }));
   },
