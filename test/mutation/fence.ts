@@ -1,5 +1,16 @@
 import dns from 'node:dns';
-import { vi } from 'vitest';
+import { beforeEach, vi } from 'vitest';
+
+// The built executable holds no mutant, so a test that starts it is skipped.
+const running = vi.hoisted(() => ({ skip: () => {} }));
+beforeEach(({ skip }) => {
+  running.skip = skip;
+});
+vi.mock('../support/executable.js', async (original) => ({
+  ...(await original<object>()),
+  runCli: () => running.skip(),
+  connectStdio: () => running.skip(),
+}));
 
 // A broken guard may let a test's made-up host through, so no name but localhost resolves.
 const lookup = dns.lookup as (...args: unknown[]) => void;

@@ -10,11 +10,13 @@ const filesIn = (folder: string) => readdirSync(folder).map((name) => `${folder}
 
 const sources = (folder: string, names: string) => names.split(' ').map((name) => `src/${folder}/${name}.ts`);
 
-/** The built executable holds no mutant, so only tests that import the source count. */
-const testsIn = (folder: string) =>
-  filesIn(folder).filter(
-    (file) => file.endsWith('.test.ts') && !readFileSync(file, 'utf8').includes('support/executable'),
+/** Leaves out the files that only drive the executable. */
+function testsOf(area: string) {
+  const importsSource = (text: string) => text.includes(`/${area}/`) || !text.includes('support/executable');
+  return filesIn(`test/${area}`).filter(
+    (file) => file.endsWith('.test.ts') && importsSource(readFileSync(file, 'utf8')),
   );
+}
 
 const AREAS = [
   { name: 'policy', files: [...filesIn('src/policy'), ...sources('tools', 'confirmed-pair')] },
@@ -53,7 +55,7 @@ async function startTester(tests: string[]) {
 for (const { name, files } of AREAS) {
   const mutants = files.filter((file) => file.includes(process.argv[2] ?? '')).flatMap(mutantsOf);
   if (mutants.length === 0) continue;
-  const tests = testsIn(`test/${name}`);
+  const tests = testsOf(name);
   let tester = await startTester(tests);
   const started = performance.now();
   if ((await tester.judge(undefined, 600_000)) !== 'survived') {

@@ -1,0 +1,17 @@
+/** Leaks that a small slip would open, each at the edge of one rule. */
+import { expect, test } from 'vitest';
+import { MASK } from '../../src/privacy/mask.js';
+import { createRedactor } from '../../src/privacy/redactor.js';
+
+test.each([
+  ['in hex entities', 'pass<word>', 'pass&#x3C;word&#x3e;', MASK],
+  ['in base64, at the shortest length for that', 'hunter22', 'aHVudGVyMjI', MASK],
+  ['of four characters', 'x7q9', 'pin x7q9', `pin ${MASK}`],
+  ['just after a near miss', '12-12', 'a12-12-12', `a12-${MASK}`],
+])('a known secret %s is masked in data', (_, secret, text, shown) => {
+  expect(createRedactor({ secrets: [secret] }).data({ text }).value).toEqual({ text: shown });
+});
+
+test('the shortest link with a password is masked', () => {
+  expect(createRedactor().data('a://b:c1@d').value).toBe(`a://b:${MASK}@d`);
+});
