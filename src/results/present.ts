@@ -53,7 +53,9 @@ export function present(data: unknown, options: PresentOptions): Presented {
   }
 
   const place = placeOf(view.part ?? '');
-  const found = resolve(selected.value, place.pointer) ?? resolve(whole, place.pointer) ?? noSuchPart(view);
+  const inWhole = resolve(whole, place.pointer) ?? noSuchPart(view);
+  // A summary may have shortened a text, or left a field out.
+  const found = typeof inWhole.value === 'string' ? inWhole : (resolve(selected.value, place.pointer) ?? inWhole);
   const advice = adviceOf(view, options);
   const room = Math.max(maxBytes - sizeOf(remarks) - sizeOf(advice) - FRAME_BYTES, LEAST_ROOM);
   const { value, omitted } = fitFrom(found.value, place, room);

@@ -93,6 +93,11 @@ describe('a list', () => {
     expect(_specgate).toMatchObject({ hasMore: true, omitted });
   });
 
+  it('reaches the whole of a text that the summary shortened', () => {
+    const id = 'a'.repeat(400);
+    expect(shown({ jobs: [{ id }] }, { layout, view: { part: '/jobs/0/id' } }).id).toBe(id);
+  });
+
   it('reaches a field that the summary lacks', () => {
     expect(shown(data, { layout, view: { part: '/jobs/0/spec' } }).spec).toBe('Long');
   });
