@@ -9,7 +9,7 @@ import { pointerOf, withPlaces } from './load/parse.js';
 import { readSource } from './load/source.js';
 import { modelOf } from './model/api.js';
 
-export interface CompileOptions extends ReferenceOptions {
+interface CompileOptions extends ReferenceOptions {
   readonly name?: string;
 }
 

@@ -19,7 +19,7 @@ const OPTIONS = {
   help: { type: 'boolean', short: 'h' },
 } as const;
 
-export interface Request {
+interface Request {
   readonly check?: boolean;
   readonly pull?: boolean;
   readonly from?: string;

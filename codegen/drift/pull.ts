@@ -7,7 +7,7 @@ import { refersToFiles } from '../load/document.js';
 import { parse } from '../load/parse.js';
 import { readSource, type SourceText } from '../load/source.js';
 
-export interface Pulled {
+interface Pulled {
   readonly source: SourceText;
   /** The new text of the spec's file, unless it says the same already. */
   readonly replacement?: string;

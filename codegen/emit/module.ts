@@ -2,7 +2,7 @@
 import { printStructure, type StatementStructures, StructureKind, VariableDeclarationKind } from 'ts-morph';
 import { BANNER } from './banner.js';
 
-export type Statement = StatementStructures | string;
+type Statement = StatementStructures | string;
 
 export function moduleOf(imports: readonly Statement[], statements: readonly Statement[]): string {
   const print = (statement: Statement): string =>

@@ -16,7 +16,7 @@ export interface TypedApi extends ApiModel {
   readonly outcomes: ReadonlyMap<string, readonly Outcome[]>;
 }
 
-export interface TypesModule {
+interface TypesModule {
   readonly text: string;
   /** Some fields travel one way only, so types must pass through `Readable` or `Writable`. */
   readonly hasOneWayFields: boolean;

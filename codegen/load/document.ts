@@ -7,11 +7,11 @@ import type { PatchOutcome } from './patch.js';
 import type { SourceText } from './source.js';
 import { DanglingReference, Defect, SpecNode } from './spec-node.js';
 
-export interface LoadOptions extends ReferenceOptions {
+interface LoadOptions extends ReferenceOptions {
   readonly patch?: SourceText;
 }
 
-export interface LoadedSpec extends Pick<Bundled, 'files'> {
+interface LoadedSpec extends Pick<Bundled, 'files'> {
   readonly root: SpecNode;
   readonly patch: PatchOutcome;
   /** Adds to a dangling reference the reason why its file was not read. */

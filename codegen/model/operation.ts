@@ -27,7 +27,7 @@ export interface Site {
   readonly pathItem: SpecNode;
 }
 
-export interface ApiContext {
+interface ApiContext {
   readonly definitions: Definitions;
   readonly security: Security;
   readonly baseUrl?: string;

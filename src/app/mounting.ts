@@ -10,7 +10,7 @@ import type { Fetch } from '../wire/connection.js';
 import type { Service } from '../wire/operation.js';
 import type { Setup } from './setup.js';
 
-export interface StandIns {
+interface StandIns {
   readonly fetch: Fetch;
   readonly runProgram: RunProgram;
 }

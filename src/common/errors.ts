@@ -1,6 +1,6 @@
 /** Errors come in two kinds, sorted by who can act on them. */
 
-export type ErrorCode = Uppercase<string>;
+type ErrorCode = Uppercase<string>;
 
 /** A call failed. The message tells its caller what happened and what to do. */
 export class CallError extends Error {

@@ -35,7 +35,7 @@ export interface Policy {
   readonly unattendedBy?: string;
 }
 
-export interface Subject {
+interface Subject {
   /** The prefixed name. */
   readonly name: string;
   readonly effect: Effect;

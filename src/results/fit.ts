@@ -4,14 +4,14 @@ import { CUT } from '../privacy/mask.js';
 import { below, type Place, partOf } from './part.js';
 import { cutAt, sizeOf } from './size.js';
 
-export interface Omission {
+interface Omission {
   /** Such as `465 of 585 items`. */
   readonly what: string;
   readonly part: string;
 }
 
 /** The room that it was fitted to pays for both the value and its omissions. */
-export interface Fitted {
+interface Fitted {
   readonly value: unknown;
   readonly omitted: readonly Omission[];
 }

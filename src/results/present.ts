@@ -22,8 +22,8 @@ interface PresentOptions {
   readonly maxBytes: number;
   /** Calling again does no harm. */
   readonly repeatable: boolean;
-  /** The first block is the data exactly, whatever its size. */
-  readonly verbatim: boolean;
+  /** The first block is this text, whatever its size. */
+  readonly exactText?: string;
 }
 
 /** Room for the key under which a part is shown, and for the punctuation around our remarks. */
@@ -37,7 +37,8 @@ export function present(data: unknown, options: PresentOptions): Presented {
   const whole = asObject(data);
   // An upstream may have more and still offer no way to ask for it.
   const hasMore = layout?.list || layout?.nextPage ? nextPage !== undefined || whole.hasMore === true : undefined;
-  if (options.verbatim) return verbatim(data, withRemarks(whole, { notices: options.notices, hasMore, nextPage }));
+  if (options.exactText)
+    return verbatim(options.exactText, withRemarks(whole, { notices: options.notices, hasMore, nextPage }));
 
   const view = viewOf(options.view, options.viewArguments);
   const list = layout?.list ?? (Array.isArray(data) ? { at: ITEMS } : undefined);
@@ -74,9 +75,9 @@ export function resultOf(structuredContent: JsonObject): Presented {
   return { content: [{ type: 'text', text: JSON.stringify(structuredContent) }], structuredContent };
 }
 
-function verbatim(data: unknown, structuredContent: JsonObject): Presented {
-  const blocks = OUR_KEY in structuredContent ? [data, structuredContent[OUR_KEY]] : [data];
-  return { content: blocks.map((block) => ({ type: 'text', text: JSON.stringify(block ?? null) })), structuredContent };
+function verbatim(exactText: string, structuredContent: JsonObject): Presented {
+  const blocks = OUR_KEY in structuredContent ? [exactText, JSON.stringify(structuredContent[OUR_KEY])] : [exactText];
+  return { content: blocks.map((text) => ({ type: 'text', text })), structuredContent };
 }
 
 function adviceOf({ names }: View, { repeatable, nextPage }: PresentOptions): string {

@@ -3,7 +3,7 @@ import type { ZodType } from 'zod';
 import type { JsonObject, JsonSchema } from '../common/json.js';
 import type { ResultLayout } from './layout.js';
 
-export interface ViewArgument {
+interface ViewArgument {
   readonly required: false;
   readonly schema: JsonSchema;
   loadValidator(): Promise<ZodType>;

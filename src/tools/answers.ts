@@ -30,10 +30,10 @@ export function failureOf(answer: Answer, writes: boolean, redactor: Redactor, a
 }
 
 /** The result of a success from an API that speaks JSON alone. */
-export function jsonResultOf(answer: Answer, writes: boolean): unknown {
+export function jsonResultOf(answer: Answer, writes: boolean): { value: unknown; text?: string } {
   const body = decodeAnswer(answer);
-  if (body.kind === 'json') return body.value;
-  if (body.kind === 'empty' && writes) return { status: answer.status };
+  if (body.kind === 'json') return body;
+  if (body.kind === 'empty' && writes) return { value: { status: answer.status } };
   throw errorOf(unreadable(answer.status, 'JSON'), writes);
 }
 

@@ -32,6 +32,8 @@ export class Call implements CallContext {
   redactor: Redactor;
   signal?: AbortSignal;
   status?: number;
+  /** The last JSON answer, as the upstream wrote it. */
+  answerText?: string;
   payment?: Payment;
   nameOf = (tool: string): string => tool;
   readonly #upstreams: Surroundings['upstreams'];
@@ -55,7 +57,9 @@ export class Call implements CallContext {
   async request(api: Api, key: string, args: JsonObject, options?: RequestOptions): Promise<unknown> {
     const answer = await this.send(api, key, args, options);
     this.expectSuccess(answer, api, options?.advice);
-    return jsonResultOf(answer, this.#wrote);
+    const { value, text } = jsonResultOf(answer, this.#wrote);
+    this.answerText = text;
+    return value;
   }
 
   send<S extends Signatures<S>, Key extends keyof S>(

@@ -12,7 +12,7 @@ import type { CallContext, Tool, ToolArgument } from './tool.js';
 
 type Arguments = Readonly<Record<string, ToolArgument>>;
 
-export interface PairDeclaration<A extends Arguments, Order> extends Payer<Order, CallContext> {
+interface PairDeclaration<A extends Arguments, Order> extends Payer<Order, CallContext> {
   /** The write's name. The preview's is `preview_` and this. */
   readonly name: string;
   /** Of the preview. The write's points to it. */

@@ -5,7 +5,7 @@ import type { Entry, Mount } from './catalogue.js';
 import type { ExposedTool } from './overlay.js';
 import type { Dispatcher } from './tool.js';
 
-export interface Front {
+interface Front {
   readonly entries: readonly Entry[];
   readonly dispatchers: readonly [string, Dispatcher][];
 }

@@ -99,7 +99,7 @@ interface OverlayFacts<S extends Signatures<S>, Table extends SettingTable> {
 type HandWrittenTool = Tool & { readonly operation?: undefined };
 type DeclaredParts<S extends Signatures<S>> = OverlayParts<OperationTool<NoInfer<S>> | HandWrittenTool>;
 
-export type OverlayDeclaration<S extends Signatures<S>, Table extends SettingTable> = OverlayFacts<S, Table> &
+type OverlayDeclaration<S extends Signatures<S>, Table extends SettingTable> = OverlayFacts<S, Table> &
   (DeclaredParts<S> | { setup(host: Host): DeclaredParts<S> });
 
 export interface Overlay extends OverlayFacts<UnknownSignatures, SettingTable> {

@@ -107,7 +107,7 @@ async function travel(
     nextPage: next && shareable({ ...args, ...next }, form),
     maxBytes: pipeline.maxResultBytes,
     repeatable: reads,
-    verbatim: pipeline.verbatim,
+    exactText: pipeline.verbatim ? call.answerText : undefined,
   });
 }
 

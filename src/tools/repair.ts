@@ -4,7 +4,7 @@ import { parseJson } from '../common/exact-json.js';
 import { isObject, type JsonObject } from '../common/json.js';
 
 export type Issue = core.$ZodIssue;
-export type Judgement = { readonly value: unknown; readonly issues?: readonly Issue[] };
+type Judgement = { readonly value: unknown; readonly issues?: readonly Issue[] };
 
 /** Each round mends one level, since a string may hold JSON that holds more strings. */
 const MOST_ROUNDS = 6;

@@ -4,7 +4,7 @@ import { parseJson } from '../common/exact-json.js';
 import type { Answer } from './connection.js';
 import type { Route } from './operation.js';
 
-export type DecodedAnswer =
+type DecodedAnswer =
   | { readonly kind: 'empty' }
   | { readonly kind: 'json'; readonly value: unknown; readonly text: string }
   | { readonly kind: 'text'; readonly text: string; readonly mediaType: string }

@@ -11,7 +11,7 @@ import { withRetries } from './retry.js';
 
 export const DEFAULT_LIMITS = { timeoutMs: 15_000, maxResponseBytes: 16 * 1024 * 1024, retries: 0 };
 
-export interface Channel {
+interface Channel {
   readonly baseUrl: string;
   readonly secrets: readonly string[];
   writerOf(route: Route): RequestWriter;

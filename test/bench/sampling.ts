@@ -1,6 +1,6 @@
 /** Interleaved rounds, and their medians as Markdown. */
 export type Samples = Map<string, number[]>;
-export type Trials = (readonly [name: string, trial: () => Promise<number>])[];
+type Trials = (readonly [name: string, trial: () => Promise<number>])[];
 
 /** Each round tries everyone, in an order that turns, so that a busy moment falls on all alike. */
 export async function interleave(trials: Trials, rounds: number): Promise<Samples> {

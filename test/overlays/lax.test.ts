@@ -44,6 +44,12 @@ describe('createLaxMcpServer', () => {
     expect(requests).toMatchObject([{ method: 'GET', url: `/registry${path}` }]);
   });
 
+  it('keeps the digits of a long integer as they were written', async () => {
+    const text = '{"job": {"nonce": 12345678901234567890}}';
+    const { client } = await registry(() => new Response(text, { headers: { 'content-type': 'application/json' } }));
+    expect((await call(client, 'lax_get_job', { id: 'a' })).text).toBe(text);
+  });
+
   it('submits without asking, with the job in the path alone', async () => {
     const answer = { submission: { id: 's1', job_id: 'job-1', status: 'received' } };
     const { client, requests } = await registry(() => Response.json(answer, { status: 201 }));
@@ -75,6 +81,13 @@ describe('createLaxMcpServer', () => {
     expect([code, requests]).toEqual(['INVALID_ARGUMENTS', []]);
     expect(text).toContain(`"${name}"`);
     expect(text).not.toContain('hunter2');
+  });
+
+  it('says that a link must be https', async () => {
+    const { client } = await registry();
+    expect(
+      (await call(client, 'lax_submit', { ...submission, repo_or_patch_url: 'http://example.org/a' })).text,
+    ).toContain('https://');
   });
 
   it('refuses the id that restarts routing', async () => {

@@ -10,7 +10,7 @@ type Options = Partial<Parameters<typeof present>[1]>;
 
 function shown(data: unknown, options: Options = {}) {
   const usual = { view: {}, viewArguments: viewArguments(options.layout, []), notices: [], maxBytes: 2048 };
-  const { content, structuredContent } = present(data, { ...usual, repeatable: true, verbatim: false, ...options });
+  const { content, structuredContent } = present(data, { ...usual, repeatable: true, ...options });
   expect(content.map(({ text }) => text)).toEqual([JSON.stringify(structuredContent)]);
   expect(Buffer.byteLength(content[0].text)).toBeLessThanOrEqual(2048);
   return JSON.parse(content[0].text);
@@ -156,7 +156,14 @@ it("gives way to a tool's own argument names", () => {
 
 it('shows verbatim data whole, with the notices in a second block', () => {
   const data = { spec: 'x'.repeat(9000) };
-  const options = { view: {}, viewArguments: {}, notices: ['Note'], maxBytes: 2048, repeatable: true, verbatim: true };
+  const options = {
+    view: {},
+    viewArguments: {},
+    notices: ['Note'],
+    maxBytes: 2048,
+    repeatable: true,
+    exactText: JSON.stringify(data),
+  };
   expect(present(data, options).content.map(({ text }) => JSON.parse(text))).toEqual([data, { notices: ['Note'] }]);
 });
 

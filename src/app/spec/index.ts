@@ -8,7 +8,7 @@ import { compileInChild } from './compiler.js';
 import { skippedLine } from './describe.js';
 import { overlayOf, type Serving } from './overlay.js';
 
-export interface SpecOptions extends Serving {
+interface SpecOptions extends Serving {
   /** Follow references out of the spec's folder, and to the network. */
   readonly allowExternalRefs?: boolean;
   /** Hears of the operations that are not served, and why. */

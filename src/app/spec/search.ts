@@ -3,7 +3,7 @@ import MiniSearch, { type SearchResult } from 'minisearch';
 import { stemmer } from 'stemmer';
 import type { Method, Operation } from '../../wire/operation.js';
 
-export type Search = (query: string) => Operation[];
+type Search = (query: string) => Operation[];
 
 const FILLER = new Set(
   'a an and are as at be by can do does for from has have i in is it its me of on or please someone that the this to with'.split(

@@ -6,7 +6,7 @@ import { userFolders } from '../../common/user-folders.js';
 import { splitFirstLine } from './archive.js';
 
 /** Whatever goes wrong in a store is only a miss. */
-export interface Store {
+interface Store {
   get(key: string): Buffer | undefined;
   put(key: string, bytes: Buffer): void;
 }

@@ -19,7 +19,7 @@ const TRANSFER = {
   nonce: 'bytes32',
 };
 
-export interface Purchase {
+interface Purchase {
   readonly operation: string;
   readonly price: string;
   /** Refuses what the task's state forbids. What it returns carries the write out, and gives the task's id. */
