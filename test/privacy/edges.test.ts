@@ -15,3 +15,12 @@ test.each([
 test('the shortest link with a password is masked', () => {
   expect(createRedactor().data('a://b:c1@d').value).toBe(`a://b:${MASK}@d`);
 });
+
+test("the operator's path matches a field wherever it stands among its siblings", () => {
+  const { value } = createRedactor({ redact: ['owner.email'] }).data({ owner: { name: 'A', email: 'a@example.org' } });
+  expect(value).toEqual({ owner: { name: 'A', email: MASK } });
+});
+
+test('a password below a token is masked, though a token that looked the same would pass for a currency', () => {
+  expect(createRedactor().data({ token: { password: '1234' } }).value).toEqual({ token: { password: MASK } });
+});

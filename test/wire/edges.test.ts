@@ -22,3 +22,9 @@ test('a blank credential is not sent', async () => {
   await send({ ...read, security: [['token'], ['login']] }, {});
   expect(requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
 });
+
+test('an answer that an injected fetch got by following a redirect is refused', async () => {
+  const fetch = async () => Object.defineProperty(Response.json({}), 'redirected', { value: true });
+  const { send } = await connected(undefined, { fetch });
+  await expect(send(read, {})).rejects.toThrow(/redirect/i);
+});
