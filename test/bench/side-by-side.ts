@@ -15,7 +15,7 @@ export interface Measure {
   take(workshop: Workshop, contenders: Contender[], rounds: number): Promise<Samples>;
 }
 
-const WARM_UP = { calls: 4000, ms: 3000 };
+const WARM_UP = { calls: 3000, ms: 6000 };
 const ROUND = { calls: Number.POSITIVE_INFINITY, ms: 500 };
 const FLOOD_ROWS = 200_000;
 

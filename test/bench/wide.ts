@@ -113,7 +113,7 @@ export const wideMeasures: Record<string, (workshop: Workshop, rounds: number) =
     for (const times of [1, 10, 100]) {
       const spec = workshop.write(`shop-${times}.json`, specOf(workshop.upstream, times));
       const samples = await timed(1, () => workshop.run(specgateGenerate(workshop, node, `shop-${times}`, spec)));
-      rows.push(row('`specgate generate`', `${times * 30} operations`, samples));
+      rows.push(row('`specgate generate`', `${(times * 30).toLocaleString('en')} operations`, samples));
     }
     return rows;
   },
