@@ -37,7 +37,7 @@ export async function tryGitHub(file: string, seed: string): Promise<boolean> {
 
   const project = join(homedir(), 'github');
   await node([join(ROOT, 'dist/cli.js'), 'init', '--spec', file, project], ROOT);
-  await npm(['install', '--ignore-scripts'], project);
+  await npm(['install'], project);
   await npm(['test'], project);
   const loaded = await node(['--import', 'tsx', '--input-type', 'module', '--eval', LOAD_ALL], project);
   console.log(

@@ -56,6 +56,7 @@ export function projectFiles(spec: CompiledSpec, entry: SpecEntry): Record<strin
   const { name } = spec.service;
   return {
     '.gitignore': 'node_modules\n',
+    '.npmrc': '# Otherwise npm tries to rebuild specgate, which is linked by path.\nignore-scripts=true\n',
     'README.md': readmeOf(name),
     'package.json': jsonOf(manifestOf(name)),
     'tsconfig.json': jsonOf(TSCONFIG),
