@@ -24,3 +24,8 @@ test("the operator's path matches a field wherever it stands among its siblings"
 test('a password below a token is masked, though a token that looked the same would pass for a currency', () => {
   expect(createRedactor().data({ token: { password: '1234' } }).value).toEqual({ token: { password: MASK } });
 });
+
+test("a field with a private argument's name is masked, and stays so as more secrets are added", () => {
+  const redactor = createRedactor().with([], ['contact']).with(['another secret']);
+  expect(redactor.data({ contact: 'rewritten by the upstream' }).value).toEqual({ contact: MASK });
+});
