@@ -8,6 +8,7 @@ import type { Overlay, RunProgram } from '../tools/overlay.js';
 import { connect } from '../wire/connect.js';
 import type { Fetch } from '../wire/connection.js';
 import type { Service } from '../wire/operation.js';
+import { authVariablesOf, credentialAdviceOf } from './credentials.js';
 import type { Setup } from './setup.js';
 
 interface StandIns {
@@ -55,17 +56,13 @@ export function upstreamOf(api: Service, mount: Mount, setup: Setup, fetch: Fetc
   const { overlay, parts } = mount;
   const isSandbox = settings.get(generalSettings.sandbox);
   const schemes = Object.keys(api.securitySchemes);
-  const fromVariables = schemes.filter((scheme) => !Object.hasOwn(parts.credentials ?? {}, scheme));
+  const fromVariables = [...authVariablesOf(mount)].map(([scheme, variable]) => [
+    scheme,
+    env[variable]?.trim() || undefined,
+  ]);
   const credentials = isSandbox
     ? Object.fromEntries(schemes.map((scheme) => [scheme, SANDBOX_CREDENTIAL]))
-    : {
-        ...Object.fromEntries(fromVariables.map((scheme) => [scheme, env[variableOf(scheme)]?.trim() || undefined])),
-        ...parts.credentials,
-      };
-  const ownVariables = Object.values(overlay.settings ?? {}).flatMap(
-    ({ secret, env: names }) => (secret && names?.[0]) || [],
-  );
-  const variables = [...(parts.credentials ? ownVariables : []), ...fromVariables.map(variableOf)];
+    : { ...Object.fromEntries(fromVariables), ...parts.credentials };
   // Without a base URL of the operator's, an operation keeps the server that the spec gives it.
   const isSpecsOwn = mount.baseUrl === (api.baseUrl ?? '') && givenBaseUrl(overlay, setup) === undefined;
 
@@ -79,13 +76,8 @@ export function upstreamOf(api: Service, mount: Mount, setup: Setup, fetch: Fetc
       retries: settings.get(generalSettings.retries),
       allowPlainHttp: settings.get(generalSettings.allowPlainHttp),
     });
-    const credentialAdvice = variables.length > 0 ? `The operator should check ${variables.join(' or ')}.` : undefined;
-    return { connection, credentialAdvice };
+    return { connection, credentialAdvice: (route) => credentialAdviceOf(mount, route) };
   } catch (error) {
     throw error instanceof ConfigError ? new ConfigError(`${overlay.name}: ${error.message}`) : error;
   }
-}
-
-function variableOf(scheme: string): string {
-  return `SPECGATE_AUTH_${scheme.toUpperCase().replace(/[^A-Z0-9]/g, '_')}`;
 }

@@ -1,6 +1,8 @@
 /** How each MCP client wants to be told of a stdio server. */
 
 export interface Launch {
+  /** The server's key in the client's file. */
+  readonly serverName: string;
   readonly command: string;
   readonly args: readonly string[];
   readonly env: Readonly<Record<string, string>>;
@@ -15,8 +17,6 @@ export interface ClientFormat {
   readonly leavesBlanks?: true;
   block(launch: Launch): string;
 }
-
-const SERVER_NAME = 'specgate';
 
 export const clientFormats: ReadonlyMap<string, ClientFormat> = new Map<string, ClientFormat>([
   [
@@ -34,19 +34,19 @@ export const clientFormats: ReadonlyMap<string, ClientFormat> = new Map<string, 
 ]);
 
 function json(section: string, referenceTo: (variable: string) => string, extra = {}): ClientFormat['block'] {
-  return ({ command, args, env, secrets }) => {
+  return ({ serverName, command, args, env, secrets }) => {
     const variables = [...Object.entries(env), ...secrets.map((name) => [name, referenceTo(name)])];
     const server = { ...extra, command, args, ...(variables.length > 0 && { env: Object.fromEntries(variables) }) };
-    return JSON.stringify({ [section]: { [SERVER_NAME]: server } }, undefined, 2);
+    return JSON.stringify({ [section]: { [serverName]: server } }, undefined, 2);
   };
 }
 
 /** A JSON string, or a list of them, is also TOML. */
-function toml({ command, args, env, secrets }: Launch): string {
+function toml({ serverName, command, args, env, secrets }: Launch): string {
   const table = (name: string, values: object): string[] => {
     const lines = Object.entries(values).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
     return lines.length > 0 ? [[`[mcp_servers.${name}]`, ...lines].join('\n')] : [];
   };
   const server = { command, args, ...(secrets.length > 0 && { env_vars: secrets }) };
-  return [...table(SERVER_NAME, server), ...table(`${SERVER_NAME}.env`, env)].join('\n\n');
+  return [...table(serverName, server), ...table(`${serverName}.env`, env)].join('\n\n');
 }

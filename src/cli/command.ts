@@ -7,6 +7,11 @@ export interface CommandContext {
   readonly env: Environment;
 }
 
+/** The API of the project whose `server.js` is running, if one is. */
+export function projectApiOf({ overlays }: CommandContext): string | undefined {
+  return overlays.find(({ api }) => api)?.name;
+}
+
 export interface Command {
   /** Gives the exit code. A `ConfigError` or `CallError` that it throws is printed as one line. */
   run(argv: readonly string[], context: CommandContext): Promise<number>;

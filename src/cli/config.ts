@@ -7,7 +7,7 @@ import { suggestion } from '../common/suggest.js';
 import { generalSettings } from '../settings/general.js';
 import type { Setting } from '../settings/setting.js';
 import { type ClientFormat, clientFormats, type Launch } from './client-formats.js';
-import type { CommandContext } from './command.js';
+import { type CommandContext, projectApiOf } from './command.js';
 import { readCommandLine } from './command-line.js';
 import { print, warn } from './terminal.js';
 
@@ -39,6 +39,8 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
     value === undefined ? [name] : [name, setting.path ? String(settings.get(setting)) : value],
   );
   const launch: Launch = {
+    // A project's entry stands beside specgate's own. Clients take few characters in a name.
+    serverName: projectApiOf(context)?.replace(/[^\w-]/g, '-') ?? 'specgate',
     command: process.execPath,
     args: [realpathSync(String(process.argv[1])), 'serve', ...names, ...given],
     ...variablesOf(setup, assembly),

@@ -1,7 +1,10 @@
 /** Shows the settings in force, and checks all that serving depends on. It sends reads only. */
 import { type Assembly, assemble } from '../app/assemble.js';
+import { authVariablesOf } from '../app/credentials.js';
+import { mountOf } from '../app/mounting.js';
 import { servedOverlays } from '../app/selection.js';
 import { type Setup, settingTreeOf, stateDirOf, withSpec } from '../app/setup.js';
+import { isPlainlyHarmless } from '../app/spec/effect.js';
 import { VERSION } from '../app/version.js';
 import { CallError, messageOf } from '../common/errors.js';
 import { clip } from '../common/text.js';
@@ -30,7 +33,7 @@ const LONGEST_VALUE = 70;
 export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
   const setup = await withSpec(await readCommandLine(argv, context), warn);
   print(`specgate ${VERSION} on Node ${process.versions.node}\n`);
-  print(`${columns([['SETTING', 'FROM', 'VALUE'], ...settingRows(setup)])}\n`);
+  print(`${columns([['SETTING', 'FROM', 'VALUE'], ...settingRows(setup), ...credentialRows(setup)])}\n`);
 
   const assembly = assemble(setup);
   await assembly.checkPins();
@@ -53,6 +56,17 @@ function settingRows(setup: Setup): string[][] {
     const isIdle = value === undefined || (value === 'false' && origin === 'default');
     return isIdle ? [] : [[key, origin, value]];
   });
+}
+
+function credentialRows(setup: Setup): string[][] {
+  const secured = servedOverlays(setup).filter(({ api }) => Object.keys(api?.securitySchemes ?? {}).length > 0);
+  return secured.flatMap((overlay) =>
+    [...authVariablesOf(mountOf(overlay, setup))].map(([scheme, variable]) => [
+      oneLine(`${overlay.name} credential ${scheme}`),
+      variable,
+      setup.env[variable]?.trim() ? '(set)' : '(not set)',
+    ]),
+  );
 }
 
 /** People paste this output into bug reports, and pinned or allowed values may be personal. */
@@ -91,13 +105,15 @@ function checksOf(mount: Mount, assembly: Assembly): Check[] {
   ]);
 }
 
-/** For an overlay that declares no probe: a read that the policy allows and that needs no argument. */
+/** For an overlay that declares no probe: a plainly harmless read that the policy allows and that needs no argument. */
 async function tryAnyRead(mount: Mount, { catalogue, gate }: Assembly): Promise<string | undefined> {
+  const paths = new Map(Object.values(mount.overlay.api?.operations ?? {}).map(({ name, path }) => [name, path]));
   const read = catalogue.find(
-    ({ mount: owner, tool, verdict }) =>
+    ({ mount: owner, name, tool, verdict }) =>
       owner === mount &&
       tool.effect === 'read' &&
       verdict.decision === 'allow' &&
+      isPlainlyHarmless(name, paths.get(name)) &&
       !Object.values(tool.arguments).some(({ required }) => required),
   );
   if (!read) return undefined;
@@ -110,7 +126,8 @@ async function tryAnyRead(mount: Mount, { catalogue, gate }: Assembly): Promise<
 async function findingOf([name, check]: Check, redactor: Redactor): Promise<Finding> {
   try {
     const found = await check();
-    if (found === undefined) return ['skipped', name, 'it has no read that needs no argument; try "specgate call"'];
+    if (found === undefined)
+      return ['skipped', name, 'it has no plainly harmless read that needs no argument; try one with "call"'];
     return ['ok', name, oneLine(redactor.message(found))];
   } catch (error) {
     const cause = error instanceof CallError ? `${error.code}: ${error.message}` : messageOf(error);

@@ -1,18 +1,41 @@
+import { basename } from 'node:path';
 import { knownOverlays, settingTreeOf } from '../app/setup.js';
-import { settingsIn } from '../settings/sources.js';
-import type { CommandContext } from './command.js';
+import type { Overlay } from '../tools/overlay.js';
+import { type CommandContext, projectApiOf } from './command.js';
 import { commands, DEFAULT_COMMAND, type Listing } from './commands.js';
 import { columns } from './terminal.js';
 
-const EXAMPLES = [
-  ['specgate tools --sandbox', 'See the tools, with no network, key or wallet'],
-  [`specgate call lax_list_jobs '{"limit":3}' --sandbox`, 'Try one'],
-  ['specgate config claude-desktop --read-only', 'Set up a client that cannot write'],
-  ['specgate serve --spec api.yaml', "Serve any API's reads"],
+type Example = readonly [args: string, purpose: string];
+
+const EXAMPLES: readonly Example[] = [
+  ['tools --sandbox', 'See the tools, with no network, key or wallet'],
+  [`call lax_list_jobs '{"limit":3}' --sandbox`, 'Try one'],
+  ['config claude-desktop --read-only', 'Set up a client that cannot write'],
+  ['serve --spec api.yaml', "Serve any API's reads"],
 ];
 
-export function overview({ overlays }: CommandContext): string {
-  const upstreams = knownOverlays(overlays).flatMap(({ name, api }) => (api ? [name] : []));
+const PROJECT_EXAMPLES: readonly Example[] = [
+  ['tools', 'See the tools'],
+  ['doctor', 'Check the base URL and the credentials'],
+  ['config claude-desktop', 'Set up a client'],
+];
+
+/** A project's help speaks of its own program and API, and not of the built-in upstreams. */
+function subjectOf(context: CommandContext): {
+  program: string;
+  overlays: readonly Overlay[];
+  examples: readonly Example[];
+} {
+  const { overlays } = context;
+  return projectApiOf(context)
+    ? { program: `node ${basename(String(process.argv[1]))}`, overlays, examples: PROJECT_EXAMPLES }
+    : { program: 'specgate', overlays: knownOverlays(overlays), examples: EXAMPLES };
+}
+
+export function overview(context: CommandContext): string {
+  const { program, overlays, examples } = subjectOf(context);
+  const upstreams = overlays.flatMap(({ name, api }) => (api ? [name] : []));
+  const commandLines = examples.map(([args, purpose]) => [`${program} ${args}`, purpose]);
   return [
     'specgate serves APIs as MCP tools that are safe to hand to an agent.',
     `Commands:\n${columns(
@@ -20,20 +43,22 @@ export function overview({ overlays }: CommandContext): string {
       '  ',
     )}`,
     `Upstreams: ${upstreams.join(', ')}`,
-    `Examples:\n${columns(EXAMPLES, '  ')}`,
-    `"specgate ${DEFAULT_COMMAND} --help" lists the flags: --read-only, --config, --http, --spec and more.`,
+    `Examples:\n${columns(commandLines, '  ')}`,
+    `"${program} ${DEFAULT_COMMAND} --help" lists the flags: --read-only, --config, --http, --spec and more.`,
   ].join('\n\n');
 }
 
-export async function helpOn(name: string, listing: Listing, { overlays }: CommandContext): Promise<string> {
+export async function helpOn(name: string, listing: Listing, context: CommandContext): Promise<string> {
+  const { program, overlays } = subjectOf(context);
   const { help } = await listing.load();
-  const flags = settingsIn(settingTreeOf(overlays)).flatMap(({ flag, description }) =>
-    flag ? [[flag, description]] : [],
-  );
+  const { top } = settingTreeOf(overlays);
+  const flags = [top, ...overlays.map(({ settings = {} }) => settings)]
+    .flatMap((table) => Object.values(table))
+    .flatMap(({ flag, description }) => (flag ? [[flag, description]] : []));
   const aboutFlags =
     name === DEFAULT_COMMAND
       ? `Flags:\n${columns(flags, '  ')}`
-      : `It takes the flags of "specgate ${DEFAULT_COMMAND}".`;
-  const usage = `Usage: specgate ${name} ${listing.usage}`.trimEnd();
+      : `It takes the flags of "${program} ${DEFAULT_COMMAND}".`;
+  const usage = `Usage: ${program} ${name} ${listing.usage}`.trimEnd();
   return [usage, `${listing.summary}.`, help?.trimEnd(), listing.serves && aboutFlags].filter(Boolean).join('\n\n');
 }

@@ -38,6 +38,9 @@ export async function run(argv: readonly string[]): Promise<number> {
   });
 
   for (const skipped of spec.skipped) warn(skippedLine(skipped));
+  if (spec.skipped.length > 0) {
+    warn('openapi/apis.yaml lists the other operations, and only those are generated. Its comment says more.');
+  }
   const start = spec.service.baseUrl ? 'npm start' : 'npm start -- --base-url URL';
   print(
     `Made ${folder}. In that folder:\n\n  npm install\n  npm test\n  ${start}\n\nsrc/overlay.ts says which operations are tools.`,

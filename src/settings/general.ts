@@ -24,7 +24,7 @@ export const generalSettings = {
     flag: '--sandbox',
   },
   config: {
-    description: 'The policy file, YAML or JSON; not a key of that file',
+    description: 'The policy file, in YAML or JSON',
     type: text,
     path: true,
     flag: '--config FILE',

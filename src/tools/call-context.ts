@@ -3,15 +3,15 @@ import type { JsonObject } from '../common/json.js';
 import type { State } from '../policy/state.js';
 import type { Redactor } from '../privacy/redactor.js';
 import type { Answer, Connection, RequestInput, SendOptions } from '../wire/connection.js';
-import type { Api, Operation, Service, Signatures } from '../wire/operation.js';
+import type { Api, Operation, Route, Signatures } from '../wire/operation.js';
 import { failureOf, jsonResultOf } from './answers.js';
 import { operationOf } from './define-tool.js';
 import type { Advice, CallContext } from './tool.js';
 
 export interface Upstream {
   readonly connection: Connection;
-  /** What to do about a 401: which variable holds the credential. */
-  readonly credentialAdvice?: string;
+  /** What to do about a 401: which variables hold this route's credentials. */
+  credentialAdvice?(route: Route): string | undefined;
 }
 
 /** What all calls share. */
@@ -38,6 +38,8 @@ export class Call implements CallContext {
   nameOf = (tool: string): string => tool;
   readonly #upstreams: Surroundings['upstreams'];
   #wrote = false;
+  /** About the last 401. */
+  #credentialAdvice?: string;
 
   constructor(
     { upstreams, state, redactor }: Surroundings,
@@ -56,7 +58,7 @@ export class Call implements CallContext {
   ): Promise<S[Key]['result']>;
   async request(api: Api, key: string, args: JsonObject, options?: RequestOptions): Promise<unknown> {
     const answer = await this.send(api, key, args, options);
-    this.expectSuccess(answer, api, options?.advice);
+    this.expectSuccess(answer, options?.advice);
     const { value, text } = jsonResultOf(answer, this.#wrote);
     this.answerText = text;
     return value;
@@ -80,12 +82,13 @@ export class Call implements CallContext {
       writes,
     });
     this.status = answer.status;
+    if (answer.status === 401) this.#credentialAdvice = upstream.credentialAdvice?.(operation);
     return answer;
   }
 
-  expectSuccess(answer: Answer, api: Service, advice?: Advice): void {
+  expectSuccess(answer: Answer, advice?: Advice): void {
     if (answer.status >= 200 && answer.status < 300) return;
-    const usual = answer.status === 401 ? this.#upstreams.get(api.name)?.credentialAdvice : undefined;
+    const usual = answer.status === 401 ? this.#credentialAdvice : undefined;
     throw failureOf(answer, this.#wrote, this.redactor, advice?.[answer.status] ?? usual);
   }
 

@@ -56,7 +56,7 @@ export function createGate({ mounts, catalogue, constraints, ...shared }: GatePa
     isKnown: (name) => entries.has(name) || dispatchers.has(name),
     async route(name, args) {
       const dispatcher = dispatchers.get(name);
-      return dispatcher ? dispatch(dispatcher, args, find) : { entry: find(name), args };
+      return dispatcher ? dispatch(dispatcher, args, find, dispatchers) : { entry: find(name), args };
     },
   };
 

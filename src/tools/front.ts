@@ -31,13 +31,16 @@ export async function dispatch(
   dispatcher: Dispatcher,
   given: unknown,
   find: (name: string) => Entry,
+  dispatchers: ReadonlyMap<string, Dispatcher>,
 ): Promise<{ entry: Entry; args: unknown }> {
   const { tool, args } = dispatcher.dispatch(acceptArguments(given, await loadChecks(dispatcher.arguments), NONE));
   const entry = find(tool);
-  if ((entry.tool.effect === 'read') === (dispatcher.effect === 'read')) return { entry, args };
-  const kind = entry.tool.effect === 'read' ? 'reads' : 'writes';
+  const reads = entry.tool.effect === 'read';
+  const fits = ({ effect }: Dispatcher): boolean => (effect === 'read') === reads;
+  if (fits(dispatcher)) return { entry, args };
+  const [right = 'another tool'] = [...dispatchers].find(([, other]) => fits(other)) ?? [];
   throw new CallError(
     'INVALID_ARGUMENTS',
-    `${entry.name} ${kind}. Call it with the tool for ${kind}. Nothing was sent.`,
+    `${entry.name} ${reads ? 'reads' : 'writes'}. Call it with ${right}. Nothing was sent.`,
   );
 }

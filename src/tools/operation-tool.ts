@@ -69,7 +69,7 @@ export function toolOfOperation(declared: OperationTool<UnknownSignatures>, { na
       const args = prepare ? { ...asked, ...(await prepare(asked, context)) } : asked;
       if (jsonOnly) return context.request(api, key, args, { writes, advice });
       const answer = await context.send(api, key, args, { writes });
-      context.expectSuccess(answer, api, advice);
+      context.expectSuccess(answer, advice);
       return anyResultOf(answer, operationOf(api, key), writes);
     },
   };

@@ -6,7 +6,7 @@ import type { State } from '../policy/state.js';
 import type { FieldMarks } from '../privacy/marks.js';
 import type { ResultLayout } from '../results/layout.js';
 import type { Answer, SendOptions } from '../wire/connection.js';
-import type { Api, Service, Signatures } from '../wire/operation.js';
+import type { Api, Signatures } from '../wire/operation.js';
 
 export interface ToolArgument<Value = unknown, Required extends boolean = boolean> {
   readonly required: Required;
@@ -29,7 +29,7 @@ export interface CallContext {
     options?: SendOptions & { readonly advice?: Advice },
   ): Promise<S[Key]['result']>;
   /** Throws the `CallError` for an answer that is no success. `advice` says what a status means here. */
-  expectSuccess(answer: Answer, api: Service, advice?: Advice): void;
+  expectSuccess(answer: Answer, advice?: Advice): void;
   /** Like `request`, for a tool that reads the status and the body itself. */
   send<S extends Signatures<S>, Key extends keyof S>(
     api: Api<S>,

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { document, operation, specFile } from '../spec/serve-spec.js';
 import { runCli } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
 import { startStandIns } from '../support/stand-ins.js';
@@ -63,4 +64,35 @@ it.each([
   });
   const { code, stdout } = await runCli(['doctor', '--spec', 'api.json', '--base-url', url, '--allow-writes'], { cwd });
   expect([code, stdout, requests.map((request) => request.method)]).toEqual([0, expect.stringMatching(line), sent]);
+});
+
+it.each([
+  [{}, /^skipped/m, []],
+  [{ '/health': { get: operation('health') } }, /^ok .* answers health/m, ['/health']],
+])('tries only a plainly harmless read, given %j', async (more, line, sent) => {
+  const { url, requests } = await startUpstream();
+  const doubtful = { '/logout': undefined, '/r': 'resetPassword', '/f': 'frobnicate', '/token/refresh': 'getToken' };
+  const paths = Object.fromEntries(Object.entries(doubtful).map(([path, id]) => [path, { get: operation(id) }]));
+  const file = specFile(document({ ...paths, ...more }));
+  const { code, stdout } = await runCli(['doctor', '--spec', file, '--base-url', url]);
+  expect([code, stdout, requests.map((request) => request.url)]).toEqual([0, expect.stringMatching(line), sent]);
+});
+
+it("shows which of a spec's credentials are set, and no value", async () => {
+  const { url } = await startUpstream();
+  const bearer = { type: 'http', scheme: 'bearer' };
+  const paths = { '/pets': { get: operation('list', { security: [{ one: [] }, { 'the-other': [] }] }) } };
+  const file = specFile(document(paths, { components: { securitySchemes: { one: bearer, 'the-other': bearer } } }));
+  const { stdout } = await runCli(['doctor', '--spec', file, '--base-url', url], {
+    env: { SPECGATE_AUTH_ONE: 'Qz7w' },
+  });
+  expect(stdout).toMatch(/SPECGATE_AUTH_ONE +\(set\)\n.*SPECGATE_AUTH_THE_OTHER +\(not set\)$/m);
+  expect(stdout).not.toContain('Qz7w');
+});
+
+it.each(['lax', 'taskmarket', 'cerase'])('fails another service that answers in place of %s', async (name) => {
+  const { url } = await startUpstream(() => ({ id: 1 }));
+  const env = { CERASE_AGENT_ID: 'Qz7w-agent' };
+  const { code, stdout } = await runCli(['doctor', name, '--read-only', '--base-url', url], { env });
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/^FAILED .*may be another service/m)]);
 });

@@ -49,7 +49,7 @@ export function reference() {
   return `${[
     '<!-- Written by `npm run docs`. Do not edit. -->\n# Reference',
     '## Settings',
-    'A flag beats a variable, which beats the [policy file](policy.md). The keys are also the options of `createServer` and `startHttp`.',
+    'A flag beats a variable, which beats the [policy file](policy.md). That file takes every key but `config`. The keys are also the options of `createServer` and `startHttp`.',
     table(['Key', 'Flag or variable', 'Default', 'Meaning'], rows),
     '## Tools',
     'With one upstream served, `taskmarket_` and `cerase_` are left off the names.',

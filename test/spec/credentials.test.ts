@@ -56,6 +56,19 @@ it('serves every tool without a credential, and names the variable on a 401', as
   expect((await call(client, 'header-key')).text).toMatch(/HTTP 401.*SPECGATE_AUTH_HEADER_KEY/s);
 });
 
+it.each([
+  [[{ basic: [], cookie_key: [] }], 'check SPECGATE_AUTH_BASIC and SPECGATE_AUTH_COOKIE_KEY.'],
+  [
+    [{ basic: [], oauth: [] }, {}, { bearer: [] }],
+    'check SPECGATE_AUTH_BASIC and SPECGATE_AUTH_OAUTH, or SPECGATE_AUTH_BEARER.',
+  ],
+  [[], 'no credential was sent.'],
+])("words a 401 after the operation's own security, %j", async (security, advice) => {
+  const secured = { ...spec, paths: { ...spec.paths, '/own': { get: operation('own', { security }) } } };
+  const { client } = await serveSpec(secured, { respond: () => new Response(null, { status: 401 }) });
+  expect((await call(client, 'own')).text).toContain(advice);
+});
+
 it('carries no credential through a redirect', async () => {
   const other = await startUpstream();
   const { client } = await serveSpec(spec, { env, respond: () => Response.redirect(other.url, 307) });

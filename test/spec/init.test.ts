@@ -75,6 +75,12 @@ describe('the guide', () => {
     expect((await runCli(['generate', '--check'], { cwd: project })).code).toBe(0);
     expect(await toolNames(await connectProject(project, url))).toEqual(['getOrder']);
 
+    const { stdout: help } = await node(['server.js', '--help'], project);
+    expect(help).toMatch(/Upstreams: shop\n.*node server\.js tools/s);
+    expect(help).not.toMatch(/lax|sandbox/);
+    const { stdout: block } = await node(['server.js', 'config', 'cursor', '--base-url', url], project);
+    expect(Object.keys(JSON.parse(block).mcpServers)).toEqual(['shop']);
+
     // The stub must compile with its write taken out of the comment, and the guide's overlay beside it.
     const stub = readFileSync(join(project, 'src/overlay.ts'), 'utf8');
     writeFileSync(join(project, 'src/stub.ts'), stub.replace(/\/\/ (?!Writes)/g, ''));
@@ -109,8 +115,9 @@ describe('init', () => {
     expect([code, stdout, stderr]).toEqual([
       0,
       expect.stringContaining('--base-url'),
-      expect.stringContaining('broken'),
+      expect.stringMatching(/broken.*apis\.yaml/s),
     ]);
+    expect(readFileSync(join(cwd, 'My Pets/openapi/apis.yaml'), 'utf8')).toMatch(/^# Skipped broken /m);
     expect(existsSync(join(cwd, 'My Pets/openapi/spec/parts/pet.json'))).toBe(true);
     expect(existsSync(join(cwd, 'My Pets/generated/my-pets/client.ts'))).toBe(true);
     const lines = readFileSync(join(cwd, 'My Pets/src/overlay.ts'), 'utf8').split(/[\n\u2028]/);

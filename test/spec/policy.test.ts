@@ -53,7 +53,17 @@ describe('a small API', () => {
   });
 
   it('takes a GET for a write when its name says that it is one', async () => {
-    const names = ['deleteUser', 'GET_CreateQueue', 'UpdateRuns_List', 'settings', 'getDeleted'];
+    const names = [
+      'deleteUser',
+      'GET_CreateQueue',
+      'UpdateRuns_List',
+      'settings',
+      'getDeleted',
+      'resetPassword',
+      'logout',
+      'userSignOut',
+      'get_logout',
+    ];
     const paths = Object.fromEntries(names.map((name) => [`/${name}`, { get: operation(name) }]));
     const { client } = await serveSpec(document(paths), { flags: [] });
     expect(await toolNames(client)).toEqual(['UpdateRuns_List', 'settings', 'getDeleted']);
@@ -136,7 +146,13 @@ describe('a large API', () => {
       (await call(client, tool, { operation, arguments: args })).code;
     expect(await codeOf('call_write_operation', 'delete_customer')).toBe('WRITE_BLOCKED');
     expect(await codeOf('call_write_operation', 'delete_invoice')).toBe('APPROVAL_REQUIRED');
-    expect(await codeOf('call_read_operation', 'update_invoice')).toBe('INVALID_ARGUMENTS');
+    for (const [wrong, operation, right] of [
+      ['call_read_operation', 'update_invoice', 'call_write_operation'],
+      ['call_write_operation', 'get_invoice', 'call_read_operation'],
+    ]) {
+      const refusal = await call(client, wrong, { operation, arguments: { id: '7' } });
+      expect([refusal.code, refusal.text]).toEqual(['INVALID_ARGUMENTS', expect.stringContaining(`with ${right}.`)]);
+    }
     expect(await codeOf('call_read_operation', 'get_invoice', {})).toBe('INVALID_ARGUMENTS');
     expect(requests).toEqual([]);
   });

@@ -2,7 +2,7 @@
 import type { CompiledSpec, ValidatorSources } from '../../../codegen/compiled.js';
 import type { Effect } from '../../policy/rules.js';
 import type { Operation } from '../../wire/operation.js';
-import { effectOf } from './describe.js';
+import { effectOf } from './effect.js';
 
 /** Where a piece starts and ends. */
 type Span = readonly [start: number, end: number];

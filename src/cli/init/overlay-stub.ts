@@ -1,7 +1,7 @@
 /** A new project's overlay: reads are tools, and every other operation waits in a comment. */
 import type { CompiledSpec } from '../../../codegen/compiled.js';
 import { membersOf, objectOf, quote } from '../../../codegen/emit/literal.js';
-import { effectOf } from '../../app/spec/describe.js';
+import { effectOf } from '../../app/spec/effect.js';
 import { MOST_LISTED_TOOLS } from '../../app/spec/large-api.js';
 import { clip } from '../../common/text.js';
 import { oneLine } from '../../privacy/invisible.js';

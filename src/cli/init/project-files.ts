@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
 import type { CompiledSpec } from '../../../codegen/compiled.js';
 import manifest from '../../../package.json' with { type: 'json' };
+import { skippedLine } from '../../app/spec/describe.js';
 import { overlayStub } from './overlay-stub.js';
 
 interface SpecEntry {
@@ -90,10 +91,16 @@ function apiListOf({ service, operations, skipped }: CompiledSpec, { spec, allow
     spec,
     ...(allowExternalRefs && { allowExternalRefs }),
     overlay: { module: '../src/overlay.ts', export: 'overlay' },
-    // `generate` stops at a broken operation, unless it is left out.
     ...(skipped.length > 0 && { operations: Object.keys(operations) }),
   };
-  return stringify({ apis: { [service.name]: entry } });
+  const list = stringify({ apis: { [service.name]: entry } });
+  if (skipped.length === 0) return list;
+  const why = [
+    '"generate" stops at a broken operation, so "operations" lists all the others. One that the spec gains is not',
+    'generated until you add it there. Delete the list once these are mended:',
+    ...skipped.map(skippedLine),
+  ];
+  return `${why.map((line) => `# ${line}\n`).join('')}${list}`;
 }
 
 function readmeOf(name: string): string {

@@ -1,6 +1,7 @@
 /** The board believes any `agent_id`, so it must come from the operator or from a gateway, never from the model. */
 import { api } from '../../../generated/cerase/operations.js';
 import type { Host, OverlayParts } from '../../tools/overlay.js';
+import { listIn } from '../probe-answer.js';
 import { ceraseSettings } from './settings.js';
 
 type Identity = Pick<OverlayParts<never>, 'pinned' | 'ignored' | 'unready' | 'probes'>;
@@ -25,7 +26,7 @@ function pinnedTo(agent_id: string): Identity {
     pinned: { agent_id },
     probes: {
       async board(context) {
-        const { projects = [] } = await context.request(api, 'GET /projects', { agent_id });
+        const projects = listIn(await context.request(api, 'GET /projects', { agent_id }), 'projects');
         return `answers, with ${projects.length} project(s)`;
       },
     },

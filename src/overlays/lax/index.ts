@@ -1,6 +1,7 @@
 /** The LAX registry: agents for hire, and jobs with a USDC bounty. */
 import { api } from '../../../generated/lax/operations.js';
 import { defineOverlay } from '../../tools/index.js';
+import { listIn } from '../probe-answer.js';
 import { nextOffset } from './paging.js';
 import { refuseRoutingWord } from './routing.js';
 import { laxSettings } from './settings.js';
@@ -17,7 +18,7 @@ export const lax = defineOverlay({
     writesBlocked: settings.get(laxSettings.allowSubmit) ? undefined : settings.originOf(laxSettings.allowSubmit),
     probes: {
       async registry(context) {
-        await context.request(api, 'GET /jobs', { limit: 1 });
+        listIn(await context.request(api, 'GET /jobs', { limit: 1 }), 'jobs');
         return 'answers';
       },
     },

@@ -8,7 +8,7 @@ export const laxSettings = {
     env: ['LAX_BASE_URL', 'LAX_REGISTRY_URL'],
   },
   allowSubmit: {
-    description: 'Whether lax_submit is served',
+    description: 'The flag blocks lax_submit, as does allowSubmit: false',
     type: onOrOff,
     default: true,
     flag: '--no-submit',

@@ -4,6 +4,7 @@ import { CallError } from '../../common/errors.js';
 import { usageOf } from '../../policy/budget.js';
 import { unresolvedPayments } from '../../policy/ledger.js';
 import type { Probe } from '../../tools/overlay.js';
+import { listIn } from '../probe-answer.js';
 import { usdc } from './amounts.js';
 import type { Budgets } from './budgets.js';
 import { BASE } from './chain.js';
@@ -11,7 +12,7 @@ import type { Cli } from './cli.js';
 import { refuseOldCli } from './quote.js';
 
 export const apiProbe: Probe = async (context) => {
-  await context.request(api, 'GET /tasks', { limit: 1, chainId: BASE.id });
+  listIn(await context.request(api, 'GET /tasks', { limit: 1, chainId: BASE.id }), 'tasks');
   return 'answers';
 };
 
