@@ -15,6 +15,8 @@ export interface Verdict {
 /** Tool names or globs, as the operator wrote them. */
 export interface Selector {
   readonly patterns: readonly string[];
+  /** Every name that it picks begins with one of these. */
+  readonly prefixes: readonly string[];
   /** Whether it picks the tool that goes by these names. */
   matches(...names: string[]): boolean;
 }

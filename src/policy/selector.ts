@@ -1,12 +1,15 @@
 import picomatch from 'picomatch';
-import type { Selector } from './rules.js';
+import type { Rule, Selector } from './rules.js';
 
 /** Picks what any glob matches, less what any `!glob` matches. */
 export function selectorOf(patterns: readonly string[]): Selector {
   const wanted = patterns.filter((pattern) => !pattern.startsWith('!'));
-  const isWanted = matcherOf(wanted.length > 0 ? wanted : ['*']);
+  if (wanted.length === 0) wanted.push('*');
+  const isWanted = matcherOf(wanted);
   const isExcepted = matcherOf(patterns.filter((pattern) => pattern.startsWith('!')).map(withoutNegation));
-  return { patterns, matches: (...names) => names.some(isWanted) && !names.some(isExcepted) };
+  // Only of a simple glob: in an alternation, what looks like a plain beginning need not be one.
+  const prefixes = wanted.map((glob) => /^[\w-]*(?=[\w*?-]*$)/.exec(glob)?.[0] ?? '');
+  return { patterns, prefixes, matches: (...names) => names.some(isWanted) && !names.some(isExcepted) };
 }
 
 /** Bare expressions, since picomatch's own matcher treats each name as a path and is many times slower. */
@@ -17,4 +20,17 @@ function matcherOf(globs: readonly string[]): (name: string) => boolean {
 
 export function withoutNegation(pattern: string): string {
   return pattern.replace(/^!/, '');
+}
+
+/** Gives the rules that may apply to a name, in their order, so that many rules and many tools do not multiply. */
+export function indexRules(rules: readonly Rule[]): (name: string) => readonly Rule[] {
+  const byPrefix = new Map<string, number[]>();
+  for (const [index, { tools }] of rules.entries()) {
+    for (const prefix of tools?.prefixes ?? ['']) byPrefix.set(prefix, [...(byPrefix.get(prefix) ?? []), index]);
+  }
+  const lengths = [...new Set([...byPrefix.keys()].map(({ length }) => length))];
+  return (name) => {
+    const indexes = new Set(lengths.flatMap((length) => byPrefix.get(name.slice(0, length)) ?? []));
+    return [...indexes].sort((one, other) => one - other).flatMap((index) => rules[index] ?? []);
+  };
 }

@@ -3,6 +3,7 @@ import { CallError, ConfigError } from '../common/errors.js';
 import { suggestion } from '../common/suggest.js';
 import { clip } from '../common/text.js';
 import { decide, type Policy, type Selector, type Verdict } from '../policy/rules.js';
+import { indexRules } from '../policy/selector.js';
 import type { Overlay, OverlayParts } from './overlay.js';
 import type { Tool } from './tool.js';
 
@@ -39,11 +40,14 @@ export interface Entry extends Member {
 
 export function catalogueOf(mounts: readonly Mount[], exposure: Exposure): Entry[] {
   const members = membersOf(mounts);
+  const rulesFor = indexRules(exposure.rules);
+  const verdictOf = (member: Member): Verdict =>
+    ownVerdict(member, { ...exposure, rules: rulesFor(member.prefixedName) });
   // A preview only reads, so it shares its write's block and not its approval.
   const ruled = (member: Member): Verdict => {
     const verdictsOf = (names: readonly string[]): Verdict[] =>
-      names.flatMap((name) => members.get(name) ?? []).map((other) => ownVerdict(other, exposure));
-    const own = ownVerdict(member, exposure);
+      names.flatMap((name) => members.get(name) ?? []).map(verdictOf);
+    const own = verdictOf(member);
     const withRelied = [own, ...verdictsOf(member.tool.requires ?? [])];
     const block = [...withRelied, ...verdictsOf(member.partner ? [member.partner] : [])].find(
       ({ decision }) => decision === 'deny',

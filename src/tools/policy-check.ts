@@ -2,6 +2,7 @@
 import { ConfigError } from '../common/errors.js';
 import { EACH_ITEM, stepsOf } from '../common/field-path.js';
 import { isObject, type JsonSchema } from '../common/json.js';
+import { lazy } from '../common/lazy.js';
 import { suggestion } from '../common/suggest.js';
 import type { Rule, Selector } from '../policy/rules.js';
 import { selectorOf, withoutNegation } from '../policy/selector.js';
@@ -15,12 +16,9 @@ export function checkPolicy(
   known: () => readonly Member[],
 ): void {
   const { only, rules } = exposure;
-  if (only)
-    checkSelector(
-      only.tools,
-      only.origin,
-      known().flatMap(({ prefixedName, name }) => [prefixedName, name]),
-    );
+  const names = lazy(() => known().map(({ prefixedName }) => prefixedName));
+  if (only) checkSelector(only.tools, only.origin, [...names(), ...known().map(({ name }) => name)]);
+  for (const { tools, origin } of [...rules, ...pins, ...allowances]) if (tools) checkSelector(tools, origin, names());
   for (const rule of rules) checkRule(rule, known());
   for (const pin of pins) checkConstraint(pin, [pin.path], known());
   for (const allowance of allowances) checkConstraint(allowance, stepsOf(allowance.path), known());
@@ -29,24 +27,19 @@ export function checkPolicy(
 function checkSelector({ patterns }: Selector, origin: string, names: readonly string[]): void {
   for (const pattern of patterns.map(withoutNegation)) {
     const one = selectorOf([pattern]);
-    if (names.some((name) => one.matches(name))) continue;
+    const [prefix = ''] = one.prefixes;
+    if (names.some((name) => name.startsWith(prefix) && one.matches(name))) continue;
     const unprefixed = names.filter((name) => name.endsWith(`_${pattern}`));
     const cure = unprefixed.length > 0 ? ` Use its full name: ${unprefixed.join(' or ')}.` : suggestion(pattern, names);
     throw new ConfigError(`${origin}: "${pattern}" matches no tool.${cure || ' "specgate tools" lists them.'}`);
   }
 }
 
-function pickedBy(tools: Selector, origin: string, members: readonly Member[]): Member[] {
-  checkSelector(
-    tools,
-    origin,
-    members.map(({ prefixedName }) => prefixedName),
-  );
-  return members.filter(({ prefixedName }) => tools.matches(prefixedName));
-}
-
 function checkRule({ tools, effects, origin }: Rule, members: readonly Member[]): void {
-  if (!tools || pickedBy(tools, origin, members).some(({ tool }) => effects?.includes(tool.effect) ?? true)) return;
+  // A single glob has been checked already.
+  if (!tools || (!effects && tools.patterns.length === 1 && !tools.patterns[0]?.startsWith('!'))) return;
+  if (members.some(({ prefixedName, tool }) => (effects?.includes(tool.effect) ?? true) && tools.matches(prefixedName)))
+    return;
   throw new ConfigError(`${origin}: no tool meets all of this rule. "specgate tools" shows each tool's effect.`);
 }
 
@@ -55,7 +48,9 @@ function checkConstraint(
   [name = '', ...steps]: string[],
   members: readonly Member[],
 ): void {
-  const toolArguments = pickedBy(tools, origin, members).flatMap(({ tool }) => Object.entries(tool.arguments));
+  const toolArguments = members
+    .filter(({ prefixedName }) => tools.matches(prefixedName))
+    .flatMap(({ tool }) => Object.entries(tool.arguments));
   const candidates = toolArguments.filter(([argument]) => argument === name);
   if (candidates.some(([, { schema }]) => reaches(schema, steps))) return;
   const places =

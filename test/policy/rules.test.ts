@@ -1,6 +1,7 @@
+import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { decide } from '../../src/policy/rules.js';
-import { selectorOf } from '../../src/policy/selector.js';
+import { indexRules, selectorOf } from '../../src/policy/selector.js';
 
 const read = { name: 'shop_list', effect: 'read' };
 const write = { name: 'shop_edit', effect: 'write' };
@@ -41,4 +42,27 @@ it.each([
   ['tools and effect must both hold', read, [{ ...byName('deny', '*'), effects: ['write'] }], {}, 'allow', 'default'],
 ])('%s', (_, tool, rules, flags, decision, reason) => {
   expect(decide(tool, { rules, ...flags })).toEqual({ decision, reason });
+});
+
+it('decides the same from the index of rules as from all of them', () => {
+  const made = (...parts) =>
+    fc.array(fc.constantFrom(...parts), { minLength: 1, maxLength: 4 }).map((list) => list.join(''));
+  const glob = made('a', 'b', '_', '*', '?', '{a,b}', '[ab]', '+(a|b)', '(a|b)', '|', '+');
+  const patterns = fc.array(
+    fc.oneof(
+      glob,
+      glob.map((text) => `!${text}`),
+    ),
+    { minLength: 1, maxLength: 2 },
+  );
+  const rule = fc
+    .tuple(fc.constantFrom('allow', 'ask', 'deny'), patterns)
+    .map(([decision, globs]) => byName(decision, ...globs));
+  fc.assert(
+    fc.property(fc.array(rule, { maxLength: 3 }), made('a', 'b', '_'), (rules, name) => {
+      const tool = { ...guarded, name };
+      expect(decide(tool, { rules: indexRules(rules)(name) })).toEqual(decide(tool, { rules }));
+    }),
+    { numRuns: 2000 },
+  );
 });
