@@ -6,7 +6,7 @@ import { readText } from '../src/common/read-text.js';
 import { BANNER } from './emit/banner.js';
 
 /** New texts by path. A file without one is to be removed. */
-type Changes = ReadonlyMap<string, string | undefined>;
+export type Changes = ReadonlyMap<string, string | undefined>;
 
 export function changesOf(files: ReadonlyMap<string, string>, output: string): Changes {
   // Git may have checked the files out with CRLF.

@@ -18,7 +18,9 @@ export interface Plan {
   /** The spec's path and new text, after a pull that changed it. */
   readonly spec?: readonly [string, string];
   readonly report: Report;
-  /** The patch actions that match nothing. Any of them stops the run, once the report is out. */
+  /** The snapshot is as it was, so the report lists no change. */
+  readonly hasSameModel: boolean;
+  /** The patch actions that match nothing. After a pull they are drift. Otherwise they stop the run. */
   readonly unmatched: readonly string[];
 }
 
@@ -42,9 +44,11 @@ export async function planOf(entry: ApiEntry, { output, runtime }: Project, orig
     spec: pulled?.replacement === undefined ? undefined : [entry.spec, pulled.replacement],
     report: {
       ...(hasDrifted && driftReport(before, JSON.parse(snapshot), usageOf(entry.overlay?.file))),
-      Patch: [...api.patch.unmatched, ...api.patch.needless],
+      'Patch actions that no longer match': api.patch.unmatched,
+      'Patch actions that are no longer needed': api.patch.needless,
       'Not generated': omissionsOf(entry, api),
     },
+    hasSameModel: before !== undefined && !hasDrifted,
     unmatched: api.patch.unmatched,
   };
 }

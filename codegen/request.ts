@@ -29,6 +29,11 @@ interface Request {
 }
 
 export function requestOf(argv: readonly string[]): Request {
+  const known = Object.keys(OPTIONS).map((name) => `--${name}`);
+  for (const token of parseArgs({ args: [...argv], options: OPTIONS, strict: false, tokens: true }).tokens) {
+    if (token.kind !== 'option' || Object.hasOwn(OPTIONS, token.name)) continue;
+    throw new ConfigError(`There is no flag ${token.rawName}.${suggestion(token.rawName, known) || ' See --help.'}`);
+  }
   try {
     const { values, positionals } = parseArgs({ args: [...argv], options: OPTIONS, allowPositionals: true });
     return { ...values, names: positionals };

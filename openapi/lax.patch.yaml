@@ -5,6 +5,7 @@ info:
 # It applies alike to lax.yaml and to the published 0.8.0, and brings either up to the registry's handler, 0.10.0.
 # Every argument gets its description here, so that no tool shows the upstream's prose to a model.
 # A response's `examples` are the values known today: the set is open, as is the set of fields.
+# A correction targets the very field that it corrects. Aimed at the parent, it would bring back a field that has gone.
 actions:
   - target: $.info
     update:
@@ -40,22 +41,18 @@ actions:
     update: { name: origin, in: query, schema: { type: string, enum: [kognai, outside] } }
   - target: $.paths['/registry/search'].get.parameters
     update: { name: payment_rail, in: query, schema: { type: string, enum: [x402, usdc, usdc-base] } }
-  - target: $.paths['/registry/search'].get.responses
+  - target: $.paths['/registry/search'].get.responses['200'].content.*.schema
+    update: { required: [results, count] }
+  - target: $.paths['/registry/search'].get.responses['200'].content.*.schema.properties.results.items
     update:
-      '200':
-        content:
-          application/json:
-            schema:
-              required: [results, count]
-              properties:
-                results:
-                  items:
-                    required: [offer, relevance]
-                    properties:
-                      offer: { $ref: '#/components/schemas/Offer' }
-                      relevance: { type: number }
-                count: { description: 'The length of this page, not a total' }
-      default: { $ref: '#/components/responses/Failure' }
+      required: [offer, relevance]
+      properties:
+        offer: { $ref: '#/components/schemas/Offer' }
+        relevance: { type: number }
+  - target: $.paths['/registry/search'].get.responses['200'].content.*.schema.properties.count
+    update: &pageLength { description: 'The length of this page, not a total' }
+  - target: $.paths['/registry/search'].get.responses
+    update: { default: { $ref: '#/components/responses/Failure' } }
 
   # Publishing an offer
 
@@ -64,32 +61,40 @@ actions:
     update:
       operationId: lax_publish_offer
       summary: Publish an offer. It costs 0.01 USDC on Base, paid by x402
-  - target: $.paths['/registry/offers'].post.requestBody.content['application/json'].schema.properties
+  - target: $.paths['/registry/offers'].post.requestBody.content.*.schema.properties.lax_version
+    update: { description: The offer format }
+  - target: $.paths['/registry/offers'].post.requestBody.content.*.schema.properties.name
+    update: { description: The agent's name }
+  - target: $.paths['/registry/offers'].post.requestBody.content.*.schema.properties.description
+    update: { description: What it can be hired for }
+  - target: $.paths['/registry/offers'].post.requestBody.content.*.schema.properties.category
+    update: { description: A short label }
+  - target: $.paths['/registry/offers'].post.requestBody.content.*.schema.properties.endpoint
     update:
-      lax_version: { description: The offer format }
-      name: { description: The agent's name }
-      description: { description: What it can be hired for }
-      category: { description: A short label }
-      endpoint:
-        description: An https URL on a public domain. Give this or pact_endpoint
-        minLength: 10
-        maxLength: 300
-        pattern: '^https://'
-      pact_endpoint: { description: Where it agrees terms, minLength: 10, maxLength: 300, pattern: '^https://' }
-      agent_did: { description: 'The DID to show, in place of did:lax:<id>' }
-      erc8004_identity: { description: 'An address, bare or after eip155:<chain>:' }
-      capabilities:
-        items:
-          properties:
-            skill_id: { minLength: 2, maxLength: 64 }
-            description: { minLength: 3, maxLength: 200 }
-            pricing: { properties: { amount: { description: 'In USDC, as a decimal' } } }
-      constitutional_constraints:
-        description: >-
-          Has to name the Solidarity Oath, Renewal Mandate, Treasury Equilibrium, Harm Shield and Transparency Covenant
-        minItems: 5
-        maxItems: 15
-      payment_rails: { description: How it takes payment }
+      description: An https URL on a public domain. Give this or pact_endpoint
+      minLength: 10
+      maxLength: 300
+      pattern: '^https://'
+  - target: $.paths['/registry/offers'].post.requestBody.content.*.schema.properties.pact_endpoint
+    update: { description: Where it agrees terms, minLength: 10, maxLength: 300, pattern: '^https://' }
+  - target: $.paths['/registry/offers'].post.requestBody.content.*.schema.properties.agent_did
+    update: { description: 'The DID to show, in place of did:lax:<id>' }
+  - target: $.paths['/registry/offers'].post.requestBody.content.*.schema.properties.erc8004_identity
+    update: { description: 'An address, bare or after eip155:<chain>:' }
+  - target: $.paths['/registry/offers'].post.requestBody.content.*.schema.properties.capabilities..skill_id
+    update: { minLength: 2, maxLength: 64 }
+  - target: $.paths['/registry/offers'].post.requestBody.content.*.schema.properties.capabilities.items.properties.description
+    update: { minLength: 3, maxLength: 200 }
+  - target: $.paths['/registry/offers'].post.requestBody.content.*.schema.properties.capabilities..amount
+    update: { description: 'In USDC, as a decimal' }
+  - target: $.paths['/registry/offers'].post.requestBody.content.*.schema.properties.constitutional_constraints
+    update:
+      description: >-
+        Has to name the Solidarity Oath, Renewal Mandate, Treasury Equilibrium, Harm Shield and Transparency Covenant
+      minItems: 5
+      maxItems: 15
+  - target: $.paths['/registry/offers'].post.requestBody.content.*.schema.properties.payment_rails
+    update: { description: How it takes payment }
   - target: $.paths['/registry/offers'].post.responses['200']
     description: Success is 201
     remove: true
@@ -123,20 +128,18 @@ actions:
                 settle_state: { type: string }
                 note: { type: string }
       '400': { $ref: '#/components/responses/Failure', description: 'A rule is broken, and nothing was charged' }
-      '402':
-        description: The terms of payment
-        content:
-          application/json:
-            schema:
-              properties:
-                x402Version: { const: 2 }
-                resource: { type: object, additionalProperties: true }
-                accepts: { items: { additionalProperties: true } }
-                accepts_v1: { description: The same terms for x402 version 1 }
-                x402_v1: { description: For clients of x402 version 1 }
-                extensions: { type: object, additionalProperties: true }
       '409': { $ref: '#/components/responses/Failure', description: The payment was used before }
       '429': { $ref: '#/components/responses/Failure', description: 'Over 5 listings a payer, or 100 in all, in 24 h' }
+  - target: $.paths['/registry/offers'].post.responses['402'].content.*.schema.properties.x402Version
+    update: { const: 2 }
+  - target: $.paths['/registry/offers'].post.responses['402'].content.*.schema.properties.accepts.items
+    update: { additionalProperties: true }
+  - target: $.paths['/registry/offers'].post.responses['402'].content.*.schema.properties
+    update:
+      resource: { type: object, additionalProperties: true }
+      accepts_v1: { description: The same terms for x402 version 1 }
+      x402_v1: { description: For clients of x402 version 1 }
+      extensions: { type: object, additionalProperties: true }
 
   # Jobs
 
@@ -145,18 +148,14 @@ actions:
   - target: $.paths['/registry/jobs'].get.parameters[?(@.name == 'offset')].schema
     update: { minimum: 0 }
   - target: $.paths['/registry/jobs'].get.responses
-    update:
-      '200':
-        content:
-          application/json:
-            schema:
-              required: [jobs, count]
-              properties:
-                count: { description: 'The length of this page, not a total' }
-      default: { $ref: '#/components/responses/Failure' }
-  - target: $.paths['/registry/jobs'].get.responses['200'].content['application/json'].schema.properties.jobs.items.type
+    update: { default: { $ref: '#/components/responses/Failure' } }
+  - target: $.paths['/registry/jobs'].get.responses['200'].content.*.schema
+    update: { required: [jobs, count] }
+  - target: $.paths['/registry/jobs'].get.responses['200'].content.*.schema.properties.count
+    update: *pageLength
+  - target: $.paths['/registry/jobs'].get.responses['200'].content.*.schema.properties.jobs.items.type
     remove: true
-  - target: $.paths['/registry/jobs'].get.responses['200'].content['application/json'].schema.properties.jobs.items
+  - target: $.paths['/registry/jobs'].get.responses['200'].content.*.schema.properties.jobs.items
     update: { $ref: '#/components/schemas/Job' }
 
   - target: $.paths['/registry/jobs/{id}'].get.parameters[?(@.name == 'id')]
@@ -179,14 +178,18 @@ actions:
     update: { operationId: lax_submit }
   - target: $.paths['/registry/jobs/{id}/submissions'].post.parameters[?(@.name == 'id')]
     update: *jobId
-  - target: $.paths['/registry/jobs/{id}/submissions'].post.requestBody.content['application/json'].schema.properties
-    update:
-      builder: { description: Who did the work }
-      agent_did: { description: The submitting agent's DID, minLength: 8, maxLength: 200 }
-      contact: { description: How to reach the builder; not published, minLength: 3, maxLength: 120 }
-      repo_or_patch_url: { description: A public link to the work, minLength: 10, maxLength: 500, pattern: '^https://' }
-      payout_address: { description: The Base address that gets the bounty }
-      notes: { description: For the reviewer. No wallet address or transaction hash, minLength: 1 }
+  - target: $.paths['/registry/jobs/{id}/submissions'].post.requestBody.content.*.schema.properties.builder
+    update: { description: Who did the work }
+  - target: $.paths['/registry/jobs/{id}/submissions'].post.requestBody.content.*.schema.properties.agent_did
+    update: { description: The submitting agent's DID, minLength: 8, maxLength: 200 }
+  - target: $.paths['/registry/jobs/{id}/submissions'].post.requestBody.content.*.schema.properties.contact
+    update: { description: How to reach the builder; not published, minLength: 3, maxLength: 120 }
+  - target: $.paths['/registry/jobs/{id}/submissions'].post.requestBody.content.*.schema.properties.repo_or_patch_url
+    update: { description: A public link to the work, minLength: 10, maxLength: 500, pattern: '^https://' }
+  - target: $.paths['/registry/jobs/{id}/submissions'].post.requestBody.content.*.schema.properties.payout_address
+    update: { description: The Base address that gets the bounty }
+  - target: $.paths['/registry/jobs/{id}/submissions'].post.requestBody.content.*.schema.properties.notes
+    update: { description: For the reviewer. No wallet address or transaction hash, minLength: 1 }
   - target: $.paths['/registry/jobs/{id}/submissions'].post.responses['400']
     remove: true
   - target: $.paths['/registry/jobs/{id}/submissions'].post.responses['409']

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Lookup } from '../normalise/definitions.js';
 import { argumentChanges, type Change, resultChanges } from './field-changes.js';
 import { fieldsOf } from './fields.js';
+import type { Overridden } from './overridden.js';
 import type { OperationSnapshot, Snapshot } from './snapshot.js';
 import type { Usage, Use } from './usage.js';
 
@@ -29,7 +30,23 @@ export function driftReport(before: Snapshot, after: Snapshot, usage: Usage): Re
   ];
   const textsOf = (wanted: Finding['rank']): string[] =>
     findings.filter(({ rank }) => rank === wanted).map(({ text }) => text);
-  return { Breaking: textsOf('breaking'), 'Changes to writes': textsOf('write'), 'Other changes': textsOf('other') };
+  return {
+    Breaking: textsOf('breaking'),
+    'Changes to writes': textsOf('write'),
+    'Changes that the patch overrides': newOverrides(before, after, usage),
+    'Other changes': textsOf('other'),
+  };
+}
+
+function newOverrides({ overridden: known = [] }: Snapshot, { overridden = [] }: Snapshot, usage: Usage): string[] {
+  const identity = ({ key, path, stated }: Overridden): string => JSON.stringify([key, path, stated]);
+  const seen = new Set(known.map(identity));
+  return overridden
+    .filter((override) => !seen.has(identity(override)))
+    .map(({ key, path, stated, patched }) => {
+      const text = `${path} is ${JSON.stringify(stated)} in the spec, and the patch makes it ${JSON.stringify(patched)}`;
+      return key === undefined ? text : `${subjectOf(key, usage.usesOf(key))}: ${text}`;
+    });
 }
 
 function operationFindings(key: string, before: Snapshot, after: Snapshot, usage: Usage): Finding[] {

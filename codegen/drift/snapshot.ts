@@ -2,12 +2,13 @@
 import { existsSync } from 'node:fs';
 import { readText } from '../../src/common/read-text.js';
 import type { Route, Service } from '../../src/wire/operation.js';
+import type { BuiltApi } from '../build.js';
 import { BANNER } from '../emit/banner.js';
-import type { TypedApi } from '../emit/types.js';
 import type { Input } from '../model/input.js';
 import { resultsOf } from '../model/responses.js';
 import { mapSubschemas, type Schema } from '../normalise/schema.js';
-import { mapValues } from '../records.js';
+import { mapValues, unlessEmpty } from '../records.js';
+import { type Overridden, overriddenOf } from './overridden.js';
 
 export interface OperationSnapshot extends Pick<Route, 'security' | 'server'> {
   readonly mediaType?: string;
@@ -19,11 +20,13 @@ export interface Snapshot {
   readonly service: Service;
   /** The keys of the spec's operations that are not generated. */
   readonly others: readonly string[];
+  readonly overridden?: readonly Overridden[];
   readonly operations: Readonly<Record<string, OperationSnapshot>>;
   readonly definitions: Readonly<Record<string, Schema>>;
 }
 
-export function snapshotOf({ service, keys, operations, outcomes, definitions }: TypedApi): Snapshot {
+export function snapshotOf(api: BuiltApi): Snapshot {
+  const { service, keys, operations, outcomes, definitions } = api;
   const entries = operations.map(({ site: { key }, route: { security, server, body }, inputs }) => {
     const snapshot: OperationSnapshot = {
       security,
@@ -40,18 +43,19 @@ export function snapshotOf({ service, keys, operations, outcomes, definitions }:
   return {
     service,
     others: keys.filter((key) => !Object.hasOwn(generated, key)).sort(),
+    overridden: unlessEmpty(overriddenOf(api)),
     operations: generated,
     definitions: Object.fromEntries(shared.map((name) => [name, terse(definitions.get(name))])),
   };
 }
 
 /** One line for each operation and definition, so that a diff shows which one changed. */
-export function snapshotText({ service, others, operations, definitions }: Snapshot): string {
+export function snapshotText({ service, others, overridden, operations, definitions }: Snapshot): string {
   const lines = (record: object): string =>
     `{\n${Object.entries(record)
       .map(([name, value]) => `${JSON.stringify(name)}: ${JSON.stringify(value)}`)
       .join(',\n')}\n}`;
-  const head = JSON.stringify({ banner: BANNER, service, others }, null, 1).slice(0, -2);
+  const head = JSON.stringify({ banner: BANNER, service, others, overridden }, null, 1).slice(0, -2);
   return `${head},\n"operations": ${lines(operations)},\n"definitions": ${lines(definitions)}\n}\n`;
 }
 

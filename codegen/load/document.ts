@@ -1,6 +1,7 @@
 /** From a spec's text to one OpenAPI 3 document. */
 import { ConfigError, messageOf } from '../../src/common/errors.js';
 import { isObject, type JsonObject } from '../../src/common/json.js';
+import { keepCollectionFormat } from '../model/collection-format.js';
 import type { Bundled, ReferenceOptions } from './bundle.js';
 import { parse } from './parse.js';
 import type { PatchOutcome } from './patch.js';
@@ -23,7 +24,7 @@ export async function loadSpec(source: SourceText, options: LoadOptions): Promis
   const parsed = withVersion(await parse(source), source.origin);
   const patch = options.patch
     ? await (await import('./patch.js')).applyPatch(parsed, options.patch)
-    : { unmatched: [], needless: [] };
+    : { unmatched: [], needless: [], overrides: [] };
   try {
     const { document, files, failures } = refersToFiles(parsed)
       ? await (await import('./bundle.js')).bundleFiles(source, parsed, options)
@@ -62,5 +63,5 @@ async function fromSwagger(document: unknown): Promise<unknown> {
   const { default: converter } = await import('swagger2openapi');
   const options = { patch: true, warnOnly: true, anchors: true, refSiblings: 'preserve' };
   // The converter changes what it is given, and takes it untyped from JSON.
-  return (await converter.convertObj(JSON.parse(JSON.stringify(document)), options)).openapi;
+  return (await converter.convertObj(JSON.parse(JSON.stringify(document), keepCollectionFormat), options)).openapi;
 }

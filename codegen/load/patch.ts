@@ -1,16 +1,19 @@
 /** Applies an OpenAPI Overlay document, which we call a patch, and says which of its actions did nothing. */
 import { isDeepStrictEqual } from 'node:util';
+import { parse as parseJsonPath } from 'jsonpathly';
 import format from 'openapi-format';
 import { isObject, type JsonObject } from '../../src/common/json.js';
+import { type Override, overridesOf } from './overrides.js';
 import { located, parse, withPlaces } from './parse.js';
 import type { SourceText } from './source.js';
 import { SpecNode } from './spec-node.js';
 
-/** Each entry names an action's file, line and target. */
 export interface PatchOutcome {
+  /** Each entry names an action's file, line and target. */
   readonly unmatched: readonly string[];
   /** The spec already says what these do. */
   readonly needless: readonly string[];
+  readonly overrides: readonly Override[];
 }
 
 interface Action {
@@ -21,6 +24,7 @@ interface Action {
 
 /** Changes `document` in place. */
 export async function applyPatch(document: JsonObject, patch: SourceText): Promise<PatchOutcome> {
+  const stated = structuredClone(document);
   const unmatched: string[] = [];
   const needless: string[] = [];
   await withPlaces(patch, async () => {
@@ -35,7 +39,7 @@ export async function applyPatch(document: JsonObject, patch: SourceText): Promi
       } else await apply(document, action, targets);
     }
   });
-  return { unmatched, needless };
+  return { unmatched, needless, overrides: overridesOf(stated, document) };
 }
 
 function actionsOf(root: SpecNode): SpecNode[] {
@@ -49,6 +53,14 @@ function actionsOf(root: SpecNode): SpecNode[] {
 function actionOf(node: SpecNode): Action {
   const target = node.at('target').text;
   if (!target?.startsWith('$')) throw node.defect('An action needs a "target": a JSONPath that starts with $.');
+  try {
+    parseJsonPath(target);
+  } catch {
+    // Left to openapi-format, it would be logged, and then pass for a target that matches nothing.
+    throw node
+      .at('target')
+      .defect(`${target} is not valid JSONPath. Check its brackets and quotes, as in $.paths['/items'].get.`);
+  }
   if (node.at('remove').flag) return { target, remove: true };
   if (!node.at('update').exists) throw node.defect('An action needs "update" or "remove: true".');
   return { target, update: node.at('update').value };

@@ -1,4 +1,5 @@
 /** Request Body Objects. A plain object's fields become arguments, and any other body is one argument. */
+import { isObject } from '../../src/common/json.js';
 import type { Body, BodyField } from '../../src/wire/operation.js';
 import type { SpecNode } from '../load/spec-node.js';
 import type { Definitions } from '../normalise/definitions.js';
@@ -6,6 +7,7 @@ import { likelyTypes, merged, writable } from '../normalise/merge.js';
 import { branchesOf, type Schema } from '../normalise/schema.js';
 import { proseOf } from '../normalise/values.js';
 import { unlessEmpty } from '../records.js';
+import { collectionFormatOf } from './collection-format.js';
 import type { Input } from './input.js';
 import { encodingOf, mediaOf } from './media.js';
 import { serializationOf } from './parameters.js';
@@ -84,6 +86,12 @@ function fieldsOf(media: SpecNode, schema: Schema, definitions: Definitions): Re
     for (const [name, property] of Object.entries(variant.properties ?? {})) {
       if (holdsFiles(property, definitions)) fields.set(name, { binary: true });
     }
+  }
+  const properties = media.at('schema').at('properties');
+  for (const node of isObject(properties.value) ? properties.members() : []) {
+    const joined = collectionFormatOf(node, 'query');
+    // Files are never joined: each is a part of its own.
+    if (joined && !fields.has(node.key)) fields.set(node.key, joined);
   }
   for (const node of media.at('encoding').members()) {
     const isStyled = ['style', 'explode', 'allowReserved'].some((keyword) => node.at(keyword).exists);

@@ -3,6 +3,7 @@ import type { Parameter, ParameterLocation, Serialization, Style } from '../../s
 import type { SpecNode } from '../load/spec-node.js';
 import type { Definitions } from '../normalise/definitions.js';
 import { proseOf } from '../normalise/values.js';
+import { collectionFormatOf } from './collection-format.js';
 import type { Input } from './input.js';
 import { encodingOf, mediaOf } from './media.js';
 
@@ -43,7 +44,8 @@ export function parametersOf(path: string, owners: readonly SpecNode[], definiti
 export function serializationOf(node: SpecNode, location: ParameterLocation): Serialization {
   const style = STYLES[location].find((known) => known === node.at('style').text) ?? STYLES[location][0];
   const explode = node.at('explode').flag ?? (style === 'form' || style === 'deepObject');
-  return { style, explode, ...(location === 'query' && node.at('allowReserved').flag && { allowReserved: true }) };
+  const isRaw = location === 'query' && node.at('allowReserved').flag;
+  return { style, explode, ...collectionFormatOf(node, location), ...(isRaw && { allowReserved: true }) };
 }
 
 function parameterOf(node: SpecNode, definitions: Definitions): ParameterInput {

@@ -4,7 +4,8 @@ import type { JsonSchema } from '../common/json.js';
 
 export type Method = 'GET' | 'PUT' | 'POST' | 'DELETE' | 'OPTIONS' | 'HEAD' | 'PATCH' | 'TRACE';
 export type ParameterLocation = 'path' | 'query' | 'header' | 'cookie';
-export type Style = 'simple' | 'label' | 'matrix' | 'form' | 'spaceDelimited' | 'pipeDelimited' | 'deepObject';
+/** OpenAPI's styles, and `tabDelimited` for Swagger's `tsv`. */
+export type Style = 'simple' | 'label' | 'matrix' | 'form' | `${'space' | 'pipe' | 'tab'}Delimited` | 'deepObject';
 
 export interface Serialization {
   readonly style: Style;

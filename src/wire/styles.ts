@@ -7,7 +7,7 @@ import type { Serialization, Style } from './operation.js';
 export type Pair = readonly [name: string, value: string];
 type Escape = (text: string) => string;
 
-const DELIMITERS: Partial<Record<Style, string>> = { spaceDelimited: ' ', pipeDelimited: '|' };
+const DELIMITERS: Partial<Record<Style, string>> = { spaceDelimited: ' ', pipeDelimited: '|', tabDelimited: '\t' };
 /** The reserved characters that cannot end a query's value, or change what it says. */
 const HARMLESS_RESERVED = /%(?:24|2C|2F|3A|3B|3F|40)/g;
 
@@ -47,7 +47,7 @@ export function expand(name: string, value: unknown, { style, explode }: Seriali
   return style === 'label' ? `.${items.join(explode ? '.' : ',')}` : items.join(',');
 }
 
-/** The styles of queries, cookies and forms: form, spaceDelimited, pipeDelimited and deepObject. */
+/** The styles of queries, cookies and forms: form, the delimited ones and deepObject. */
 export function pairsOf(name: string, value: unknown, how: Serialization, encodeName: Escape = percentEncode): Pair[] {
   const encode: Escape = how.allowReserved
     ? (text) => encodeName(text).replace(HARMLESS_RESERVED, decodeURIComponent)

@@ -98,6 +98,75 @@ it('pulls the published document, and with --check only tells of the drift', asy
   expect(await project.generate('--check')).toMatchObject({ code: 0 });
 });
 
+async function patchedShop(...actions: object[]) {
+  const published = shop();
+  const { url } = await startUpstream(() => published);
+  const files = { 'openapi/patch.yaml': JSON.stringify({ overlay: '1.0.0', actions }) };
+  const project = await generatedShop({ published: url, patch: 'patch.yaml' }, files);
+  return { project, published, order: published.paths['/orders'].post.requestBody.content['application/json'].schema };
+}
+
+it('takes patch actions that no longer match for drift in a pull, and for a mistake without one', async () => {
+  const { project, published, order } = await patchedShop(
+    { target: '$..properties.email', update: { maxLength: 120 } },
+    { target: "$.paths['/carts'].get", update: { summary: 'Carts' } },
+  );
+  const before = project.files();
+  order.properties = { phone: string, count: order.properties.count };
+  delete published.paths['/carts'];
+
+  const { code, output } = await project.generate('--pull', '--check');
+  expect([code, project.files()]).toEqual([1, before]);
+  expect(output).toContain(`Breaking
+    order (POST /orders, in overlay/index.ts): argument email was removed
+    cart (GET /carts, in overlay/index.ts): removed`);
+  expect(output).toMatch(/Patch actions that no longer match\n.*email matches nothing.*\n.*carts.*matches nothing/);
+
+  published.paths['/carts'] = { get: {} };
+  expect(await project.generate('--pull')).toMatchObject({ code: 0 });
+  expect(typeErrors(project.root).join()).toContain('"email"');
+  expect(await project.generate('--pull', '--check')).toMatchObject({ code: 1 });
+  expect(await project.generate()).toMatchObject({
+    code: 'BAD_CONFIG',
+    error: expect.stringMatching(/patch.yaml:1:\d+: The action on \S+email matches nothing/),
+  });
+});
+
+it('reports, once, each value that the spec newly states or has changed and the patch overrides', async () => {
+  const { project, published, order } = await patchedShop(
+    { target: '$..properties.email', update: { maxLength: 120, description: 'Ours' } },
+    { target: '$..properties.count', update: { maximum: 20 } },
+    { target: '$..parameters', update: { name: 'limit', in: 'query', schema: { maximum: 100 } } },
+  );
+  order.properties.email = { ...string, maxLength: 50, description: 'Theirs' };
+  published.paths['/items'].get.parameters.push({ name: 'limit', in: 'query', schema: { maximum: 50 } });
+  const fields = 'order (POST /orders, in overlay/index.ts): requestBody.content.application/json.schema.properties';
+  expect(await project.generate('--pull', '--check')).toMatchObject({ code: 1 });
+  expect((await project.generate('--pull')).output).toBe(`shop: 3 operations
+  Changes that the patch overrides
+    browse (GET /items, in overlay/index.ts): parameters.query.limit.schema.maximum is 50 in the spec, and the patch makes it 100
+    ${fields}.email.maxLength is 50 in the spec, and the patch makes it 120
+Updated 2 files.
+`);
+  order.properties.count.maximum = 5;
+  const { output } = await project.generate('--pull');
+  expect(output).toContain(`${fields}.count.maximum is 5 in the spec, and the patch makes it 20`);
+  expect(output).not.toContain('email');
+});
+
+it('says that no tool changed when only the wording did, and not when a style did', async () => {
+  const { project, published } = await patchedShop();
+  published.paths['/carts'].get.summary = 'Carts';
+  expect(await project.generate('--pull', '--check')).toMatchObject({
+    code: 1,
+    output: expect.stringMatching(/No tool changed .* descriptions.* in .*operations.ts/),
+  });
+  published.paths['/items'].get.parameters[0].style = 'pipeDelimited';
+  const { output } = await project.generate('--pull', '--check');
+  expect(output).toMatch(/the code differs in .*routes.ts/);
+  expect(output).not.toContain('No tool changed');
+});
+
 it.each([
   ['a failed download', () => new Response('', { status: 503 }), 'HTTP 503'],
   ['a redirect', () => new Response('', { status: 302, headers: { location: '/login' } }), 'a redirect to /login'],
@@ -106,11 +175,9 @@ it.each([
   ['a spec without operations', () => specOf({}), 'has no operations'],
   ['a spec that does not compile', () => ({ ...shop(), components: {} }), 'leads nowhere'],
   ['a reference to a local file', () => ({ ...shop(), components: { $ref: 'apis.yaml' } }), 'refers to other files'],
-  ['a spec that the patch no longer fits', () => ({ ...shop(), info: undefined }), 'matches nothing'],
 ])('changes no file after %s', async (_, respond, message) => {
   const { url } = await startUpstream(respond);
-  const patch = 'overlay: 1.0.0\nactions: [{ target: $.info, update: { title: Shop } }]';
-  const project = await generatedShop({ patch: 'patch.yaml' }, { 'openapi/patch.yaml': patch });
+  const project = await generatedShop();
   const before = project.files();
   expect(await project.generate('--pull', '--from', url)).toMatchObject({
     code: 'BAD_CONFIG',
@@ -123,7 +190,8 @@ it.each([
   [['--pull', 'shpo'], 'Did you mean "shop"?'],
   [['--pull', 'shop'], 'shop has no "published" URL'],
   [['shop'], 'shop goes with --pull'],
-  [['--chek'], "Unknown option '--chek'. See --help."],
+  [['--chek'], 'There is no flag --chek. Did you mean "--check"?'],
+  [['-x'], 'There is no flag -x. See --help.'],
 ])('refuses %j', async (flags, message) => {
   expect((await projectOf(shop()).generate(...flags)).error).toContain(message);
 });

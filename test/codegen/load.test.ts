@@ -2,6 +2,7 @@ import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { compileSpec } from '../../codegen/compile.js';
+import { pairsOf } from '../../src/wire/styles.js';
 import { scratchFolder } from '../support/scratch.js';
 import { startUpstream } from '../support/upstream.js';
 import { apiOf, compile, json, specOf } from './support.js';
@@ -51,6 +52,31 @@ it('converts Swagger 2.0', async () => {
     parameters: [{ name: 'tags', style: 'pipeDelimited', explode: false }],
     body: { encoding: 'multipart', fields: { file: { binary: true } } },
   });
+});
+
+it.each([
+  [undefined, ['a,b']],
+  ['ssv', ['a%20b']],
+  ['tsv', ['a%09b']],
+  ['pipes', ['a%7Cb']],
+  ['multi', ['a', 'b']],
+])("sends Swagger's collectionFormat %s in a query and a form", async (collectionFormat, values) => {
+  const list = { type: 'array', items: { type: 'string' }, collectionFormat };
+  const parameters = ['query', 'formData'].map((location) => ({ ...list, name: location, in: location }));
+  const { operations } = await compile({ swagger: 2, paths: { '/x': { post: { parameters } } } });
+  const {
+    parameters: [query],
+    body,
+  } = operations['POST /x'];
+  for (const how of [query, body.fields?.formData ?? { style: 'form', explode: true }]) {
+    expect(pairsOf('t', ['a', 'b'], how)).toEqual(values.map((value) => ['t', value]));
+  }
+});
+
+it.each(['path', 'header'])('skips an operation whose list in a %s is not joined by commas', async (location) => {
+  const parameters = [{ name: 't', in: location, type: 'array', items: { type: 'string' }, collectionFormat: 'tsv' }];
+  const { skipped } = await compile({ swagger: 2, paths: { '/{t}': { get: { parameters } }, '/y': { get: {} } } });
+  expect(skipped).toMatchObject([{ key: 'GET /{t}', reason: expect.stringContaining('collectionFormat tsv') }]);
 });
 
 it('follows references through several files, and back', async () => {
