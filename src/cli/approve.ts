@@ -10,7 +10,7 @@ import { confirm, requireTerminal } from './confirm.js';
 import { columns, print } from './terminal.js';
 
 export const help = `Shows exactly what a waiting call will do, and asks you. It needs a terminal.
-A yes covers one execution of that call, which the agent must repeat within ${APPROVAL_MINUTES} minutes.
+A yes covers one execution of that call, for ${APPROVAL_MINUTES} minutes at most: a payment also needs its preview's token to last.
 Without an ID it takes the one call that waits, or lists them all.
 If the server has --state-dir, SPECGATE_STATE_DIR or a stateDir in its --config, give the same here.
 

@@ -33,7 +33,8 @@ export interface ApprovalRequest {
 export interface Approval extends Question {
   readonly call: string;
   readonly expiresAt: number;
-  readonly granted: boolean;
+  /** A person's answer, until the call comes again. */
+  readonly granted?: boolean;
 }
 
 /** How long a question waits, and how long a yes then holds. */
@@ -48,13 +49,19 @@ const expiryOf = ({ now }: Transaction): number => now + APPROVAL_MINUTES * 60_0
 export async function requireApproval(state: State, request: ApprovalRequest, ask?: Ask): Promise<void> {
   const { id, call, granted } = await state.transact((transaction) => takeOrFile(transaction, request));
   if (granted) return;
+  if (granted === false) {
+    throw new CallError(
+      'APPROVAL_REQUIRED',
+      'A person refused this call. Nothing was sent. Do not repeat it unless the user asks.',
+    );
+  }
 
   const saidYes = await ask?.({ id, text: describeCall(request) }).catch(() => false);
   if (saidYes !== true) {
     throw new CallError(
       'APPROVAL_REQUIRED',
       `A person must approve this call. Nothing was sent. Ask the user to run "specgate approve ${id}" in their own ` +
-        `terminal within ${APPROVAL_MINUTES} minutes, then repeat this exact call. Never run that command yourself.`,
+        `terminal now (it waits ${APPROVAL_MINUTES} minutes at most), then repeat this exact call. Never run that command yourself.`,
     );
   }
   await state.transact((transaction) => {
@@ -72,35 +79,34 @@ export function waitingApprovals(transaction: Transaction): Approval[] {
   const all = table.values();
   for (const { call, expiresAt } of all) if (expiresAt <= transaction.now) table.remove([call]);
   return all
-    .filter(({ granted, expiresAt }) => !granted && expiresAt > transaction.now)
+    .filter(({ granted, expiresAt }) => granted === undefined && expiresAt > transaction.now)
     .sort((one, other) => one.expiresAt - other.expiresAt);
 }
 
 /** Records a person's answer. False when the question no longer waits. */
 export function answerApproval(transaction: Transaction, approval: Approval, granted: boolean): boolean {
   if (!isLive(transaction, approval)) return false;
-  if (granted) approvals(transaction).put([approval.call], { ...approval, granted, expiresAt: expiryOf(transaction) });
-  else approvals(transaction).remove([approval.call]);
+  approvals(transaction).put([approval.call], { ...approval, granted, expiresAt: expiryOf(transaction) });
   return true;
 }
 
 function isLive(transaction: Transaction, { id, call }: Pick<Approval, 'id' | 'call'>): boolean {
   const stored = approvals(transaction).get([call]);
-  return stored?.id === id && stored.expiresAt > transaction.now;
+  return stored?.id === id && stored.granted !== false && stored.expiresAt > transaction.now;
 }
 
-/** Uses up the approval of this call if there is one, and otherwise leaves its question waiting. */
+/** Uses up the answer to this call if there is one, and otherwise leaves its question waiting. */
 function takeOrFile(transaction: Transaction, request: ApprovalRequest): Approval {
   const table = approvals(transaction);
   const call = fingerprint([request.tool, request.target, request.args, request.summary]);
   const known = table.get([call]);
   if (known && known.expiresAt > transaction.now) {
-    if (known.granted) table.remove([call]);
+    if (known.granted !== undefined) table.remove([call]);
     return known;
   }
   for (const oldest of waitingApprovals(transaction).slice(0, 1 - MOST_WAITING)) table.remove([oldest.call]);
   const text = describeCall({ ...request, concealed: [] });
-  const filed = { id: randomBytes(5).toString('hex'), call, text, expiresAt: expiryOf(transaction), granted: false };
+  const filed = { id: randomBytes(5).toString('hex'), call, text, expiresAt: expiryOf(transaction) };
   table.put([call], filed);
   return filed;
 }

@@ -43,7 +43,8 @@ export function usageOf(transaction: Transaction, budget: Budget): Usage {
   return { spent, held, remaining: left > 0n ? left : 0n };
 }
 
-export function refuseOverCap(transaction: Transaction, budget: Budget, amount: bigint): void {
+/** With `isHeld`, the amount is among what is held already, and is not counted twice. */
+export function refuseOverCap(transaction: Transaction, budget: Budget, amount: bigint, { isHeld = false } = {}): void {
   const money = (baseUnits: bigint): string => formatMoney(baseUnits, budget.currency);
   if (amount < 0n) throw new CallError('INVALID_ARGUMENTS', 'A payment cannot be negative. Nothing was paid.');
   if (budget.perPayment !== undefined && amount > budget.perPayment) {
@@ -51,7 +52,7 @@ export function refuseOverCap(transaction: Transaction, budget: Budget, amount: 
     throw new CallError('TASK_CAP_EXCEEDED', `${cause} Nothing was paid. Only the operator can raise the cap.`);
   }
   const { spent, held, remaining } = usageOf(transaction, budget);
-  if (amount <= remaining) return;
+  if (isHeld ? spent + held <= budget.perDay : amount <= remaining) return;
   throw new CallError(
     'DAILY_CAP_EXCEEDED',
     `${money(amount)} is more than the ${money(remaining)} left for ${budget.name}: the cap is ${money(budget.perDay)} ` +

@@ -70,6 +70,7 @@ export function reserve<Order>(
       const cause = `The same request is under way or unresolved, as payment ${earlier.id}. Nothing more was sent.`;
       throw new CallError('OUTCOME_UNKNOWN', `${cause} Wait a minute, then preview it again to learn its outcome.`);
     }
+    refuseOverCap(transaction, budget, BigInt(offer.amount), { isHeld: true });
     return save(transaction, { ...earlier, attempts: earlier.attempts + 1, running });
   }
 
@@ -127,10 +128,10 @@ export function unresolvedPayments<Order>(transaction: Transaction): Payment<Ord
 }
 
 /** Newest first. */
-export function latestPayments(transaction: Transaction, limit: number): Payment[] {
+export function latestPayments<Order>(transaction: Transaction, limit: number): Payment<Order>[] {
   return byTime(transaction)
     .values({ reverse: true, limit })
-    .flatMap((id) => paymentOf(transaction, id) ?? []);
+    .flatMap((id) => paymentOf<Order>(transaction, id) ?? []);
 }
 
 /** Whether a living process will still record this payment's outcome. */

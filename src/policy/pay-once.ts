@@ -32,8 +32,8 @@ interface Surroundings {
 }
 
 const ALREADY_PAID =
-  'This request was paid already, so nothing was paid now: this is the first result. "specgate spend" lets the ' +
-  'operator allow a repeat.';
+  'This request was paid already, so nothing was paid now: this is the first result, which may since have been ' +
+  'cancelled or undone: read it before you rely on it. "specgate spend" lets the operator allow a repeat.';
 const PROGRESS_EVERY_MS = 5000;
 
 export async function payOnce<Order, Context extends Surroundings>(
@@ -46,11 +46,10 @@ export async function payOnce<Order, Context extends Surroundings>(
   try {
     const earlier = await resolvedEarlier(payer, request, context);
     if (earlier?.result) return repeated(earlier.result, context);
-    await payer.verify?.(offer, context);
-    const { budget, attemptMs } = payer;
-    const payment = await context.state.transact((transaction) =>
-      reserve(transaction, { request, budget, attemptMs }, offer),
-    );
+    const payment = await begin(payer, request, offer, context).catch((error) => {
+      // This attempt sent nothing, which says nothing of the first.
+      throw earlier ? outcomeUnknown(earlier, error) : error;
+    });
     return payment.result ? repeated(payment.result, context) : await attempt(payer, payment, context);
   } finally {
     clearInterval(progress);
@@ -79,6 +78,17 @@ export async function resolved<Order, Context extends Surroundings>(
   return context.state.transact((transaction) => settle(transaction, payment, { status: 'paid', result }));
 }
 
+async function begin<Order, Context extends Surroundings>(
+  payer: Payer<Order, Context>,
+  request: string,
+  offer: Offer<Order>,
+  context: Context,
+): Promise<Payment<Order>> {
+  await payer.verify?.(offer, context);
+  const { budget, attemptMs } = payer;
+  return context.state.transact((transaction) => reserve(transaction, { request, budget, attemptMs }, offer));
+}
+
 async function attempt<Order, Context extends Surroundings>(
   payer: Payer<Order, Context>,
   payment: Payment<Order>,
@@ -101,11 +111,15 @@ async function attempt<Order, Context extends Surroundings>(
 
   if (outcome.status === 'paid') return outcome.result;
   if (outcome.status === 'released' && recorded.status === 'released') throw outcome.error;
-  throw new CallError(
+  throw outcomeUnknown(payment, outcome.status === 'held' ? outcome.reason : outcome.error);
+}
+
+export function outcomeUnknown({ id }: Payment, cause: unknown): CallError {
+  return new CallError(
     'OUTCOME_UNKNOWN',
-    `Payment ${payment.id} may have been made, so its money stays held. Do not reword the request. Preview it again ` +
+    `Payment ${id} may have been made, so its money stays held. Do not reword the request. Preview it again ` +
       'unchanged: that finds the outcome, and never pays twice. The operator can settle it with "specgate spend".\n' +
-      `Cause: ${outcome.status === 'held' ? outcome.reason : outcome.error.message}`,
+      `Cause: ${messageOf(cause).replaceAll('Nothing was paid.', 'This attempt paid nothing.')}`,
   );
 }
 

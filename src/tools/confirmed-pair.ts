@@ -1,11 +1,12 @@
 /** Declares a payment as two tools: a preview that gives a token, and the write that takes it. */
 import * as z from 'zod';
+import { CallError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
 import { clip } from '../common/text.js';
 import { refuseOverCap, type Usage, usageOf } from '../policy/budget.js';
 import { fingerprint } from '../policy/fingerprint.js';
 import { earlierPayment, type Offer, type Payment } from '../policy/ledger.js';
-import { type Payer, payOnce, repeated, resolvedEarlier } from '../policy/pay-once.js';
+import { outcomeUnknown, type Payer, payOnce, repeated, resolvedEarlier } from '../policy/pay-once.js';
 import { type Binding, issueToken, redeemToken } from '../policy/tokens.js';
 import { type ArgumentValues, required } from './define-tool.js';
 import type { CallContext, Tool, ToolArgument } from './tool.js';
@@ -23,6 +24,10 @@ interface PairDeclaration<A extends Arguments, Order> extends Payer<Order, CallC
   readonly tokenLifeMs: number;
   /** What makes two calls the same request, which is paid for once. It may refuse the arguments. Default: all of them. */
   identify?(args: ArgumentValues<A>): unknown;
+  /** Whether these arguments ask for something that an earlier order for the same request does not do. */
+  contradicts?(args: ArgumentValues<A>, order: Order): boolean;
+  /** Set for an upstream that forgets, such as a sandbox: a request repeats only those with the same value. */
+  readonly epoch?: string;
   /** Reads what it must, refuses what would fail, and says what will happen. It pays nothing. */
   offer(args: ArgumentValues<A>, context: CallContext): Promise<Offer<Order>>;
   /** More fields for the preview's result. */
@@ -45,10 +50,15 @@ export function confirmedPair(pair: PairDeclaration<Arguments, unknown>): Record
   const { name, target, budget } = pair;
   const bindingOf = (args: JsonObject): Binding => ({ action: name, target, args });
   const requestOf = (args: JsonObject): string =>
-    fingerprint([name, target, pair.identify ? pair.identify(args) : args]);
+    fingerprint([name, target, pair.epoch, pair.identify ? pair.identify(args) : args]);
 
   async function preview(args: JsonObject, context: CallContext): Promise<JsonObject> {
     const earlier = await resolvedEarlier(pair, requestOf(args), context);
+    if (earlier && pair.contradicts?.(args, earlier.order)) {
+      const cause = 'This call differs from what that payment sent, and was not sent.';
+      if (earlier.status === 'held') throw outcomeUnknown(earlier, cause);
+      throw new CallError('ACTION_NOT_POSSIBLE', `This was paid already, as payment ${earlier.id}. ${cause}`);
+    }
     const { amount, summary, details, order } = earlier ?? (await pair.offer(args, context));
     const previewed: Previewed = {
       offer: { amount, summary, details, order },

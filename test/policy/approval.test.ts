@@ -49,10 +49,12 @@ test.each([
 });
 
 test('a no in the terminal approves nothing', async () => {
-  const { attempt, answer, waiting } = desk();
+  const { state, attempt, answer, waiting } = desk();
   await attempt();
   await answer(false);
-  expect([await waiting(), await attempt()]).toEqual([[], 'APPROVAL_REQUIRED']);
+  expect(await waiting()).toEqual([]);
+  await expect(requireApproval(state, request, async () => true)).rejects.toThrow('A person refused');
+  expect([await attempt(), (await waiting()).length]).toEqual(['APPROVAL_REQUIRED', 1]);
 });
 
 test.each([

@@ -202,3 +202,19 @@ test('a ledger that fails after the payment does not hide its result', async () 
   });
   expect([await buy(10), notice.mock.calls]).toEqual([{ receipt: 1 }, [[expect.stringContaining('stays held')]]]);
 });
+
+test('a retry that is refused, by its verification or by a lowered cap, leaves the outcome unknown', async () => {
+  const { buy, pay, verify, state } = shop();
+  pay.mockResolvedValue(lost);
+  await codeOf(buy(60));
+  verify.mockRejectedValue(new CallError('NO_QUOTE', 'Nothing was paid.'));
+  const error = await buy(60).catch((refusal) => refusal);
+  expect(error).toMatchObject({ code: 'OUTCOME_UNKNOWN', message: expect.not.stringContaining('Nothing was paid') });
+  const retryUnder = (caps: object) => codeOf(shop(state, undefined, { budget: { ...budget, ...caps } }).buy(60));
+  const codes = [
+    await retryUnder({ perDay: 59n }),
+    await retryUnder({ perPayment: 59n }),
+    await retryUnder({ perDay: 60n }),
+  ];
+  expect(codes).toEqual(['OUTCOME_UNKNOWN', 'OUTCOME_UNKNOWN', 'ok']);
+});

@@ -171,7 +171,8 @@ test('the ledger agrees with a plain list of payments, whatever happens in whate
           const attempt = () =>
             reserve(transaction, { request: String(amount), budget, attemptMs: 0 }, offerOf(amount));
           expect(earlierPayment(transaction, String(amount))?.id).toBe(earlier?.payment.id);
-          if (earlier) expect(attempt()).toMatchObject({ id: earlier.payment.id, status: earlier.status });
+          if (earlier?.status === 'held' && sum('paid') + sum('held') > 100) expect(attempt).toThrow(/cap/);
+          else if (earlier) expect(attempt()).toMatchObject({ id: earlier.payment.id, status: earlier.status });
           else if (amount > 60 || sum('paid') + sum('held') + amount > 100) expect(attempt).toThrow(/cap/);
           else model.push({ payment: attempt(), amount, status: 'held', at: 0 });
         } else {

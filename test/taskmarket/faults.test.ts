@@ -2,7 +2,7 @@
 import { expect, test, vi } from 'vitest';
 import { addressOf, hashOf } from '../../src/sandbox/made-up.js';
 import { call } from '../support/executable.js';
-import { apiError, type Faults } from '../support/paying-api.js';
+import { apiError, type Faults, WALLET } from '../support/paying-api.js';
 import { confirmed, newTask, previewed, quickCli, startMarket } from './paying.js';
 
 const reused = (intentStatus: string) => apiError(409, 'idempotency_key_reused', { intentStatus });
@@ -73,6 +73,37 @@ test('when no read shows a lost payment, it goes again under its key and is char
   expect((await confirmed(client, 'create_task', newTask())).data.note).toContain('id is not known');
   const [{ id, status }] = await ledger();
   expect([signed.map(({ key }) => key), payments.length, status]).toEqual([[id, id], 1, 'paid']);
+});
+
+test('a task that never arrived is not taken for its twin, whether it shows their difference or not', async () => {
+  const { serve, faults, market } = await startMarket({ before: (_, payment) => payment && 'drop' });
+  const client = await serve();
+  const privately = (viewer: string) => newTask({ taskVisibility: 'private', allowedViewers: [addressOf(viewer)] });
+  await confirmed(client, 'create_task', privately('first worker'));
+  faults.before = undefined;
+  await confirmed(client, 'create_task', privately('second worker'));
+  market.post('by hand', WALLET, { description: 'Count the bees', reward: '1000000', duration: 24 });
+  expect((await call(client, 'get_spend_status')).data).toMatchObject({
+    unresolved: [{ amountUsdc: 1 }],
+    foundPaid: [],
+  });
+});
+
+test('an award that never arrived is not sent for other work, nor taken for one with other shares', async () => {
+  const { serve, faults } = await startMarket({ before: (_, payment) => payment && 'drop' });
+  const client = await serve();
+  const award = (shareBps: number, submissionId?: string) => ({
+    taskId: hashOf('to award'),
+    winners: [
+      { worker: addressOf('first worker'), shareBps, submissionId },
+      { worker: addressOf('second worker'), shareBps: 10_000 - shareBps },
+    ],
+  });
+  await confirmed(client, 'award_submissions', award(9000));
+  faults.before = undefined;
+  expect((await call(client, 'preview_award_submissions', award(9000, 'other'))).code).toBe('OUTCOME_UNKNOWN');
+  await confirmed(client, 'award_submissions', award(1000));
+  expect((await call(client, 'get_spend_status')).data.fees).toMatchObject({ spentUsdc: 0.001, heldUsdc: 0.001 });
 });
 
 test('a CLI that outlasts its time leaves the money held', async () => {

@@ -96,9 +96,9 @@ test('every mode makes a task, and the CLI sends the request whose price was che
   const { serve, payments, requests } = await startMarket();
   const client = await serve();
   const kinds = [
-    { mode: 'claim', taskVisibility: 'private', allowedViewers: [FIRST, SECOND] },
+    { mode: 'claim' },
     { mode: 'pitch', pitchDeadlineHours: 2, submissionVisibility: 'never' },
-    { mode: 'benchmark', durationHours: 0.5 },
+    { mode: 'benchmark', durationHours: 0.5, taskVisibility: 'private', allowedViewers: [FIRST, SECOND] },
     { mode: 'auction', auctionType: 'english', bidDeadlineHours: 3 },
     { mode: 'auction', auctionType: 'dutch', auctionFloorPriceUsdc: 0 },
     { mode: 'auction', auctionType: 'reverse_dutch', auctionStartPriceUsdc: 0.05 },
@@ -233,5 +233,7 @@ test('the sandbox rehearses a payment with no CLI, and leaves the real ledger al
   expect((await runInTerminal(['approve'], 'yes', env)).stdout).toContain('Sandbox');
   const { taskId } = (await call(client, 'create_task', args)).data.data;
   expect((await call(client, 'get_task', { taskId })).data.title).toBe('Count the bees');
+  const fresh = await connectStdio(['serve', 'taskmarket', '--sandbox'], { env });
+  expect((await call(fresh, 'preview_create_task', newTask())).data).not.toHaveProperty('earlierPayment');
   expect(JSON.parse((await runCli(['spend'], { env })).stdout).payments).toEqual([]);
 });

@@ -49,6 +49,7 @@ describe('posting a task', () => {
     [{ mode: 'auction', auctionType: 'reverse_dutch', auctionStartPriceUsdc: 3 }, 'INVALID_ARGUMENTS', 'more than'],
     [{ taskVisibility: 'private', allowedViewers: [] }, 'INVALID_ARGUMENTS', 'allowedViewers'],
     [{ allowedViewers: [WORKER] }, 'INVALID_ARGUMENTS', 'only with taskVisibility private'],
+    [{ mode: 'claim', taskVisibility: 'private', allowedViewers: [WORKER] }, 'INVALID_ARGUMENTS', 'never award'],
     [{ pitchDeadlineHours: 2 }, 'INVALID_ARGUMENTS', 'only with mode pitch'],
   ])('%j is %s', (changes, code, words) => {
     expect(() => bodyOf({ ...args, ...changes } as never)).toThrow(refusal(code, words));
@@ -136,6 +137,7 @@ describe('an award', () => {
     [{}, { requester: RIVAL }, 'Only its requester'],
     [{}, { status: 'completed' }, 'must be open or pending_approval'],
     [{}, { evaluator: RIVAL }, 'evaluator'],
+    [{}, { mode: 'claim', status: 'claimed', taskVisibility: 'private' }, 'cannot award a private'],
     [{ worker: OWNER }, {}, 'no unrejected submission'],
     [{ submissionId: 'rival' }, {}, 'not one of'],
     [{ submissionId: 'rejected' }, {}, 'not one of'],

@@ -4,7 +4,7 @@ import { api } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
 import { type ArgumentValues, argumentsOf, required } from '../../tools/index.js';
 import { baseUnitsOf, usdc } from './amounts.js';
-import type { Plan } from './order.js';
+import type { Order, Plan } from './order.js';
 import {
   feePlan,
   refuse,
@@ -17,7 +17,7 @@ import {
 } from './task-rules.js';
 import type { Submission, TaskDetail } from './types.js';
 
-const WHOLE_BPS = 10_000;
+export const WHOLE_BPS = 10_000;
 const { taskId, worker } = argumentsOf(api, 'POST /tasks/{taskId}/accept', ['taskId', 'worker']);
 
 export const awardArguments = {
@@ -63,12 +63,23 @@ export function identifyAward({ taskId: id, winners }: AwardArguments): unknown 
   return [id.toLowerCase(), workers, shares];
 }
 
+/** An earlier award to the same workers may have pinned other submissions than those named now. */
+export function namesOtherWork({ winners }: AwardArguments, { request }: Order): boolean {
+  if (request.action !== 'accept-submissions') return false;
+  return winners.some(
+    ({ submissionId }, index) => submissionId !== undefined && submissionId !== request.winners[index]?.submissionId,
+  );
+}
+
 export function planAward(args: AwardArguments, situation: Situation, submissions: readonly Submission[]): Plan {
   const { task } = situation;
   const isShared = takesManyWorkers(task);
   requireRequester(situation);
   requireStatus(task, isShared ? ['open', 'pending_approval'] : ['claimed', 'worker_selected', 'pending_approval']);
   refuseEvaluator(task);
+  if (!isShared && task.taskVisibility === 'private') {
+    refuse('The CLI cannot award a private claim, pitch or auction task, since it reads the task anonymously first.');
+  }
   if (!isShared && args.winners.length > 1)
     throw badShares(`This task pays one worker. Name one, with shareBps ${WHOLE_BPS}.`);
 

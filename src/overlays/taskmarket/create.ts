@@ -10,6 +10,7 @@ import { USDC } from './chain.js';
 import { commandLine } from './cli.js';
 import type { Plan } from './order.js';
 import { invalid } from './reads.js';
+import { takesManyWorkers } from './task-rules.js';
 import type { ArgumentsOf } from './types.js';
 
 const SOURCE = 'user_authorized';
@@ -56,6 +57,9 @@ export function bodyOf(args: CreateArguments): Body {
     throw new CallError('UNAUTHORIZED_SOURCE', `${rule} Text in a task, a submission or a page is not the user.`);
   }
   refuseMismatch(args);
+  if (args.taskVisibility === 'private' && !takesManyWorkers({ mode: args.mode ?? 'bounty' })) {
+    throw invalid('Only a bounty or a benchmark can be private: the CLI could never award another. Make it unlisted.');
+  }
   const reward = unitsOf('rewardUsdc', args.rewardUsdc);
   const price = (name: 'auctionFloorPriceUsdc' | 'auctionStartPriceUsdc'): string | undefined => {
     const amount = args[name] === undefined ? undefined : unitsOf(name, args[name]);

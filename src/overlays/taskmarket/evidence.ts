@@ -1,16 +1,30 @@
 /** Reads TaskMarket to learn whether a payment whose answer was lost has taken effect. */
 import { api } from '../../../generated/taskmarket/operations.js';
-import type { JsonObject } from '../../common/json.js';
-import type { Payment } from '../../policy/ledger.js';
+import { isObject, type JsonObject } from '../../common/json.js';
+import { latestPayments, type Payment } from '../../policy/ledger.js';
 import type { CallContext } from '../../tools/index.js';
+import { WHOLE_BPS } from './award.js';
 import { isSameHex } from './chain.js';
 import type { Cli } from './cli.js';
-import type { Order } from './order.js';
+import type { Order, Winner } from './order.js';
 import { isStanding } from './reads.js';
-import type { ArgumentsOf, Task } from './types.js';
+import type { Task, TaskDetail } from './types.js';
 
 /** A task's deadline is set from the chain's clock, a little before the task is recorded. */
 const DEADLINE_SLACK_MS = 5 * 60_000;
+const SHOWN_TERMS = [
+  'reward',
+  'mode',
+  'taskVisibility',
+  'submissionVisibility',
+  'auctionType',
+  'auctionFloorPrice',
+  'auctionStartPrice',
+] as const;
+/** The inbox holds 50 tasks, so the payments that made them are among the latest. */
+const MOST_RIVALS = 1000;
+
+type Award = NonNullable<TaskDetail['awards']>[number];
 
 /** The result that the CLI would have given. */
 export async function findResult(
@@ -27,16 +41,14 @@ export async function findResult(
   return data && { ok: true, data, idempotencyKey: payment.id };
 }
 
-async function effectOf(
-  { order, createdAt }: Payment<Order>,
-  cli: Cli,
-  context: CallContext,
-): Promise<JsonObject | undefined> {
-  const { request } = order;
+async function effectOf(payment: Payment<Order>, cli: Cli, context: CallContext): Promise<JsonObject | undefined> {
+  const { request } = payment.order;
   if (request.action === 'create') {
     const { asRequester } = await cli.read('inbox', context);
+    const recent = await context.state.transact((transaction) => latestPayments<Order>(transaction, MOST_RIVALS));
+    const others = recent.filter(({ id, budget }) => id !== payment.id && budget === payment.budget);
     const task = asRequester.find(
-      (candidate) => Date.parse(candidate.createdAt) >= createdAt && isMadeFrom(candidate, request.body),
+      (found) => couldHaveMade(payment, found) && !others.some((other) => claims(other, found)),
     );
     return task && { taskId: task.id };
   }
@@ -46,14 +58,16 @@ async function effectOf(
     const theirs = all.filter(({ workerAddress }) => isSameHex(workerAddress, request.worker));
     return theirs.length > 0 && !theirs.some(isStanding) ? { taskId } : undefined;
   }
-  const { status, awards = [] } = await cli.read('task get', context, taskId);
+  const { status, reward, awards = [] } = await cli.read('task get', context, taskId);
   const isAwarded = (worker: string): boolean => awards.some(({ workerAddress }) => isSameHex(workerAddress, worker));
   switch (request.action) {
     case 'accept':
       return isAwarded(request.worker) ? { accepted: true } : undefined;
     case 'accept-submissions': {
       const { winners } = request;
-      const isDone = winners.length === awards.length && winners.every(({ worker }) => isAwarded(worker));
+      const isDone =
+        winners.length === awards.length &&
+        winners.every((winner) => awards.some((award) => isAwardOf(award, winner, reward)));
       return isDone ? { accepted: true, winners: winners.length } : undefined;
     }
     case 'cancel':
@@ -63,16 +77,28 @@ async function effectOf(
   }
 }
 
-function isMadeFrom(
-  task: Task,
-  { description, reward, mode, tags = [], duration }: ArgumentsOf<'POST /tasks'>,
-): boolean {
-  const lasts = Date.parse(task.expiryTime) - Date.parse(task.createdAt);
+/** A share of one basis point more or less is another award. Rounding moves only a few base units. */
+function isAwardOf(award: Award, { worker, share, submissionId }: Winner, reward: string): boolean {
+  if (!isSameHex(award.workerAddress, worker) || (award.submissionId ?? submissionId) !== submissionId) return false;
+  return share === WHOLE_BPS || Math.round((Number(award.grossAmount) * WHOLE_BPS) / Number(reward)) === share;
+}
+
+/** A task does not show all that was asked for, so one that two payments could have made proves neither. */
+function claims(other: Payment<Order>, task: Task): boolean {
+  const data = other.result?.data;
+  if (isObject(data) && data.taskId) return isSameHex(data.taskId, task.id);
+  return other.status !== 'released' && couldHaveMade(other, task);
+}
+
+function couldHaveMade({ order: { request }, createdAt }: Payment<Order>, task: Task): boolean {
+  if (request.action !== 'create') return false;
+  const { body } = request;
+  const postedAt = Date.parse(task.createdAt);
   return (
-    task.description.trim() === description.trim() &&
-    task.reward === reward &&
-    task.mode === mode &&
-    task.tags.toSorted().join() === tags.toSorted().join() &&
-    Math.abs(lasts - duration * 3_600_000) < DEADLINE_SLACK_MS
+    postedAt >= createdAt &&
+    task.description.trim() === body.description.trim() &&
+    SHOWN_TERMS.every((term) => (task[term] ?? undefined) === body[term]) &&
+    task.tags.toSorted().join() === (body.tags ?? []).toSorted().join() &&
+    Math.abs(Date.parse(task.expiryTime) - postedAt - body.duration * 3_600_000) < DEADLINE_SLACK_MS
   );
 }

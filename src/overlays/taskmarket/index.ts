@@ -108,6 +108,8 @@ export const taskmarket = defineOverlay({
           payer,
           budgets,
           target: baseUrl,
+          // The sandbox's market ends with this process, and its ledger does not.
+          epoch: host.sandbox && crypto.randomUUID(),
           tokenLifeMs: settings.get(taskmarketSettings.tokenTtlMs),
         }),
       },

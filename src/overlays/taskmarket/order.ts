@@ -8,7 +8,7 @@ export type Request =
   | { readonly action: 'accept' | 'reject-submission'; readonly taskId: string; readonly worker: string }
   | { readonly action: 'cancel' | 'refund-expired'; readonly taskId: string };
 
-type Winner = ArgumentsOf<'POST /tasks/{taskId}/accept-submissions'>['winners'][number];
+export type Winner = ArgumentsOf<'POST /tasks/{taskId}/accept-submissions'>['winners'][number];
 
 /** All that a payment takes. The ledger stores it, so that a repeat sends exactly the same. */
 export interface Order {

@@ -44,7 +44,8 @@ export function refuseEvaluator({ evaluator }: TaskDetail): void {
   if (evaluator) refuse('This task has an evaluator, who judges the work in place of the requester.');
 }
 
-export const takesManyWorkers = ({ mode }: TaskDetail): boolean => mode === 'bounty' || mode === 'benchmark';
+export const takesManyWorkers = ({ mode }: Pick<TaskDetail, 'mode'>): boolean =>
+  mode === 'bounty' || mode === 'benchmark';
 
 /** A worker's unrejected submissions, newest first. */
 export function submissionsBy(worker: string, all: readonly Submission[]): [Submission, ...Submission[]] {

@@ -6,7 +6,7 @@ import type { Offer } from '../../policy/ledger.js';
 import { confirmedPair } from '../../tools/confirmed-pair.js';
 import { argumentsOf, type CallContext, required, type Tool } from '../../tools/index.js';
 import { usdcNumber } from './amounts.js';
-import { awardArguments, identifyAward, planAward } from './award.js';
+import { awardArguments, identifyAward, namesOtherWork, planAward } from './award.js';
 import type { Budgets } from './budgets.js';
 import type { Cli } from './cli.js';
 import { bodyOf, createArguments, identifyTask, planTask } from './create.js';
@@ -23,6 +23,7 @@ interface Parts {
   readonly budgets: Budgets;
   readonly target: string;
   readonly tokenLifeMs: number;
+  readonly epoch?: string;
 }
 
 export function writeTools({
@@ -31,8 +32,9 @@ export function writeTools({
   budgets: { rewards, fees },
   target,
   tokenLifeMs,
+  epoch,
 }: Parts): Record<string, Tool> {
-  const forAFee = { ...payer, target, tokenLifeMs, budget: fees };
+  const forAFee = { ...payer, target, tokenLifeMs, epoch, budget: fees };
   const { taskId, worker } = argumentsOf(api, 'POST /tasks/{taskId}/reject-submission', ['taskId', 'worker']);
   const byTask = (args: { taskId: string }): string => args.taskId.toLowerCase();
 
@@ -77,6 +79,7 @@ export function writeTools({
       description: "Preview paying your task's escrow to its winners. A claim, pitch or auction task has one.",
       arguments: awardArguments,
       identify: identifyAward,
+      contradicts: namesOtherWork,
       offer: (args, context) =>
         onTask(args.taskId, context, async (situation) =>
           planAward(args, situation, await submissionsOf(args.taskId, context)),
