@@ -11,8 +11,8 @@ const root = import.meta.dirname;
 const pure = (expression: string): string => `/* @__PURE__ */ (() => ${expression})()`;
 
 /** What runs between the spawn and the answer to `tools/list`. */
-const START_UP = ['src/cli/run.ts', 'src/cli/serve.ts', 'src/mcp/stdio.ts', 'src/app/spec/index.ts'].map((file) =>
-  join(root, file),
+const START_UP = ['src/cli/run.ts', 'src/cli/commands/serve.ts', 'src/mcp/stdio.ts', 'src/app/spec/index.ts'].map(
+  (file) => join(root, file),
 );
 
 /**

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { knownOverlays, settingTreeOf } from '../app/setup.js';
 import type { Overlay } from '../tools/overlay.js';
 import { type CommandContext, projectApiOf } from './command.js';
-import { commands, DEFAULT_COMMAND, type Listing } from './commands.js';
+import { commands, DEFAULT_COMMAND, type Listing } from './command-list.js';
 import { columns } from './terminal.js';
 
 type Example = readonly [args: string, purpose: string];

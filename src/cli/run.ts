@@ -5,7 +5,7 @@ import { CallError, ConfigError, messageOf } from '../common/errors.js';
 import { suggestion } from '../common/suggest.js';
 import type { Overlay } from '../tools/overlay.js';
 import type { CommandContext } from './command.js';
-import { commands, DEFAULT_COMMAND } from './commands.js';
+import { commands, DEFAULT_COMMAND } from './command-list.js';
 import { print, warn } from './terminal.js';
 
 const BAD_SETUP = 2;

@@ -1,16 +1,16 @@
-import { assembleFully } from '../app/assemble.js';
-import { httpOptionsOf } from '../app/http-options.js';
-import { SERVER_INFO } from '../app/version.js';
-import { batchedLines } from '../common/batched-lines.js';
-import { ConfigError } from '../common/errors.js';
-import { httpSettings } from '../mcp/http-settings.js';
-import { generalSettings } from '../settings/general.js';
-import type { Setting, Settings } from '../settings/setting.js';
-import type { Gate } from '../tools/gate.js';
-import type { CommandContext } from './command.js';
-import { readCommandLine } from './command-line.js';
-import { commands } from './commands.js';
-import { warn } from './terminal.js';
+import { assembleFully } from '../../app/assemble.js';
+import { httpOptionsOf } from '../../app/http-options.js';
+import { SERVER_INFO } from '../../app/version.js';
+import { batchedLines } from '../../common/batched-lines.js';
+import { ConfigError } from '../../common/errors.js';
+import { httpSettings } from '../../mcp/http-settings.js';
+import { generalSettings } from '../../settings/general.js';
+import type { Setting, Settings } from '../../settings/setting.js';
+import type { Gate } from '../../tools/gate.js';
+import type { CommandContext } from '../command.js';
+import { readCommandLine } from '../command-line.js';
+import { commands } from '../command-list.js';
+import { warn } from '../terminal.js';
 
 export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
   const setup = await readCommandLine(argv, context);
@@ -31,12 +31,12 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
 async function serveOverStdio(gate: Gate): Promise<void> {
   if (process.stdin.isTTY)
     warn(`${gate.tools.length} tools wait for an MCP client on stdin. To try one: specgate --help`);
-  const { serveStdio } = await import('../mcp/stdio.js');
+  const { serveStdio } = await import('../../mcp/stdio.js');
   await serveStdio(gate, SERVER_INFO);
 }
 
 async function serveOverHttp(gate: Gate, settings: Settings): Promise<void> {
-  const { listenHttp } = await import('../mcp/http/index.js');
+  const { listenHttp } = await import('../../mcp/http/index.js');
   // The listeners stay, so that a second signal cannot cut a payment short.
   const stopped = new Promise((stop) => process.on('SIGTERM', stop).on('SIGINT', stop));
   const server = await listenHttp(gate, SERVER_INFO, httpOptionsOf(settings));

@@ -1,18 +1,25 @@
-import { stateDirOf } from '../app/setup.js';
-import { ConfigError } from '../common/errors.js';
-import type { JsonObject } from '../common/json.js';
-import { clip } from '../common/text.js';
-import { allowRepeat, latestPayments, type Payment, paymentOf, settle, unresolvedPayments } from '../policy/ledger.js';
-import { formatMoney } from '../policy/money.js';
-import { openState, type State, type Transaction } from '../policy/state.js';
-import { oneLine } from '../privacy/invisible.js';
-import { generalSettings } from '../settings/general.js';
-import type { Setting } from '../settings/setting.js';
-import { wholeNumber } from '../settings/types.js';
-import type { CommandContext } from './command.js';
-import { readCommandLine } from './command-line.js';
-import { confirm, requireTerminal } from './confirm.js';
-import { columns, jsonFlag, print, wantsJson } from './terminal.js';
+import { stateDirOf } from '../../app/setup.js';
+import { ConfigError } from '../../common/errors.js';
+import type { JsonObject } from '../../common/json.js';
+import { clip } from '../../common/text.js';
+import {
+  allowRepeat,
+  latestPayments,
+  type Payment,
+  paymentOf,
+  settle,
+  unresolvedPayments,
+} from '../../policy/ledger.js';
+import { formatMoney } from '../../policy/money.js';
+import { openState, type State, type Transaction } from '../../policy/state.js';
+import { oneLine } from '../../privacy/invisible.js';
+import { generalSettings } from '../../settings/general.js';
+import type { Setting } from '../../settings/setting.js';
+import { wholeNumber } from '../../settings/types.js';
+import type { CommandContext } from '../command.js';
+import { readCommandLine } from '../command-line.js';
+import { confirm, requireTerminal } from '../confirm.js';
+import { columns, jsonFlag, print, wantsJson } from '../terminal.js';
 
 export const help = `  specgate spend             The latest payments (--limit N), and all whose outcome is unknown
   specgate spend paid ID     Record that a held payment was made

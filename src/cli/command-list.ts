@@ -18,7 +18,7 @@ export const commands: ReadonlyMap<string, Listing> = new Map<string, Listing>([
       usage: '[UPSTREAM...]',
       summary: 'Serve MCP over stdio or HTTP (the default)',
       serves: true,
-      load: () => import('./serve.js'),
+      load: () => import('./commands/serve.js'),
     },
   ],
   [
@@ -27,7 +27,7 @@ export const commands: ReadonlyMap<string, Listing> = new Map<string, Listing>([
       usage: '[UPSTREAM...] [TOOL]',
       summary: 'List the tools and the decision on each, or describe one',
       serves: true,
-      load: () => import('./tools.js'),
+      load: () => import('./commands/tools.js'),
     },
   ],
   [
@@ -36,16 +36,19 @@ export const commands: ReadonlyMap<string, Listing> = new Map<string, Listing>([
       usage: '[UPSTREAM...] TOOL [JSON]',
       summary: 'Call a tool, through the same guards',
       serves: true,
-      load: () => import('./call.js'),
+      load: () => import('./commands/call.js'),
     },
   ],
-  ['approve', { usage: '[ID]', summary: 'Approve a call that waits for a person', load: () => import('./approve.js') }],
+  [
+    'approve',
+    { usage: '[ID]', summary: 'Approve a call that waits for a person', load: () => import('./commands/approve.js') },
+  ],
   [
     'spend',
     {
       usage: '[paid|unpaid|repeat ID]',
       summary: 'Show the payments, and settle one whose outcome is unknown',
-      load: () => import('./spend.js'),
+      load: () => import('./commands/spend.js'),
     },
   ],
   [
@@ -54,7 +57,7 @@ export const commands: ReadonlyMap<string, Listing> = new Map<string, Listing>([
       usage: 'CLIENT [UPSTREAM...]',
       summary: 'Print the set-up for an MCP client',
       serves: true,
-      load: () => import('./config.js'),
+      load: () => import('./commands/config.js'),
     },
   ],
   [
@@ -63,12 +66,19 @@ export const commands: ReadonlyMap<string, Listing> = new Map<string, Listing>([
       usage: '[UPSTREAM...]',
       summary: 'Show the settings in force, and check each upstream',
       serves: true,
-      load: () => import('./doctor.js'),
+      load: () => import('./commands/doctor.js'),
     },
   ],
-  ['init', { usage: '--spec FILE DIR', summary: 'Make a project for your own API', load: () => import('./init.js') }],
+  [
+    'init',
+    { usage: '--spec FILE DIR', summary: 'Make a project for your own API', load: () => import('./commands/init.js') },
+  ],
   [
     'generate',
-    { usage: '', summary: 'Generate clients and tool schemas from the specs', load: () => import('./generate.js') },
+    {
+      usage: '',
+      summary: 'Generate clients and tool schemas from the specs',
+      load: () => import('./commands/generate.js'),
+    },
   ],
 ]);

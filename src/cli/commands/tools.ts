@@ -1,12 +1,12 @@
-import { assembleFully } from '../app/assemble.js';
-import { knownOverlays } from '../app/setup.js';
-import type { JsonSchema } from '../common/json.js';
-import { oneLine } from '../privacy/invisible.js';
-import { type Entry, exposedEntry, isExposed } from '../tools/catalogue.js';
-import type { ListedTool } from '../tools/gate.js';
-import type { CommandContext } from './command.js';
-import { readCommandLine } from './command-line.js';
-import { columns, jsonFlag, print, wantsJson, warn } from './terminal.js';
+import { assembleFully } from '../../app/assemble.js';
+import { knownOverlays } from '../../app/setup.js';
+import type { JsonSchema } from '../../common/json.js';
+import { oneLine } from '../../privacy/invisible.js';
+import { type Entry, exposedEntry, isExposed } from '../../tools/catalogue.js';
+import type { ListedTool } from '../../tools/gate.js';
+import type { CommandContext } from '../command.js';
+import { readCommandLine } from '../command-line.js';
+import { columns, jsonFlag, print, wantsJson, warn } from '../terminal.js';
 
 export const help = 'Prints JSON when piped, or with --json.';
 

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
-import { stateDirOf } from '../app/setup.js';
-import { ConfigError } from '../common/errors.js';
-import { clip } from '../common/text.js';
-import { APPROVAL_MINUTES, type Approval, answerApproval, waitingApprovals } from '../policy/approval.js';
-import { openState, type State } from '../policy/state.js';
-import type { CommandContext } from './command.js';
-import { readCommandLine } from './command-line.js';
-import { confirm, requireTerminal } from './confirm.js';
-import { columns, print } from './terminal.js';
+import { stateDirOf } from '../../app/setup.js';
+import { ConfigError } from '../../common/errors.js';
+import { clip } from '../../common/text.js';
+import { APPROVAL_MINUTES, type Approval, answerApproval, waitingApprovals } from '../../policy/approval.js';
+import { openState, type State } from '../../policy/state.js';
+import type { CommandContext } from '../command.js';
+import { readCommandLine } from '../command-line.js';
+import { confirm, requireTerminal } from '../confirm.js';
+import { columns, print } from '../terminal.js';
 
 export const help = `Shows exactly what a waiting call will do, and asks you. It needs a terminal.
 A yes covers one execution of that call, for ${APPROVAL_MINUTES} minutes at most: a payment also needs its preview's token to last.

@@ -1,16 +1,16 @@
 /** Makes a project for the user's own API. */
 import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { generateCommand } from '../../codegen/command.js';
-import { compileSpec } from '../../codegen/compile.js';
-import { skippedLine } from '../app/spec/describe.js';
-import { ConfigError, messageOf } from '../common/errors.js';
-import { parseFlags } from '../settings/flags.js';
-import { generalSettings } from '../settings/general.js';
-import { resolveSettings } from '../settings/resolve.js';
-import { projectFiles } from './init/project-files.js';
-import { specCopies } from './init/spec-copies.js';
-import { print, warn } from './terminal.js';
+import { generateCommand } from '../../../codegen/command.js';
+import { compileSpec } from '../../../codegen/compile.js';
+import { skippedLine } from '../../app/spec/describe.js';
+import { ConfigError, messageOf } from '../../common/errors.js';
+import { parseFlags } from '../../settings/flags.js';
+import { generalSettings } from '../../settings/general.js';
+import { resolveSettings } from '../../settings/resolve.js';
+import { projectFiles } from '../new-project/project-files.js';
+import { specCopies } from '../new-project/spec-copies.js';
+import { print, warn } from '../terminal.js';
 
 export const help = `DIR must be new or empty, and its name becomes the API's. The project gets a copy of the spec, the
 generated code, and an overlay that serves the reads. --allow-external-refs is as for "serve".`;

@@ -1,11 +1,11 @@
 import { text } from 'node:stream/consumers';
-import { assembleFully } from '../app/assemble.js';
-import { ConfigError, messageOf } from '../common/errors.js';
-import { parseJson } from '../common/exact-json.js';
-import type { CallResult } from '../tools/gate.js';
-import type { CommandContext } from './command.js';
-import { readCommandLine } from './command-line.js';
-import { jsonFlag, print, wantsJson, warn } from './terminal.js';
+import { assembleFully } from '../../app/assemble.js';
+import { ConfigError, messageOf } from '../../common/errors.js';
+import { parseJson } from '../../common/exact-json.js';
+import type { CallResult } from '../../tools/gate.js';
+import type { CommandContext } from '../command.js';
+import { readCommandLine } from '../command-line.js';
+import { jsonFlag, print, wantsJson, warn } from '../terminal.js';
 
 export const help = `The arguments are one JSON object; "-" reads it from stdin.
 Prints JSON when piped, or with --json. A tool error goes to stderr, and the exit code is 1.

@@ -1,15 +1,15 @@
 /** Prints the block that starts this installation from an MCP client, with the flags and variables in force. */
 import { realpathSync } from 'node:fs';
-import { type Assembly, assembleFully } from '../app/assemble.js';
-import type { Setup } from '../app/setup.js';
-import { ConfigError } from '../common/errors.js';
-import { suggestion } from '../common/suggest.js';
-import { generalSettings } from '../settings/general.js';
-import type { Setting } from '../settings/setting.js';
-import { type ClientFormat, clientFormats, type Launch } from './client-formats.js';
-import { type CommandContext, projectApiOf } from './command.js';
-import { readCommandLine } from './command-line.js';
-import { print, warn } from './terminal.js';
+import { type Assembly, assembleFully } from '../../app/assemble.js';
+import type { Setup } from '../../app/setup.js';
+import { ConfigError } from '../../common/errors.js';
+import { suggestion } from '../../common/suggest.js';
+import { generalSettings } from '../../settings/general.js';
+import type { Setting } from '../../settings/setting.js';
+import { type ClientFormat, clientFormats, type Launch } from '../client-formats.js';
+import { type CommandContext, projectApiOf } from '../command.js';
+import { readCommandLine } from '../command-line.js';
+import { print, warn } from '../terminal.js';
 
 const CLIENTS = [...clientFormats.keys()];
 /** A proxy's URL may hold a password. */

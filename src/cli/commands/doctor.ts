@@ -1,25 +1,25 @@
 /** Shows the settings in force, and checks all that serving depends on. It sends reads only. */
-import { type Assembly, assemble } from '../app/assemble.js';
-import { authVariablesOf } from '../app/credentials.js';
-import { mountOf } from '../app/mounting.js';
-import { servedOverlays } from '../app/selection.js';
-import { type Setup, settingTreeOf, stateDirOf, withSpec } from '../app/setup.js';
-import { isPlainlyHarmless } from '../app/spec/effect.js';
-import { VERSION } from '../app/version.js';
-import { CallError, messageOf } from '../common/errors.js';
-import { clip } from '../common/text.js';
-import { httpSettings } from '../mcp/http-settings.js';
-import { oneLine } from '../privacy/invisible.js';
-import type { Redactor } from '../privacy/redactor.js';
-import { maskTokens } from '../privacy/token-shapes.js';
-import { generalSettings } from '../settings/general.js';
-import type { Setting, Settings } from '../settings/setting.js';
-import { settingsIn } from '../settings/sources.js';
-import { Call } from '../tools/call-context.js';
-import type { Mount } from '../tools/catalogue.js';
-import type { CommandContext } from './command.js';
-import { readCommandLine } from './command-line.js';
-import { columns, print, warn } from './terminal.js';
+import { type Assembly, assemble } from '../../app/assemble.js';
+import { authVariablesOf } from '../../app/credentials.js';
+import { mountOf } from '../../app/mounting.js';
+import { servedOverlays } from '../../app/selection.js';
+import { type Setup, settingTreeOf, stateDirOf, withSpec } from '../../app/setup.js';
+import { isPlainlyHarmless } from '../../app/spec/effect.js';
+import { VERSION } from '../../app/version.js';
+import { CallError, messageOf } from '../../common/errors.js';
+import { clip } from '../../common/text.js';
+import { httpSettings } from '../../mcp/http-settings.js';
+import { oneLine } from '../../privacy/invisible.js';
+import type { Redactor } from '../../privacy/redactor.js';
+import { maskTokens } from '../../privacy/token-shapes.js';
+import { generalSettings } from '../../settings/general.js';
+import type { Setting, Settings } from '../../settings/setting.js';
+import { settingsIn } from '../../settings/sources.js';
+import { Call } from '../../tools/call-context.js';
+import type { Mount } from '../../tools/catalogue.js';
+import type { CommandContext } from '../command.js';
+import { readCommandLine } from '../command-line.js';
+import { columns, print, warn } from '../terminal.js';
 
 export const help = `Give it the flags and variables that your client uses. It sends reads only, and prints no secret.
 The exit code is 0 when every check passes, 1 when one fails, and 2 when the server would not start.`;
