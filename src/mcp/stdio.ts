@@ -13,11 +13,12 @@ type Listener = (message: JSONRPCMessage) => void;
 
 /** A script that pipes requests in and closes its end still gets the answers that come this soon. */
 const LAST_ANSWERS_MS = 700;
+const MESSAGES_A_WRITE = 4;
 
 /** Resolves when the client has gone or a signal has come, and every write in flight is on record. */
 export async function serveStdio(gate: Gate, info: ServerInfo): Promise<void> {
   const unanswered = new InFlight<unknown>();
-  const writeLine = batchedLines(process.stdout);
+  const writeLine = batchedLines(process.stdout, MESSAGES_A_WRITE);
   function reply(message: JSONRPCMessage): void {
     writeLine(JSON.stringify(message));
     if (!('method' in message)) unanswered.delete(message.id);
