@@ -21,6 +21,8 @@ export async function runCli(
     warn(error instanceof CallError ? `${error.code}: ${error.message}` : messageOf(error));
     return error instanceof ConfigError ? BAD_SETUP : 1;
   });
+  // Batched lines go out at the end of this turn.
+  await new Promise((turned) => setImmediate(turned));
   await Promise.all(
     [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
   );
