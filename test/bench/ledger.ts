@@ -30,6 +30,7 @@ export async function ledgerRows(stateDir: string, rounds: number) {
     return milliseconds(async () => assert((await buy.run({ order: orders, confirmationToken }, context)).done));
   }
 
+  await repeat(200, payment);
   const rows: Row[] = [];
   let entries = 0;
   for (const size of [1000, 100_000]) {

@@ -33,7 +33,8 @@ function verdict({ target }: Measure, samples: Samples) {
   const ours = median(samples.get('specgate') ?? []);
   const theirs = PEERS.filter((name) => samples.has(name)).map((name) => median(samples.get(name)));
   if (theirs.length === 0 || Number.isNaN(ours)) return ['–', '–'];
-  const ratio = ours / ('atLeast' in target ? Math.max(...theirs) : Math.min(...theirs));
+  const ratio = ours / (target && 'atLeast' in target ? Math.max(...theirs) : Math.min(...theirs));
+  if (!target) return [`${ratio.toFixed(2)}×`, '–'];
   const [goal, isMet] =
     'under' in target
       ? [`under ${target.under}`, ours < target.under]

@@ -1,6 +1,6 @@
 /** specgate against its peers: one measure for each row of the table. */
 import assert from 'node:assert';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Contender, orvalGenerate } from './contenders.js';
@@ -11,11 +11,11 @@ import { CLI, type Command, program, type Workshop } from './workshop.js';
 export interface Measure {
   readonly title: string;
   /** `under` is a figure. The others are ratios to the best peer. */
-  readonly target: { atMost: number } | { atLeast: number } | { under: number };
+  readonly target?: { atMost: number } | { atLeast: number } | { under: number };
   take(workshop: Workshop, contenders: Contender[], rounds: number): Promise<Samples>;
 }
 
-const WARM_UP = { calls: 3000, ms: 6000 };
+export const WARM_UP = { calls: 3000, ms: 6000 };
 const ROUND = { calls: Number.POSITIVE_INFINITY, ms: 500 };
 const FLOOD_ROWS = 200_000;
 
@@ -26,6 +26,23 @@ export const measures: Record<string, Measure> = {
     take: (workshop, contenders, rounds) =>
       onFreshServers(workshop, contenders, rounds + 2, async (_, startMs) => startMs),
   },
+  cold: {
+    title: 'The same with no cache, as on a first start, ms',
+    take(workshop, contenders) {
+      const forget = () => rmSync(join(workshop.home, '.cache/specgate'), { recursive: true, force: true });
+      return onFreshServers(workshop, contenders, 3, async (_, startMs) => startMs, forget);
+    },
+  },
+  first: {
+    title: "Spawn to the first call's answer, ms",
+    take: (workshop, contenders, rounds) =>
+      onFreshServers(
+        workshop,
+        contenders,
+        rounds,
+        async (session, startMs, { get }) => startMs + (await milliseconds(() => checkedGet(session, get))),
+      ),
+  },
   serial: { title: 'stdio calls a second, one at a time', target: { atLeast: 1.5 }, take: throughput(stdioOf, 1) },
   parallel: { title: 'stdio calls a second, 16 at once', target: { atLeast: 2 }, take: throughput(stdioOf, 16) },
   http: { title: 'HTTP calls a second, 16 at once', target: { atLeast: 3 }, take: throughput(httpOf, 16) },
@@ -34,6 +51,15 @@ export const measures: Record<string, Measure> = {
     target: { atMost: 0.8 },
     take: (workshop, contenders) =>
       onFreshServers(workshop, contenders, 3, (session) => sleep(300).then(() => session.megabytes('VmRSS'))),
+  },
+  used: {
+    title: 'Idle memory after 10 calls, MB',
+    take: (workshop, contenders) =>
+      onFreshServers(workshop, contenders, 3, async (session, _, { get }) => {
+        await callsPerSecond(session, get, 1, { calls: 10, ms: 10_000 });
+        await sleep(300);
+        return session.megabytes('VmRSS');
+      }),
   },
   generate: {
     title: "Generating from GitHub's spec, s",
@@ -95,14 +121,16 @@ async function onFreshServers(
   workshop: Workshop,
   contenders: Contender[],
   rounds: number,
-  read: (session: Session, startMs: number) => Promise<number>,
+  read: (session: Session, startMs: number, contender: Contender) => Promise<number>,
+  prepare?: () => void,
 ) {
   const trial = (contender: Contender) => async () => {
+    prepare?.();
     const started = performance.now();
     const session = await stdioOf(workshop, contender);
     const startMs = performance.now() - started;
     assert(session.tools.includes(contender.get('')[0]), `${contender.name} lists ${session.tools}`);
-    return read(session, startMs).finally(session.close);
+    return read(session, startMs, contender).finally(session.close);
   };
   for (const contender of contenders) await (await stdioOf(workshop, contender)).close();
   return interleave(
@@ -124,13 +152,23 @@ function throughput(open: typeof stdioOf, width: number): Measure['take'] {
 }
 
 let lastId = 1_000_000;
+/** From its first fields to its last. The servers wrap and indent a record each in their own way. */
+const IN_A_RECORD = [
+  'north gate',
+  'frost comes',
+  'carpentry',
+  '1250',
+  '22:34:58Z',
+  'example.org/works',
+  'end-of-record',
+];
 
 /** Every call asks for another record, and its answer must hold that record to its last field. */
 export async function checkedGet({ call }: Pick<Session, 'call'>, get: Contender['get']) {
   const serial = ++lastId;
   const { isError, content } = await call(...get(`id-${serial}`));
   const [{ text }] = content;
-  assert(!isError && text.includes(`${serial}"`) && text.includes('end-of-record'), text);
+  assert(!isError && text.includes(`${serial}"`) && IN_A_RECORD.every((part) => text.includes(part)), text);
 }
 
 export async function callsPerSecond(

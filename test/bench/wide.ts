@@ -8,7 +8,7 @@ import { type Contender, specgate } from './contenders.js';
 import { ledgerRows } from './ledger.js';
 import { milliseconds, type Row, repeat, row, timed } from './sampling.js';
 import type { Result, Session } from './sessions.js';
-import { callsPerSecond, checkedGet, httpOf, specgateGenerate, stdioOf } from './side-by-side.js';
+import { callsPerSecond, checkedGet, httpOf, specgateGenerate, stdioOf, WARM_UP } from './side-by-side.js';
 import { specOf } from './spec.js';
 import { CLI, type Workshop } from './workshop.js';
 
@@ -73,7 +73,7 @@ export const wideMeasures: Record<string, (workshop: Workshop, rounds: number) =
       };
       const session = await stdioOf(workshop, server);
       assert.match((await session.call('deleteOrder', { id: '1' })).content[0].text, /^WRITE_BLOCKED/);
-      await checkedGet(session, server.get);
+      await callsPerSecond(session, server.get, 1, WARM_UP);
       const starts = await timed(rounds, async () => (await stdioOf(workshop, server)).close());
       const calls = await repeat(rounds, async () => 1000 / (await callsPerSecond(session, server.get, 1)));
       rows.push(
