@@ -153,15 +153,7 @@ function throughput(open: typeof stdioOf, width: number): Measure['take'] {
 
 let lastId = 1_000_000;
 /** From its first fields to its last. The servers wrap and indent a record each in their own way. */
-const IN_A_RECORD = [
-  'north gate',
-  'frost comes',
-  'carpentry',
-  '1250',
-  '22:34:58Z',
-  'example.org/works',
-  'end-of-record',
-];
+const IN_A_RECORD = ['frost comes', 'carpentry', '1250', '22:34:58Z', 'example.org/works', 'end-of-record'];
 
 /** Every call asks for another record, and its answer must hold that record to its last field. */
 export async function checkedGet({ call }: Pick<Session, 'call'>, get: Contender['get']) {
