@@ -1,5 +1,6 @@
 /** From text to data, and from a place in the data back to a line of the text. */
 import { ConfigError, messageOf } from '../../src/common/errors.js';
+import { toPointerStep } from '../../src/common/json-pointer.js';
 import type { SourceText } from './source.js';
 import { Defect } from './spec-node.js';
 
@@ -56,7 +57,7 @@ export async function withPlaces<T>(source: SourceText, read: () => T | Promise<
 }
 
 export function pointerOf(place: readonly string[]): string {
-  return ['#', ...place.map((step) => step.replaceAll('~', '~0').replaceAll('/', '~1'))].join('/');
+  return ['#', ...place.map(toPointerStep)].join('/');
 }
 
 /** `file:line:column: message (at pointer)`. What a patch or another file added is put at its nearest parent. */

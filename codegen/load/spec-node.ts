@@ -1,6 +1,7 @@
 /** A cursor into an untrusted document. It knows its place, so that every complaint can name it. */
 import { unescape as percentDecoded } from 'node:querystring';
 import { isObject } from '../../src/common/json.js';
+import { fromPointerStep } from '../../src/common/json-pointer.js';
 
 /** The spec is wrong at `place`. */
 export class Defect extends Error {
@@ -79,7 +80,7 @@ export class SpecNode {
     const reference = this.at('$ref');
     const [file, pointer = ''] = reference.text?.split(/#(.*)/s) ?? [];
     const steps = pointer.split('/').slice(1);
-    const target = steps.reduce((node, step) => node.step(step.replaceAll('~1', '/').replaceAll('~0', '~')), this.root);
+    const target = steps.reduce((node, step) => node.step(fromPointerStep(step)), this.root);
     if (file === '' && steps.length > 0 && target.exists) return target;
     throw new DanglingReference(reference.place, String(reference.value));
   }

@@ -1,4 +1,9 @@
 /** At most `length` UTF-16 units, ending in `…` when cut, and never in half a character. */
 export function clip(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
+  return text.length <= length ? text : `${cutAt(text, length - 1)}…`;
+}
+
+/** The first `length` UTF-16 units, less one where that would end in half a character. */
+export function cutAt(text: string, length: number): string {
+  return text.slice(0, /[\uD800-\uDBFF]/.test(text.charAt(length - 1)) ? length - 1 : length);
 }

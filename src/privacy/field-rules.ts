@@ -1,5 +1,6 @@
 /** An overlay's marks and the operator's lists, in the forms that a walk over a result consults. */
 import { EACH_ITEM, stepsOf } from '../common/field-path.js';
+import { memoized } from '../common/lazy.js';
 import type { FieldMarks } from './marks.js';
 import { bareName } from './secret-names.js';
 
@@ -8,18 +9,13 @@ export interface MarkTree {
   readonly below: Map<string, MarkTree>;
 }
 
-const trees = new WeakMap<FieldMarks, MarkTree>();
-
-export function markTreeOf(marks: FieldMarks): MarkTree {
-  const known = trees.get(marks);
-  if (known) return known;
+export const markTreeOf = memoized((marks: FieldMarks): MarkTree => {
   const root: MarkTree = { below: new Map() };
   for (const mark of ['keep', 'private'] as const) {
     for (const path of marks[mark] ?? []) stepsOf(path).reduce(branch, root).mark = mark;
   }
-  trees.set(marks, root);
   return root;
-}
+});
 
 function branch({ below }: MarkTree, step: string): MarkTree {
   const tree = below.get(step) ?? { below: new Map() };

@@ -1,8 +1,9 @@
 /** Trims JSON data to a number of bytes. All that it leaves out has a place from which a further call reads on. */
 import { isObject } from '../common/json.js';
+import { cutAt } from '../common/text.js';
 import { CUT } from '../privacy/mask.js';
 import { below, type Place, partOf } from './part.js';
-import { cutAt, sizeOf } from './size.js';
+import { sizeOf } from './size.js';
 
 interface Omission {
   /** Such as `465 of 585 items`. */

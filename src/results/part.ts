@@ -1,5 +1,7 @@
 /** A part names a place in a result: a JSON Pointer, then `@` and the item, member or character to start from. */
+
 import { isObject } from '../common/json.js';
+import { fromPointerStep, toPointerStep } from '../common/json-pointer.js';
 
 export interface Place {
   readonly pointer: string;
@@ -16,12 +18,12 @@ export function placeOf(part: string): Place {
 }
 
 export function below(pointer: string, key: string | number): string {
-  return `${pointer}/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`;
+  return `${pointer}/${toPointerStep(String(key))}`;
 }
 
 /** What a pointer names, with the nearest key above it. */
 export function resolve(root: unknown, pointer: string): { value: unknown; key?: string } | undefined {
-  const [head, ...steps] = pointer.split('/').map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const [head, ...steps] = pointer.split('/').map(fromPointerStep);
   let found: { value: unknown; key?: string } = { value: root };
   for (const step of steps) {
     const { value } = found;

@@ -1,10 +1,10 @@
 /** Narrows a result to the fields that were asked for, or its rows to their summary. */
 import { EACH_ITEM, stepsOf } from '../common/field-path.js';
 import { isObject, type JsonObject } from '../common/json.js';
-import { clip } from '../common/text.js';
+import { memoized } from '../common/lazy.js';
+import { clip, cutAt } from '../common/text.js';
 import { CUT } from '../privacy/mask.js';
 import type { ResultLayout } from './layout.js';
-import { cutAt } from './size.js';
 import { ALL_FIELDS, type View } from './view.js';
 
 interface Selection {
@@ -20,7 +20,7 @@ interface Choice {
 
 const LONGEST_SUMMARY_TEXT = 300;
 const LONGEST_NAME_LIST = 600;
-const summaries = new WeakMap<readonly string[], Choice>();
+const summaryChoiceOf = memoized((summary: readonly string[]): Choice => choiceOf(summary.map(keysOf)));
 
 export function select(data: JsonObject, list: ResultLayout['list'], { fields, names }: View): Selection {
   if (fields?.includes(ALL_FIELDS)) return { value: data, notices: [] };
@@ -39,10 +39,8 @@ export function select(data: JsonObject, list: ResultLayout['list'], { fields, n
     return { value, notices: misses(fields, rows, inRow) };
   }
   if (!list.summary || !names || rows.length === 0) return { value: data, notices: [] };
-  const choice = summaries.get(list.summary) ?? choiceOf(list.summary.map(keysOf));
-  summaries.set(list.summary, choice);
   return {
-    value: { ...data, [list.at]: pick(rows, choice, shortened) },
+    value: { ...data, [list.at]: pick(rows, summaryChoiceOf(list.summary), shortened) },
     notices: [`Rows are summaries. For more, name the fields in "${names.fields}", or give ["${ALL_FIELDS}"].`],
   };
 }

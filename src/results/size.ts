@@ -33,8 +33,3 @@ function roomAfter(value: unknown, room: number): number {
   }
   return left;
 }
-
-/** The first `length` UTF-16 units, less one where that would end in half a character. */
-export function cutAt(text: string, length: number): string {
-  return text.slice(0, /[\uD800-\uDBFF]/.test(text.charAt(length - 1)) ? length - 1 : length);
-}

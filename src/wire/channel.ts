@@ -1,5 +1,6 @@
 /** The layer under both tools and typed clients: where a request goes, with which credentials, within which limits. */
 import { ConfigError } from '../common/errors.js';
+import { memoized } from '../common/lazy.js';
 import { parseBaseUrl } from './base-url.js';
 import type { Answer, ConnectionOptions, SendOptions } from './connection.js';
 import { type Credential, credentialsFor, readCredentials } from './credentials.js';
@@ -36,19 +37,13 @@ export function openChannel(service: Service, options: ConnectionOptions): Chann
   const timeoutMs = limitOf(options, 'timeoutMs', 1);
   const maxResponseBytes = limitOf(options, 'maxResponseBytes', 1);
   const retries = limitOf(options, 'retries', 0);
-  const plans = new WeakMap<Route, Plan>();
   let transport: Transport | undefined = options.fetch && fetchTransport(options.fetch);
 
-  function planOf(route: Route): Plan {
-    let plan = plans.get(route);
-    if (!plan) {
-      const own = options.baseUrl === undefined ? route.server : undefined;
-      const server = own ? parseBaseUrl(own.startsWith('/') ? base.origin + own : own, options.allowPlainHttp) : base;
-      plan = { write: requestWriter(route, server), credentials: credentialsFor(route, credentials) };
-      plans.set(route, plan);
-    }
-    return plan;
-  }
+  const planOf = memoized((route: Route): Plan => {
+    const own = options.baseUrl === undefined ? route.server : undefined;
+    const server = own ? parseBaseUrl(own.startsWith('/') ? base.origin + own : own, options.allowPlainHttp) : base;
+    return { write: requestWriter(route, server), credentials: credentialsFor(route, credentials) };
+  });
 
   function carry(carrier: Transport, request: Outgoing, terms: Terms): Promise<Answer> {
     if (terms.writes || retries === 0) return exchange(carrier, request, terms);

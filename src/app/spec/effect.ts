@@ -1,5 +1,6 @@
 /** What an operation's method and name say that it does. A guess, which an overlay can better. */
 import type { Effect } from '../../policy/rules.js';
+import { isWrite } from '../../wire/channel.js';
 import type { Operation } from '../../wire/operation.js';
 
 const REMOVES = /^(delete|remove|destroy|terminate|purge|erase|wipe|clear|revoke)$/;
@@ -19,8 +20,7 @@ const READS_AFTER_ALL = /_(?:[gG]et|[lL]ist)(?![a-z])/;
 
 /** Some APIs write with GET, so a name that says so is believed. */
 export function effectOf({ method, name }: Pick<Operation, 'method' | 'name'>): Effect {
-  const isReadMethod = method === 'GET' || method === 'HEAD' || method === 'OPTIONS';
-  if (!isReadMethod) return method === 'DELETE' ? 'destructive' : 'write';
+  if (isWrite(method)) return method === 'DELETE' ? 'destructive' : 'write';
   const verb = READS_AFTER_ALL.test(name) ? '' : (LEADING_VERB.exec(name)?.[1]?.toLowerCase() ?? '');
   if (REMOVES.test(verb)) return 'destructive';
   // These are never nouns, and often come last: `userLogout`, or `get_logout` for a route with no id.

@@ -2,6 +2,7 @@
 import { api } from '../../../generated/cerase/operations.js';
 import { CallError } from '../../common/errors.js';
 import type { CallContext } from '../../tools/index.js';
+import { invalid } from '../../wire/failures.js';
 
 function travelsInPath(value: string): boolean {
   return !value.includes('/') && value !== '.' && value !== '..';
@@ -10,7 +11,7 @@ function travelsInPath(value: string): boolean {
 export function refuseUnsendableTaskId({ task_id }: { readonly task_id: string }, context: CallContext): undefined {
   if (travelsInPath(task_id)) return;
   const cure = `Take it from ${context.nameOf('list_tasks')}.`;
-  throw new CallError('INVALID_ARGUMENTS', `"task_id" cannot hold "/", or be "." or "..". ${cure} Nothing was sent.`);
+  throw invalid(`"task_id" cannot hold "/", or be "." or "..". ${cure}`);
 }
 
 /** A project whose name cannot travel in a path goes by its id. */

@@ -1,7 +1,7 @@
 /** The registry's rules for a submission that a schema cannot state, and what its refusals mean. */
 import { api } from '../../../generated/lax/operations.js';
-import { CallError } from '../../common/errors.js';
 import type { Advice } from '../../tools/tool.js';
+import { invalid } from '../../wire/failures.js';
 
 const LONGEST_BODY = 8192;
 /** C0 controls, but for tab, LF and CR. */
@@ -28,7 +28,7 @@ export function refuseBadForm({ id: _inThePath, ...body }: { id: string; repo_or
     problems.push('"repo_or_patch_url" holds a user name or password. Give a public link.');
   if (JSON.stringify(body).length > LONGEST_BODY)
     problems.push(`The whole is over ${LONGEST_BODY} characters. Shorten "notes".`);
-  if (problems.length > 0) throw new CallError('INVALID_ARGUMENTS', `${problems.join(' ')} Nothing was sent.`);
+  if (problems.length > 0) throw invalid(problems.join(' '));
 }
 
 /** The registry trims first, and counts UTF-16 units where a schema counts code points. */

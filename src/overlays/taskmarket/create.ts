@@ -5,11 +5,11 @@ import { CallError } from '../../common/errors.js';
 import { toBaseUnits } from '../../policy/money.js';
 import { quoted } from '../../policy/question.js';
 import { type ArgumentValues, argumentsOf, optional, required } from '../../tools/index.js';
+import { invalid } from '../../wire/failures.js';
 import { inUsdc, usdc, usdcNumber } from './amounts.js';
 import { USDC } from './chain.js';
 import { commandLine } from './cli.js';
 import type { Plan } from './order.js';
-import { invalid } from './reads.js';
 import { takesManyWorkers } from './task-rules.js';
 import type { ArgumentsOf } from './types.js';
 

@@ -3,6 +3,7 @@ import { api } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
 import { isObject } from '../../common/json.js';
 import type { CallContext } from '../../tools/index.js';
+import { invalid } from '../../wire/failures.js';
 import { inUsdc } from './amounts.js';
 import { BASE } from './chain.js';
 import { type Cli, noSuchTask } from './cli.js';
@@ -96,10 +97,6 @@ export const isStanding = ({ rejectedAt }: Submission): boolean => !rejectedAt;
 export function rowsOf<Row>(rows: Row[] | undefined): Row[] {
   if (Array.isArray(rows) && rows.every((row) => isObject(row))) return rows;
   throw malformed();
-}
-
-export function invalid(problem: string): CallError {
-  return new CallError('INVALID_ARGUMENTS', `${problem} Nothing was sent.`);
 }
 
 /** Reads work without the CLI or a wallet, and then show what anyone may see. */
