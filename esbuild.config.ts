@@ -11,7 +11,7 @@ const root = import.meta.dirname;
 const pure = (expression: string): string => `/* @__PURE__ */ (() => ${expression})()`;
 
 /** What runs between the spawn and the answer to `tools/list`. */
-const START_UP = ['src/cli/run.ts', 'src/cli/commands/serve.ts', 'src/mcp/stdio.ts', 'src/app/spec/index.ts'].map(
+const START_UP = ['src/cli/run.ts', 'src/cli/commands/serve.ts', 'src/mcp/stdio.ts', 'src/overlays/spec/index.ts'].map(
   (file) => join(root, file),
 );
 
@@ -106,7 +106,7 @@ const launcher: BuildOptions = {
 /** What is native, or serves the generator alone, stays outside the bundle. */
 const executable: BuildOptions = {
   ...shared,
-  entryPoints: { run: './src/cli/run.ts', 'compile-spec': './src/app/spec/compile-main.ts' },
+  entryPoints: { run: './src/cli/run.ts', 'compile-spec': './codegen/compile-main.ts' },
   chunkNames: 'cli-[name]-[hash]',
   minify: true,
   plugins: [oneStartUpChunk, requireBuiltins, leanSdk],
@@ -131,7 +131,7 @@ const clients = readdirSync(join(root, 'generated'), { withFileTypes: true })
 /** The library shares the SDK and zod with the program that imports it. */
 const library: BuildOptions = {
   ...shared,
-  entryPoints: { index: 'src/index.ts', runtime: 'src/wire/index.ts', ...Object.fromEntries(clients) },
+  entryPoints: { index: 'src/index.ts', runtime: 'src/http/index.ts', ...Object.fromEntries(clients) },
   chunkNames: 'lib-[name]-[hash]',
   packages: 'external',
 };

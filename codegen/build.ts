@@ -6,8 +6,8 @@ import { located } from './load/parse.js';
 import type { PatchOutcome } from './load/patch.js';
 import { readSource, type SourceText } from './load/source.js';
 import { Defect, type SpecNode, Unsupported } from './load/spec-node.js';
-import { modelOf } from './model/api.js';
-import { outcomesOf } from './model/responses.js';
+import { buildModel } from './model/api.js';
+import { readOutcomes } from './model/responses.js';
 import type { ApiEntry } from './project.js';
 
 export interface BuiltApi extends TypedApi {
@@ -18,7 +18,7 @@ export async function buildApi(entry: ApiEntry, source: SourceText): Promise<Bui
   const patch = entry.patch === undefined ? undefined : await readSource(entry.patch);
   const spec = await loadSpec(source, { patch, allowExternalRefs: entry.allowExternalRefs });
   try {
-    return { ...typedApiOf(spec.root, entry), patch: spec.patch };
+    return { ...buildTypedApi(spec.root, entry), patch: spec.patch };
   } catch (error) {
     if (!(error instanceof Defect)) throw error;
     // A correction that was not applied is the likeliest cause.
@@ -27,8 +27,8 @@ export async function buildApi(entry: ApiEntry, source: SourceText): Promise<Bui
 }
 
 /** What specgate cannot send is skipped. What is wrong in the spec stops the run. */
-function typedApiOf(root: SpecNode, entry: ApiEntry): TypedApi {
-  const model = modelOf(root, entry);
+function buildTypedApi(root: SpecNode, entry: ApiEntry): TypedApi {
+  const model = buildModel(root, entry);
   const { operations, skipped, keys, definitions } = model;
   const broken = skipped.find(({ defect }) => keys.length === 0 || !(defect instanceof Unsupported));
   if (broken) throw broken.defect;
@@ -36,7 +36,7 @@ function typedApiOf(root: SpecNode, entry: ApiEntry): TypedApi {
     throw root.at('paths').defect(`The spec has no operations${keys.length > 0 ? ' that apis.yaml lists' : ''}.`);
   }
   const outcomes = operations.map(
-    ({ site }) => [site.key, outcomesOf(site.node.at('responses'), definitions)] as const,
+    ({ site }) => [site.key, readOutcomes(site.node.at('responses'), definitions)] as const,
   );
   return { ...model, outcomes: new Map(outcomes) };
 }

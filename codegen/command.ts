@@ -3,10 +3,10 @@ import { basename, join } from 'node:path';
 import { ConfigError } from '../src/common/errors.js';
 import { oneLine } from '../src/privacy/invisible.js';
 import { overlaysModule } from './emit/overlays.js';
-import { applyChanges, type Changes, changesOf } from './output.js';
-import { type Plan, planOf } from './plan.js';
+import { applyChanges, type Changes, findChanges } from './output.js';
+import { type Plan, planGeneration } from './plan.js';
 import { readProject } from './project.js';
-import { help, originsOf, requestOf } from './request.js';
+import { help, parseRequest, resolveOrigins } from './request.js';
 
 const STALE = 1;
 const MOST_LINES = 40;
@@ -15,18 +15,18 @@ const MISFITS = 'Correct or remove the patch actions that no longer match: with 
 
 /** Gives the exit code. A run that fails throws a `ConfigError`, and has changed no file. */
 export async function generateCommand(argv: readonly string[]): Promise<number> {
-  const request = requestOf(argv);
+  const request = parseRequest(argv);
   if (request.help) return finish(help);
   const project = await readProject(request.root ?? '.');
-  const origins = originsOf(request, project.apis);
+  const origins = resolveOrigins(request, project.apis);
   const plans: Plan[] = [];
   for (const entry of project.apis) {
     const origin = origins.get(entry.name);
     if (process.stderr.isTTY) process.stderr.write(`Reading ${oneLine(origin ?? entry.spec)}\n`);
-    plans.push(await planOf(entry, project, origin));
+    plans.push(await planGeneration(entry, project, origin));
   }
   const overlays = [join(project.output, 'overlays.ts'), overlaysModule(project)] as const;
-  const changes = changesOf(new Map([overlays, ...plans.flatMap(({ files }) => [...files])]), project.output);
+  const changes = findChanges(new Map([overlays, ...plans.flatMap(({ files }) => [...files])]), project.output);
   process.stdout.write(plans.map((plan) => reportText(plan) + quietChangeText(plan, changes)).join(''));
   const [mistake] = plans.flatMap(({ name, unmatched }) => (origins.has(name) ? [] : unmatched));
   if (mistake) throw new ConfigError(`${mistake} Correct or remove the action. No file was changed.`);

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { suggestion } from '../src/common/suggest.js';
 import { type BuiltApi, buildApi } from './build.js';
 import { driftReport, type Report } from './drift/report.js';
-import { readSnapshot, snapshotOf, snapshotText } from './drift/snapshot.js';
-import { usageOf } from './drift/usage.js';
+import { readSnapshot, snapshotText, takeSnapshot } from './drift/snapshot.js';
+import { readUsage } from './drift/usage.js';
 import { apiFiles } from './emit/api-files.js';
-import { specifierOf } from './emit/overlays.js';
+import { toSpecifier } from './emit/overlays.js';
 import { readSource } from './load/source.js';
 import type { ApiEntry, Project } from './project.js';
 
@@ -25,15 +25,15 @@ export interface Plan {
 }
 
 /** With `origin`, the spec comes from there. */
-export async function planOf(entry: ApiEntry, { output, runtime }: Project, origin?: string): Promise<Plan> {
+export async function planGeneration(entry: ApiEntry, { output, runtime }: Project, origin?: string): Promise<Plan> {
   const pulled = origin === undefined ? undefined : await (await import('./drift/pull.js')).pull(origin, entry.spec);
   const api = await buildApi(entry, pulled?.source ?? (await readSource(entry.spec)));
   const folder = join(output, entry.name);
-  const modules = apiFiles(api, 'file' in runtime ? specifierOf(runtime.file, folder) : runtime.package);
+  const modules = apiFiles(api, 'file' in runtime ? toSpecifier(runtime.file, folder) : runtime.package);
   const files = new Map(Object.entries(modules).map(([name, text]) => [join(folder, name), text]));
 
   const snapshotFile = join(folder, 'snapshot.json');
-  const snapshot = snapshotText(snapshotOf(api));
+  const snapshot = snapshotText(takeSnapshot(api));
   files.set(snapshotFile, snapshot);
   const before = readSnapshot(snapshotFile);
   const hasDrifted = before !== undefined && snapshotText(before) !== snapshot;
@@ -43,17 +43,17 @@ export async function planOf(entry: ApiEntry, { output, runtime }: Project, orig
     files,
     spec: pulled?.replacement === undefined ? undefined : [entry.spec, pulled.replacement],
     report: {
-      ...(hasDrifted && driftReport(before, JSON.parse(snapshot), usageOf(entry.overlay?.file))),
+      ...(hasDrifted && driftReport(before, JSON.parse(snapshot), readUsage(entry.overlay?.file))),
       'Patch actions that no longer match': api.patch.unmatched,
       'Patch actions that are no longer needed': api.patch.needless,
-      'Not generated': omissionsOf(entry, api),
+      'Not generated': listOmissions(entry, api),
     },
     hasSameModel: before !== undefined && !hasDrifted,
     unmatched: api.patch.unmatched,
   };
 }
 
-function omissionsOf({ operations = [] }: ApiEntry, { keys, skipped }: BuiltApi): string[] {
+function listOmissions({ operations = [] }: ApiEntry, { keys, skipped }: BuiltApi): string[] {
   return [
     ...skipped.map(({ key, defect }) => `${key}: ${defect.message}`),
     ...operations

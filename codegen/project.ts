@@ -34,17 +34,17 @@ export async function readProject(root: string): Promise<Project> {
     const apis = list
       .at('apis')
       .members()
-      .map((node) => entryOf(node, folder));
+      .map((node) => readEntry(node, folder));
     if (apis.length === 0) throw list.defect('List at least one API under "apis".');
     return {
       output: join(root, 'generated'),
-      runtime: runtime.startsWith('.') ? { file: pathOf(runtime, folder) } : { package: runtime },
+      runtime: runtime.startsWith('.') ? { file: resolvePath(runtime, folder) } : { package: runtime },
       apis,
     };
   });
 }
 
-function entryOf(node: SpecNode, folder: string): ApiEntry {
+function readEntry(node: SpecNode, folder: string): ApiEntry {
   if (!/^[a-z][a-z\d_-]*$/.test(node.key)) {
     throw node.defect("An API's name starts with a letter, and holds only a-z, digits, - and _.");
   }
@@ -53,20 +53,20 @@ function entryOf(node: SpecNode, folder: string): ApiEntry {
   const { exists: isSelective } = node.at('operations');
   return {
     name: node.key,
-    spec: pathOf(text(node.at('spec')), folder),
-    patch: patch && pathOf(patch, folder),
-    published: published && (isUrl(published) ? published : pathOf(published, folder)),
+    spec: resolvePath(text(node.at('spec')), folder),
+    patch: patch && resolvePath(patch, folder),
+    published: published && (isUrl(published) ? published : resolvePath(published, folder)),
     stripPrefix: prefix?.replace(/^\/*/, '/').replace(/\/+$/, ''),
     operations: isSelective ? node.at('operations').items().map(operationKey) : undefined,
     allowExternalRefs: node.at('allowExternalRefs').flag,
-    overlay: node.at('overlay').exists ? overlayOf(node.at('overlay'), folder) : undefined,
+    overlay: node.at('overlay').exists ? readOverlayEntry(node.at('overlay'), folder) : undefined,
   };
 }
 
-function overlayOf(node: SpecNode, folder: string): ApiEntry['overlay'] {
+function readOverlayEntry(node: SpecNode, folder: string): ApiEntry['overlay'] {
   const name = text(only(node, ['module', 'export']).at('export'));
   if (!/^[a-z_$][\w$]*$/i.test(name)) throw node.at('export').defect('This must be the name of an export.');
-  return { file: pathOf(text(node.at('module')), folder), name };
+  return { file: resolvePath(text(node.at('module')), folder), name };
 }
 
 function operationKey(node: SpecNode): string {
@@ -75,7 +75,7 @@ function operationKey(node: SpecNode): string {
   return `${method.toUpperCase()} ${path}`;
 }
 
-function pathOf(path: string, folder: string): string {
+function resolvePath(path: string, folder: string): string {
   return isAbsolute(path) ? path : join(folder, path);
 }
 

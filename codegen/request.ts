@@ -1,6 +1,6 @@
 /** The command line of `generate`. */
 import { parseArgs } from 'node:util';
-import { ConfigError, messageOf } from '../src/common/errors.js';
+import { ConfigError, getMessage } from '../src/common/errors.js';
 import { suggestion } from '../src/common/suggest.js';
 import type { ApiEntry } from './project.js';
 
@@ -28,7 +28,7 @@ interface Request {
   readonly names: readonly string[];
 }
 
-export function requestOf(argv: readonly string[]): Request {
+export function parseRequest(argv: readonly string[]): Request {
   const known = Object.keys(OPTIONS).map((name) => `--${name}`);
   for (const token of parseArgs({ args: [...argv], options: OPTIONS, strict: false, tokens: true }).tokens) {
     if (token.kind !== 'option' || Object.hasOwn(OPTIONS, token.name)) continue;
@@ -38,12 +38,12 @@ export function requestOf(argv: readonly string[]): Request {
     const { values, positionals } = parseArgs({ args: [...argv], options: OPTIONS, allowPositionals: true });
     return { ...values, names: positionals };
   } catch (error) {
-    throw new ConfigError(`${messageOf(error).split(/\.\s/)[0]}. See --help.`);
+    throw new ConfigError(`${getMessage(error).split(/\.\s/)[0]}. See --help.`);
   }
 }
 
 /** Where to pull each API from, by name. */
-export function originsOf({ pull, from, names }: Request, apis: readonly ApiEntry[]): Map<string, string> {
+export function resolveOrigins({ pull, from, names }: Request, apis: readonly ApiEntry[]): Map<string, string> {
   if (!pull) {
     if (from === undefined && names.length === 0) return new Map();
     throw new ConfigError(

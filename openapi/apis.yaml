@@ -1,5 +1,5 @@
 # The APIs that `npm run generate` builds. docs/generator.md explains each setting.
-runtime: ../src/wire/index.ts
+runtime: ../src/http/index.ts
 
 apis:
   lax:

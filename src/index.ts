@@ -6,14 +6,14 @@ export {
   startHttp,
 } from './app/factories.js';
 export type { ServerOptions } from './app/options.js';
-export { loadSpecOverlay } from './app/spec/index.js';
-export { VERSION } from './app/version.js';
+export type { AuditEvent } from './audit/audit-log.js';
 export { runCli } from './cli/run.js';
 export { CallError, ConfigError } from './common/errors.js';
-export type { Budget } from './policy/budget.js';
-export type { Offer, Payment } from './policy/ledger.js';
-export type { Outcome } from './policy/pay-once.js';
-export type { AuditEvent } from './privacy/audit.js';
+export { VERSION } from './common/version.js';
+export { loadSpecOverlay } from './overlays/spec/index.js';
+export type { Budget } from './payments/budget.js';
+export type { Offer, Payment } from './payments/ledger.js';
+export type { Outcome } from './payments/pay-once.js';
 export {
   argumentsOf,
   type CallContext,

@@ -16,7 +16,7 @@ const LONGEST_VALUES = 100;
 export function argumentChanges(before: Fields, after: Fields, uses: readonly Use[]): Change[] {
   const removed = onlyIn(before, after).map(([path]) => ({ text: `argument ${path} was removed`, breaks: true }));
   const added = onlyIn(after, before).map(([path, field]) => ({
-    text: `argument ${path} was added${field.required ? ', and is required' : ''}${exposureOf(path, field, uses)}`,
+    text: `argument ${path} was added${field.required ? ', and is required' : ''}${describeExposure(path, field, uses)}`,
     breaks: field.required,
   }));
   const changed = inBoth(before, after).flatMap(([path, was, is]) => {
@@ -39,7 +39,7 @@ export function resultChanges(before: Fields, after: Fields, { mentions }: Usage
   return texts.map((text) => ({ text: `response field ${text}, and the overlay relies on it`, breaks: true }));
 }
 
-function exposureOf(path: string, { parent }: Field, uses: readonly Use[]): string {
+function describeExposure(path: string, { parent }: Field, uses: readonly Use[]): string {
   const tools = uses.filter(({ tool }) => tool !== undefined);
   if (tools.length === 0) return '';
   const [argument = path] = path.split(/[.[]/);

@@ -25,22 +25,22 @@ interface Place extends Omit<Field, 'facts'> {
 }
 
 /** By path, the shallowest first. */
-export function fieldsOf(
+export function collectFields(
   roots: Readonly<Record<string, { readonly schema: Schema; readonly required: boolean }>>,
   definitions: Lookup,
 ): Map<string, Field> {
   const fields = new Map<string, Field>();
   const places: Place[] = Object.entries(roots).map(([name, root]) => ({ ...root, path: name, name, above: [] }));
   for (const place of places) {
-    const forms = formsOf(place.schema, definitions);
-    const facts = FACTS.map((fact) => [fact, valuesOf(fact, forms)] as const);
+    const forms = listVariants(place.schema, definitions);
+    const facts = FACTS.map((fact) => [fact, collectValues(fact, forms)] as const);
     fields.set(place.path, { ...place, facts: new Map(facts) });
     if (places.length < MOST_FIELDS) places.push(...placesIn(place, forms));
   }
   return fields;
 }
 
-function formsOf(schema: Schema, definitions: Lookup): Schema[] {
+function listVariants(schema: Schema, definitions: Lookup): Schema[] {
   const forms = new Set([merged(schema, definitions)]);
   for (const { anyOf = [], oneOf = [] } of forms) {
     for (const branch of [...anyOf, ...oneOf]) forms.add(merged(branch, definitions));
@@ -48,7 +48,7 @@ function formsOf(schema: Schema, definitions: Lookup): Schema[] {
   return [...forms];
 }
 
-function valuesOf(fact: Fact, forms: readonly Schema[]): unknown[] {
+function collectValues(fact: Fact, forms: readonly Schema[]): unknown[] {
   const values = forms.flatMap((form): unknown[] => {
     if (fact === 'type' || fact === 'enum') return (fact === 'type' ? likelyTypes(form) : form.enum) ?? [];
     return form[fact] === undefined ? [] : [form[fact]];

@@ -10,7 +10,7 @@ export interface Overridden {
 }
 
 /** Sorted, so that the order in which a spec is written is no drift. */
-export function overriddenOf({ operations, patch }: BuiltApi): Overridden[] {
+export function listOverridden({ operations, patch }: BuiltApi): Overridden[] {
   const sites = operations.map(({ site }) => ({ key: site.key, start: site.node.place }));
   return [...patch.overrides]
     .sort((one, other) => (one.place.join() < other.place.join() ? -1 : 1))

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Lookup } from '../normalise/definitions.js';
 import { argumentChanges, type Change, resultChanges } from './field-changes.js';
-import { fieldsOf } from './fields.js';
+import { collectFields } from './fields.js';
 import type { Overridden } from './overridden.js';
 import type { OperationSnapshot, Snapshot } from './snapshot.js';
 import type { Usage, Use } from './usage.js';
@@ -28,13 +28,13 @@ export function driftReport(before: Snapshot, after: Snapshot, usage: Usage): Re
     ...otherOperations(after, before, 'added'),
     ...otherOperations(before, after, 'removed'),
   ];
-  const textsOf = (wanted: Finding['rank']): string[] =>
+  const listTexts = (wanted: Finding['rank']): string[] =>
     findings.filter(({ rank }) => rank === wanted).map(({ text }) => text);
   return {
-    Breaking: textsOf('breaking'),
-    'Changes to writes': textsOf('write'),
+    Breaking: listTexts('breaking'),
+    'Changes to writes': listTexts('write'),
     'Changes that the patch overrides': newOverrides(before, after, usage),
-    'Other changes': textsOf('other'),
+    'Other changes': listTexts('other'),
   };
 }
 
@@ -45,7 +45,7 @@ function newOverrides({ overridden: known = [] }: Snapshot, { overridden = [] }:
     .filter((override) => !seen.has(identity(override)))
     .map(({ key, path, stated, patched }) => {
       const text = `${path} is ${JSON.stringify(stated)} in the spec, and the patch makes it ${JSON.stringify(patched)}`;
-      return key === undefined ? text : `${subjectOf(key, usage.usesOf(key))}: ${text}`;
+      return key === undefined ? text : `${describeSubject(key, usage.usesOf(key))}: ${text}`;
     });
 }
 
@@ -54,7 +54,7 @@ function operationFindings(key: string, before: Snapshot, after: Snapshot, usage
   const effects = uses.flatMap(({ effect }) => effect ?? []);
   const writes = effects.length > 0 ? effects.some((effect) => effect !== 'read') : !/^(GET|HEAD|OPTIONS) /.test(key);
   return operationChanges(key, before, after, usage).map(({ text, breaks }) => ({
-    text: `${subjectOf(key, uses)}: ${text}`,
+    text: `${describeSubject(key, uses)}: ${text}`,
     rank: breaks ? 'breaking' : writes ? 'write' : 'other',
   }));
 }
@@ -64,14 +64,14 @@ function operationChanges(key: string, before: Snapshot, after: Snapshot, usage:
   const uses = usage.usesOf(key);
   if (!is) return [{ text: after.others.includes(key) ? 'no longer generated' : 'removed', breaks: true }];
   if (!was) return [{ text: uses.length > 0 ? 'added' : 'added; not a tool until an overlay names it', breaks: false }];
-  const [old, now] = [lookupOf(before), lookupOf(after)];
+  const [old, now] = [createLookup(before), createLookup(after)];
   const result = ({ result: schema }: OperationSnapshot) => ({ '': { schema, required: true } });
   const moved = Object.entries(is.inputs).filter(([name, input]) => (was.inputs[name]?.in ?? input.in) !== input.in);
   return [
     ...settingChanges(was, is, { security: 'its security', server: 'its server', mediaType: 'its body type' }),
     ...moved.map(([name, input]) => ({ text: `argument ${name} moved to the ${input.in}`, breaks: true })),
-    ...argumentChanges(fieldsOf(was.inputs, old), fieldsOf(is.inputs, now), uses),
-    ...(uses.length > 0 ? resultChanges(fieldsOf(result(was), old), fieldsOf(result(is), now), usage) : []),
+    ...argumentChanges(collectFields(was.inputs, old), collectFields(is.inputs, now), uses),
+    ...(uses.length > 0 ? resultChanges(collectFields(result(was), old), collectFields(result(is), now), usage) : []),
   ];
 }
 
@@ -94,13 +94,13 @@ function otherOperations(holder: Snapshot, other: Snapshot, verb: string): Findi
 }
 
 /** `tool (KEY, in file)`, as far as the overlay tells. */
-function subjectOf(key: string, uses: readonly Use[]): string {
+function describeSubject(key: string, uses: readonly Use[]): string {
   const tools = uses.flatMap(({ tool }) => tool ?? []).join(', ');
   const files = [...new Set(uses.map(({ file }) => file))].join(', ');
   if (tools) return `${tools} (${key}, in ${files})`;
   return files ? `${key} (used in ${files})` : key;
 }
 
-function lookupOf({ definitions }: Snapshot): Lookup {
+function createLookup({ definitions }: Snapshot): Lookup {
   return { get: (name) => definitions[name] ?? {} };
 }

@@ -1,14 +1,14 @@
 /** snapshot.json: the model without its prose, kept so that the next run can say what changed. */
 import { existsSync } from 'node:fs';
 import { readText } from '../../src/common/read-text.js';
-import type { Route, Service } from '../../src/wire/operation.js';
+import { mapValues, unlessEmpty } from '../../src/common/records.js';
+import type { Route, Service } from '../../src/openapi/operation.js';
 import type { BuiltApi } from '../build.js';
 import { BANNER } from '../emit/banner.js';
 import type { Input } from '../model/input.js';
-import { resultsOf } from '../model/responses.js';
+import { listResults } from '../model/responses.js';
 import { mapSubschemas, type Schema } from '../normalise/schema.js';
-import { mapValues, unlessEmpty } from '../records.js';
-import { type Overridden, overriddenOf } from './overridden.js';
+import { listOverridden, type Overridden } from './overridden.js';
 
 export interface OperationSnapshot extends Pick<Route, 'security' | 'server'> {
   readonly mediaType?: string;
@@ -25,7 +25,7 @@ export interface Snapshot {
   readonly definitions: Readonly<Record<string, Schema>>;
 }
 
-export function snapshotOf(api: BuiltApi): Snapshot {
+export function takeSnapshot(api: BuiltApi): Snapshot {
   const { service, keys, operations, outcomes, definitions } = api;
   const entries = operations.map(({ site: { key }, route: { security, server, body }, inputs }) => {
     const snapshot: OperationSnapshot = {
@@ -33,7 +33,7 @@ export function snapshotOf(api: BuiltApi): Snapshot {
       server,
       mediaType: body?.mediaType,
       inputs: mapValues(inputs, (input) => ({ in: input.in, required: input.required, schema: terse(input.schema) })),
-      result: { anyOf: resultsOf(outcomes.get(key) ?? []).map(({ schema }) => terse(schema)) },
+      result: { anyOf: listResults(outcomes.get(key) ?? []).map(({ schema }) => terse(schema)) },
     };
     return [key, snapshot] as const;
   });
@@ -43,7 +43,7 @@ export function snapshotOf(api: BuiltApi): Snapshot {
   return {
     service,
     others: keys.filter((key) => !Object.hasOwn(generated, key)).sort(),
-    overridden: unlessEmpty(overriddenOf(api)),
+    overridden: unlessEmpty(listOverridden(api)),
     operations: generated,
     definitions: Object.fromEntries(shared.map((name) => [name, terse(definitions.get(name))])),
   };

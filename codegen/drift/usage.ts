@@ -19,7 +19,7 @@ export interface Usage {
 }
 
 /** Reads every module in the overlay's folder. */
-export function usageOf(overlayFile: string | undefined): Usage {
+export function readUsage(overlayFile: string | undefined): Usage {
   const uses = new Map<string, Use[]>();
   const names = new Set<string>();
   const project = new Project({ useInMemoryFileSystem: true, skipLoadingLibFiles: true });
@@ -29,7 +29,7 @@ export function usageOf(overlayFile: string | undefined): Usage {
       else if (Node.isBindingElement(node)) names.add((node.getPropertyNameNode() ?? node.getNameNode()).getText());
       else if (Node.isStringLiteral(node)) {
         const text = node.getLiteralText();
-        if (/^[A-Z]+ \//.test(text)) uses.set(text, [...(uses.get(text) ?? []), { file, ...declarationOf(node) }]);
+        if (/^[A-Z]+ \//.test(text)) uses.set(text, [...(uses.get(text) ?? []), { file, ...readDeclaration(node) }]);
         else if (!text.includes(' ')) for (const step of text.split(/[.[\]]+/)) names.add(step);
       }
     });
@@ -47,15 +47,15 @@ function modulesBeside(file: string | undefined): string[] {
 }
 
 /** Reads `tool: { operation: KEY, effect, arguments }`. */
-function declarationOf(key: StringLiteral): Omit<Use, 'file'> {
+function readDeclaration(key: StringLiteral): Omit<Use, 'file'> {
   const property = key.getParentIfKind(SyntaxKind.PropertyAssignment);
   if (property?.getName() !== 'operation') return {};
   const declaration = property.getParent();
-  const textsOf = (name: string): string[] | undefined =>
+  const readTexts = (name: string): string[] | undefined =>
     declaration
       .getProperty(name)
       ?.getDescendantsOfKind(SyntaxKind.StringLiteral)
       .map((text) => text.getLiteralText());
   const tool = declaration.getParentIfKind(SyntaxKind.PropertyAssignment)?.getName();
-  return { tool: tool?.replace(/['"]/g, ''), effect: textsOf('effect')?.[0], arguments: textsOf('arguments') };
+  return { tool: tool?.replace(/['"]/g, ''), effect: readTexts('effect')?.[0], arguments: readTexts('arguments') };
 }

@@ -1,9 +1,9 @@
 /** The modules of one API. */
 import { StructureKind } from 'ts-morph';
 import type { ModelledOperation } from '../model/operation.js';
-import { resultsOf } from '../model/responses.js';
-import { literal, membersOf, objectOf, quote } from './literal.js';
-import { constantOf, importOf, moduleOf } from './module.js';
+import { listResults } from '../model/responses.js';
+import { emitMembers, emitObject, literal, quote } from './literal.js';
+import { emitConstant, emitImport, emitModule } from './module.js';
 import { ARGUMENTS } from './type-source.js';
 import { type TypedApi, typesModule } from './types.js';
 import { validatorSources } from './validator-sources.js';
@@ -22,27 +22,27 @@ export function apiFiles(api: TypedApi, runtime: string): Record<string, string>
 
 function routesModule({ service, operations }: TypedApi, runtime: string): string {
   const routes = literal(Object.fromEntries(operations.map(({ site, route }) => [site.key, route])));
-  return moduleOf(
-    [importOf(runtime, ['type Route', 'type Service'])],
+  return emitModule(
+    [emitImport(runtime, ['type Route', 'type Service'])],
     [
-      constantOf('service', 'Service', literal(service)),
+      emitConstant('service', 'Service', literal(service)),
       {
         kind: StructureKind.TypeAlias,
         name: 'Key',
         type: ['', ...operations.map(({ site }) => quote(site.key))].join('\n| ') || 'never',
       },
-      constantOf('routes', 'Readonly<Record<Key, Route>>', routes),
+      emitConstant('routes', 'Readonly<Record<Key, Route>>', routes),
     ],
   );
 }
 
 function clientModule({ service }: TypedApi, runtime: string): string {
   const name = service.name.replace(/(?:^|[-_]+)(.?)/g, (_, initial: string) => initial.toUpperCase());
-  return moduleOf(
+  return emitModule(
     [
-      importOf(runtime, ['type ClientOptions', 'createTypedClient', 'type TypedClient']),
-      importOf('./routes.js', ['routes', 'service']),
-      importOf('./types.js', ['type paths']),
+      emitImport(runtime, ['type ClientOptions', 'createTypedClient', 'type TypedClient']),
+      emitImport('./routes.js', ['routes', 'service']),
+      emitImport('./types.js', ['type paths']),
     ],
     [
       {
@@ -69,24 +69,24 @@ function operationsModule(api: TypedApi, runtime: string, hasOneWayFields: boole
   const through = (helper: string, type: string): string => (hasOneWayFields ? `${helper}<${type}>` : type);
   const properties = api.operations.map((operation) => ({
     name: quote(operation.site.key),
-    type: objectOf([
+    type: emitObject([
       ['arguments', through('Writable', `components["schemas"][${quote(ARGUMENTS)}][${quote(operation.site.key)}]`)],
       ['result', through('Readable', resultType(operation, api))],
     ]),
   }));
   const operations = api.operations.map(({ site: { key }, tool }): [string, string] => [
     key,
-    objectOf(membersOf(tool), `routes[${quote(key)}]`),
+    emitObject(emitMembers(tool), `routes[${quote(key)}]`),
   ]);
   const members = Object.entries({
     loadValidators: 'lazyValidators(() => import("./validators.js"))',
-    operations: objectOf(operations),
+    operations: emitObject(operations),
   });
-  return moduleOf(
+  return emitModule(
     [
-      importOf(runtime, ['type Api', 'lazyValidators']),
-      importOf('./routes.js', ['routes', 'service']),
-      importOf('./types.js', [
+      emitImport(runtime, ['type Api', 'lazyValidators']),
+      emitImport('./routes.js', ['routes', 'service']),
+      emitImport('./types.js', [
         'type components',
         'type paths',
         ...(hasOneWayFields ? ['type Readable', 'type Writable'] : []),
@@ -94,14 +94,14 @@ function operationsModule(api: TypedApi, runtime: string, hasOneWayFields: boole
     ],
     [
       { kind: StructureKind.Interface, isExported: true, name: 'Signatures', properties },
-      constantOf('api', 'Api<Signatures>', objectOf(members, 'service')),
+      emitConstant('api', 'Api<Signatures>', emitObject(members, 'service')),
     ],
   );
 }
 
 function resultType({ site: { key, path, method } }: ModelledOperation, { outcomes }: TypedApi): string {
   const responses = `paths[${quote(path)}][${quote(method.toLowerCase())}]["responses"]`;
-  const types = resultsOf(outcomes.get(key) ?? []).map(
+  const types = listResults(outcomes.get(key) ?? []).map(
     ({ status, mediaType }) => `${responses}[${quote(status)}]["content"][${quote(mediaType)}]`,
   );
   return types.join(' | ') || 'unknown';
@@ -109,13 +109,16 @@ function resultType({ site: { key, path, method } }: ModelledOperation, { outcom
 
 function validatorsModule(api: TypedApi, runtime: string): string {
   const sources = validatorSources(api);
-  const tableOf = (part: keyof typeof sources) =>
-    constantOf(
+  const emitTable = (part: keyof typeof sources) =>
+    emitConstant(
       part,
       `ValidatorTable[${quote(part)}]`,
-      objectOf(
+      emitObject(
         Object.entries(sources[part]).map(([name, source]) => [name, `(${source === '{}' ? '' : 'z'}) => (${source})`]),
       ),
     );
-  return moduleOf([importOf(runtime, ['type ValidatorTable'])], [tableOf('operations'), tableOf('definitions')]);
+  return emitModule(
+    [emitImport(runtime, ['type ValidatorTable'])],
+    [emitTable('operations'), emitTable('definitions')],
+  );
 }

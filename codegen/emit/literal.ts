@@ -24,16 +24,16 @@ function propertyKey(name: string): string {
 export function literal(value: unknown): string {
   if (typeof value === 'string') return quote(value);
   if (Array.isArray(value)) return enclosed('[', value.map(literal), ']');
-  return isObject(value) ? objectOf(membersOf(value)) : (JSON.stringify(value) ?? 'null');
+  return isObject(value) ? emitObject(emitMembers(value)) : (JSON.stringify(value) ?? 'null');
 }
 
-export function membersOf(value: object): Member[] {
+export function emitMembers(value: object): Member[] {
   const stated = Object.entries(value).filter(([, member]) => member !== undefined);
   return stated.map(([name, member]) => [name, literal(member)]);
 }
 
 /** An object literal whose values are source already. The members of `base` are spread before them. */
-export function objectOf(members: readonly Member[], base?: string): string {
+export function emitObject(members: readonly Member[], base?: string): string {
   const parts = members.map(([name, source]) => `${propertyKey(name)}: ${source}`);
   if (base) parts.unshift(`...${base}`);
   return parts.length === 0 ? '{}' : enclosed('{ ', parts, ' }');

@@ -14,11 +14,11 @@ export const ARGUMENTS = '$arguments';
 /** `parts` are the `paths` and `components` of a document. */
 export function typeSource(parts: JsonObject, marksOneWayFields: boolean): string {
   const document: OpenAPI3 = { openapi: '3.1.0', info: { title: '', version: '' }, ...parts };
-  return escapeUnseen(astToString(transformSchema(document, contextOf(document, marksOneWayFields))));
+  return escapeUnseen(astToString(transformSchema(document, createContext(document, marksOneWayFields))));
 }
 
 /** The library's entry point would lint and bundle the document again, which takes longer than all the rest. */
-function contextOf(document: OpenAPI3, readWriteMarkers: boolean): GlobalContext {
+function createContext(document: OpenAPI3, readWriteMarkers: boolean): GlobalContext {
   return {
     additionalProperties: false,
     alphabetize: false,

@@ -1,14 +1,14 @@
 /** types.ts. openapi-typescript is given a document rebuilt from the model, so types and tools cannot disagree. */
 import type { JsonObject } from '../../src/common/json.js';
+import { mapValues } from '../../src/common/records.js';
 import type { ApiModel } from '../model/api.js';
 import type { ModelledOperation } from '../model/operation.js';
 import type { Outcome } from '../model/responses.js';
 import type { Lookup } from '../normalise/definitions.js';
 import { leadsTo } from '../normalise/loops.js';
 import { likelyTypes } from '../normalise/merge.js';
-import { branchesOf, mapSubschemas, type Schema } from '../normalise/schema.js';
-import { mapValues } from '../records.js';
-import { moduleOf } from './module.js';
+import { listBranches, mapSubschemas, type Schema } from '../normalise/schema.js';
+import { emitModule } from './module.js';
 import { ARGUMENTS, typeSource } from './type-source.js';
 
 export interface TypedApi extends ApiModel {
@@ -48,7 +48,7 @@ export function typesModule(api: TypedApi): TypesModule {
     .map((name) => [name, plain(withoutListLoops(definitions.get(name), name, definitions))]);
   const schemas = { ...Object.fromEntries(shared), [ARGUMENTS]: toolArguments };
   const source = typeSource({ paths: Object.fromEntries(paths), components: { schemas } }, hasOneWayFields);
-  return { text: `${moduleOf([], [])}\n${source}`, hasOneWayFields };
+  return { text: `${emitModule([], [])}\n${source}`, hasOneWayFields };
 }
 
 function operationObject(
@@ -56,7 +56,7 @@ function operationObject(
   outcomes: readonly Outcome[],
   plain: (schema: Schema) => JsonObject,
 ): JsonObject {
-  const contentOf = (content: Outcome['content']): JsonObject =>
+  const buildContent = (content: Outcome['content']): JsonObject =>
     Object.fromEntries(content.map(([mediaType, schema]) => [mediaType, { schema: plain(schema) }]));
   return {
     summary: tool.summary,
@@ -66,9 +66,9 @@ function operationObject(
     }),
     requestBody: requestBody && {
       required: requestBody.body.required,
-      content: contentOf([[requestBody.body.mediaType, requestBody.schema]]),
+      content: buildContent([[requestBody.body.mediaType, requestBody.schema]]),
     },
-    responses: Object.fromEntries(outcomes.map(({ status, content }) => [status, { content: contentOf(content) }])),
+    responses: Object.fromEntries(outcomes.map(({ status, content }) => [status, { content: buildContent(content) }])),
   };
 }
 
@@ -83,7 +83,7 @@ function argumentsSchema({ inputs }: ModelledOperation): Schema {
 
 /** TypeScript lets a component contain itself only inside an object. A list that would do so holds `unknown`. */
 function withoutListLoops(schema: Schema, name: string, definitions: Lookup): Schema {
-  const eager = (one: Schema): Schema[] => [...branchesOf(one), ...(one.prefixItems ?? []), one.items ?? []].flat();
+  const eager = (one: Schema): Schema[] => [...listBranches(one), ...(one.prefixItems ?? []), one.items ?? []].flat();
   if (!leadsTo(schema, name, definitions, eager)) return schema;
   const cut = (one: Schema): Schema => (leadsTo(one, name, definitions, eager) ? {} : one);
   const within = (branches?: Schema[]) => branches?.map((branch) => withoutListLoops(branch, name, definitions));

@@ -1,17 +1,17 @@
 /**
- * From a schema to the source of its validator, in which `z` is the kit of src/wire/validator-kit.ts.
+ * From a schema to the source of its validator, in which `z` is the kit of src/openapi/validator-kit.ts.
  * This is the only user of json-schema-to-zod, which is handed one level at a time, and only the keywords that it
  * translates faithfully. The others become the kit's checks.
  */
 import { type JsonSchemaObject, jsonSchemaToZod } from 'json-schema-to-zod';
-import type { Format } from '../../src/wire/validator-rules.js';
+import { mapValues, unlessEmpty } from '../../src/common/records.js';
+import type { Format } from '../../src/openapi/validator-rules.js';
 import type { Definitions } from '../normalise/definitions.js';
 import { readOnlyNames, withoutProperties } from '../normalise/merge.js';
 import { admitsAnything, flagsFor, hasType, type Schema, TYPES, type TypeName } from '../normalise/schema.js';
-import { mapValues, unlessEmpty } from '../records.js';
-import { escapeUnseen, literal, objectOf, quote } from './literal.js';
+import { emitObject, escapeUnseen, literal, quote } from './literal.js';
 
-type SourceOf = (schema: Schema) => string;
+type EmitSubschema = (schema: Schema) => string;
 type Checks = readonly (string | false | undefined)[];
 
 const FORMATS: readonly Format[] = ['date', 'date-time', 'email', 'uri', 'uuid', 'ipv4', 'ipv6'];
@@ -30,21 +30,21 @@ const PLAIN: Readonly<Record<TypeName, string>> = {
 export function zodSource(given: Schema, definitions: Definitions): string {
   if (admitsAnything(given)) return ANYTHING;
   if (given.ref) return `z.ref(${quote(given.ref)})`;
-  const sourceOf: SourceOf = (subschema) => zodSource(subschema, definitions);
+  const emitSubschema: EmitSubschema = (subschema) => zodSource(subschema, definitions);
   const schema = withoutProperties(given, readOnlyNames(given, definitions));
   const { allOf = [], anyOf, oneOf, not, if: condition, then = {}, else: otherwise = {} } = schema;
   const parts = [
-    ...typeParts(schema, sourceOf),
-    ...allOf.map(sourceOf),
-    anyOf && union(anyOf.map(sourceOf)),
-    oneOf && (oneOf.length > 1 ? `z.xor([${oneOf.map(sourceOf).join(', ')}])` : union(oneOf.map(sourceOf))),
-    not && checked(ANYTHING, [`z.not(${sourceOf(not)})`]),
-    condition && when(sourceOf(condition), sourceOf(then), sourceOf(otherwise)),
+    ...typeParts(schema, emitSubschema),
+    ...allOf.map(emitSubschema),
+    anyOf && union(anyOf.map(emitSubschema)),
+    oneOf && (oneOf.length > 1 ? `z.xor([${oneOf.map(emitSubschema).join(', ')}])` : union(oneOf.map(emitSubschema))),
+    not && checked(ANYTHING, [`z.not(${emitSubschema(not)})`]),
+    condition && when(emitSubschema(condition), emitSubschema(then), emitSubschema(otherwise)),
   ].filter((part) => part !== undefined && part !== ANYTHING);
   return parts.length > 1 ? checked(ANYTHING, [`z.all([${parts.join(', ')}])`]) : (parts[0] ?? ANYTHING);
 }
 
-function typeParts(schema: Schema, sourceOf: SourceOf): string[] {
+function typeParts(schema: Schema, sourceOf: EmitSubschema): string[] {
   const { type, enum: choices } = schema;
   // Without a type, a keyword binds only the values that it is about.
   const bound = (type ?? TYPES.filter((name) => name !== 'integer')).map((name) => ({
@@ -64,7 +64,7 @@ function choiceSource(choices: readonly unknown[]): string {
   return checked(ANYTHING, [`z.among(${literal(choices.map((choice) => JSON.stringify(choice)))})`]);
 }
 
-function typeSource(schema: Schema, type: TypeName, sourceOf: SourceOf): string {
+function typeSource(schema: Schema, type: TypeName, sourceOf: EmitSubschema): string {
   if (type === 'string') return stringSource(schema);
   if (type === 'integer' || type === 'number') return numberSource(schema, type);
   if (type === 'array') return arraySource(schema, sourceOf);
@@ -94,7 +94,7 @@ function numberSource(schema: Schema, type: TypeName): string {
   return checked(inclusive + exclusive, [(type === 'integer' || multipleOf === 1) && 'z.integer()']);
 }
 
-function arraySource(schema: Schema, sourceOf: SourceOf): string {
+function arraySource(schema: Schema, sourceOf: EmitSubschema): string {
   const { items = {}, prefixItems, minItems, maxItems, contains, minContains = 1, maxContains } = schema;
   const item = sourceOf(items);
   return checked(translate({ type: 'array', items: { source: prefixItems ? ANYTHING : item }, minItems, maxItems }), [
@@ -104,7 +104,7 @@ function arraySource(schema: Schema, sourceOf: SourceOf): string {
   ]);
 }
 
-function objectSource(schema: Schema, sourceOf: SourceOf): string {
+function objectSource(schema: Schema, sourceOf: EmitSubschema): string {
   const { properties = {}, required = [], additionalProperties: others = true, minProperties, maxProperties } = schema;
   const { patternProperties = {}, propertyNames } = schema;
   const isSized = minProperties !== undefined || maxProperties !== undefined;
@@ -134,7 +134,7 @@ function objectSource(schema: Schema, sourceOf: SourceOf): string {
     required: unlessEmpty(required) && literal(required),
   }).flatMap(([name, source]) => (source ? [[name, source] as const] : []));
   return checked(PLAIN.object, [
-    members.length > 0 && `z.members(${objectOf(members)})`,
+    members.length > 0 && `z.members(${emitObject(members)})`,
     isSized && `z.size(${range(minProperties ?? 0, maxProperties)})`,
   ]);
 }

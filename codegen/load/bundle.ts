@@ -4,7 +4,7 @@ import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
 import { fileURLToPath } from 'node:url';
 import { BaseResolver, bundle, createConfig, type Document, Source } from '@redocly/openapi-core';
-import { messageOf } from '../../src/common/errors.js';
+import { getMessage } from '../../src/common/errors.js';
 import { parse } from './parse.js';
 import { isUrl, readSource, type SourceText } from './source.js';
 
@@ -51,7 +51,7 @@ class ConfinedResolver extends BaseResolver {
 
   override resolveDocument<T>(base: string | null, reference: string) {
     const document = super.resolveDocument<T>(base, reference);
-    document.catch((error: unknown) => this.failures.set(reference, messageOf(error)));
+    document.catch((error: unknown) => this.failures.set(reference, getMessage(error)));
     return document;
   }
 

@@ -1,5 +1,5 @@
 /** From a spec's text to one OpenAPI 3 document. */
-import { ConfigError, messageOf } from '../../src/common/errors.js';
+import { ConfigError, getMessage } from '../../src/common/errors.js';
 import { isObject, type JsonObject } from '../../src/common/json.js';
 import { keepCollectionFormat } from '../model/collection-format.js';
 import type { Bundled, ReferenceOptions } from './bundle.js';
@@ -32,7 +32,7 @@ export async function loadSpec(source: SourceText, options: LoadOptions): Promis
     const root = new SpecNode(parsed.swagger ? await fromSwagger(document) : document);
     return { root, files, patch, explained: (defect) => explained(defect, failures) };
   } catch (error) {
-    throw new ConfigError(`${source.origin} cannot be loaded: ${messageOf(error)}`);
+    throw new ConfigError(`${source.origin} cannot be loaded: ${getMessage(error)}`);
   }
 }
 

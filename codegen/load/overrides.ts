@@ -11,15 +11,16 @@ export interface Override {
 
 const PROSE = /^(description|summary|title)$/;
 
-export function overridesOf(stated: unknown, patched: unknown, place: readonly string[] = []): Override[] {
+export function findOverrides(stated: unknown, patched: unknown, place: readonly string[] = []): Override[] {
   if (patched === undefined || (typeof stated === 'string' && PROSE.test(place.at(-1) ?? ''))) return [];
-  const [before, after] = [partsOf(stated), partsOf(patched)];
-  if (before && after) return [...before].flatMap(([key, part]) => overridesOf(part, after.get(key), [...place, key]));
+  const [before, after] = [listParts(stated), listParts(patched)];
+  if (before && after)
+    return [...before].flatMap(([key, part]) => findOverrides(part, after.get(key), [...place, key]));
   return isDeepStrictEqual(unordered(stated), unordered(patched)) ? [] : [{ place, stated, patched }];
 }
 
 /** A list of plain values, such as an `enum`, has no parts: it is one value. */
-function partsOf(value: unknown): Map<string, unknown> | undefined {
+function listParts(value: unknown): Map<string, unknown> | undefined {
   if (isObject(value)) return new Map(Object.entries(value));
   if (!Array.isArray(value) || !value.every(isObject)) return undefined;
   return new Map(value.map((item, index) => [item.in ? `${item.in}.${item.name}` : String(index), item]));

@@ -1,5 +1,5 @@
 /** From text to data, and from a place in the data back to a line of the text. */
-import { ConfigError, messageOf } from '../../src/common/errors.js';
+import { ConfigError, getMessage } from '../../src/common/errors.js';
 import { toPointerStep } from '../../src/common/json-pointer.js';
 import type { SourceText } from './source.js';
 import { Defect } from './spec-node.js';
@@ -13,7 +13,7 @@ export async function parse({ origin, text }: SourceText): Promise<unknown> {
   try {
     return asTree(await parseJsonOrYaml(text), text.length + ALIAS_ALLOWANCE);
   } catch (error) {
-    const [reason = ''] = messageOf(error).split('\n');
+    const [reason = ''] = getMessage(error).split('\n');
     const [, message = reason, position = ''] = /^(.*) \((\d+:\d+)\)$/.exec(reason) ?? [];
     throw new ConfigError(`${origin}${position && `:${position}`}: This is not valid JSON or YAML: ${message}.`);
   }
@@ -56,14 +56,14 @@ export async function withPlaces<T>(source: SourceText, read: () => T | Promise<
   }
 }
 
-export function pointerOf(place: readonly string[]): string {
+export function toPointer(place: readonly string[]): string {
   return ['#', ...place.map(toPointerStep)].join('/');
 }
 
 /** `file:line:column: message (at pointer)`. What a patch or another file added is put at its nearest parent. */
 export async function located({ origin, text }: SourceText, { place, message }: Defect): Promise<string> {
   const { getLineColLocation, Source } = await import('@redocly/openapi-core');
-  const pointer = pointerOf(place);
+  const pointer = toPointer(place);
   const { start } = getLineColLocation({ source: new Source(origin, text), pointer, reportOnKey: true });
   return `${origin}:${start.line}:${start.col}: ${message} (at ${pointer})`;
 }

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { parse as parseJsonPath } from 'jsonpathly';
 import format from 'openapi-format';
 import { isObject, type JsonObject } from '../../src/common/json.js';
-import { type Override, overridesOf } from './overrides.js';
+import { findOverrides, type Override } from './overrides.js';
 import { located, parse, withPlaces } from './parse.js';
 import type { SourceText } from './source.js';
 import { SpecNode } from './spec-node.js';
@@ -28,8 +28,8 @@ export async function applyPatch(document: JsonObject, patch: SourceText): Promi
   const unmatched: string[] = [];
   const needless: string[] = [];
   await withPlaces(patch, async () => {
-    for (const node of actionsOf(new SpecNode(await parse(patch)))) {
-      const action = actionOf(node);
+    for (const node of readActions(new SpecNode(await parse(patch)))) {
+      const action = readAction(node);
       const note = (finding: string): Promise<string> =>
         located(patch, node.at('target').defect(`The action on ${action.target} ${finding}.`));
       const targets = format.resolveJsonPathValue(document, action.target);
@@ -39,10 +39,10 @@ export async function applyPatch(document: JsonObject, patch: SourceText): Promi
       } else await apply(document, action, targets);
     }
   });
-  return { unmatched, needless, overrides: overridesOf(stated, document) };
+  return { unmatched, needless, overrides: findOverrides(stated, document) };
 }
 
-function actionsOf(root: SpecNode): SpecNode[] {
+function readActions(root: SpecNode): SpecNode[] {
   if (!/^1(\.0|$)/.test(String(root.at('overlay').value))) {
     throw root.at('overlay').defect('A patch is an OpenAPI Overlay 1.0 document, with "overlay: 1.0.0".');
   }
@@ -50,7 +50,7 @@ function actionsOf(root: SpecNode): SpecNode[] {
   return root.at('actions').items();
 }
 
-function actionOf(node: SpecNode): Action {
+function readAction(node: SpecNode): Action {
   const target = node.at('target').text;
   if (!target?.startsWith('$')) throw node.defect('An action needs a "target": a JSONPath that starts with $.');
   try {

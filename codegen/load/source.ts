@@ -1,6 +1,6 @@
 /** The text of a spec, a patch or the list of APIs, from a file or a URL. */
 import { createReadStream } from 'node:fs';
-import { ConfigError, messageOf } from '../../src/common/errors.js';
+import { ConfigError, getMessage } from '../../src/common/errors.js';
 import { decodeText } from '../../src/common/read-text.js';
 
 export interface SourceText {
@@ -26,7 +26,7 @@ export async function readSource(origin: string): Promise<SourceText> {
       chunks.push(chunk);
     }
   } catch (error) {
-    throw new ConfigError(`Cannot read ${origin}: ${reasonOf(error)}.`);
+    throw new ConfigError(`Cannot read ${origin}: ${describeFailure(error)}.`);
   }
   return { origin, text: decodeText(Buffer.concat(chunks)) };
 }
@@ -44,9 +44,9 @@ async function* download(url: string): AsyncIterable<Uint8Array> {
   }
 }
 
-function reasonOf(error: unknown): string {
+function describeFailure(error: unknown): string {
   const cause = error instanceof Error ? (error.cause ?? error) : error;
   const code = cause instanceof Error && 'code' in cause ? cause.code : undefined;
   if (code === 'ENOENT') return 'there is no such file';
-  return code === 'EISDIR' ? 'it is a folder' : messageOf(cause);
+  return code === 'EISDIR' ? 'it is a folder' : getMessage(cause);
 }

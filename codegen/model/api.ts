@@ -1,11 +1,11 @@
 /** The OpenAPI Object: from a loaded document to the one operation model. */
-import type { Method, Service } from '../../src/wire/operation.js';
+import type { Method, Service } from '../../src/openapi/operation.js';
 import { Defect, type SpecNode } from '../load/spec-node.js';
 import { Definitions } from '../normalise/definitions.js';
 import { toolNames } from './names.js';
-import { type ModelledOperation, operationOf, type Site } from './operation.js';
+import { buildOperation, type ModelledOperation, type Site } from './operation.js';
 import { Security } from './security.js';
-import { serverOf } from './servers.js';
+import { readServer } from './servers.js';
 
 export interface ModelOptions {
   readonly name: string;
@@ -32,7 +32,7 @@ export interface ApiModel {
 
 const METHODS: readonly Method[] = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE'];
 
-export function modelOf(
+export function buildModel(
   root: SpecNode,
   { name, stripPrefix: prefix = '', operations: wanted }: ModelOptions,
 ): ApiModel {
@@ -51,25 +51,25 @@ export function modelOf(
     .at('paths')
     .members()
     .filter(({ key }) => !key.startsWith('x-'));
-  const sites = paths.flatMap((item) => orSkip(item.key, item.key, () => sitesOf(item, prefix)));
+  const sites = paths.flatMap((item) => orSkip(item.key, item.key, () => listSites(item, prefix)));
   const selection = wanted && new Set(wanted);
   const selected = sites.filter(({ key }) => selection?.has(key) ?? true);
   const names = toolNames(selected);
   const context = {
     definitions: new Definitions(root),
     security: new Security(root),
-    baseUrl: serverOf(root, prefix),
+    baseUrl: readServer(root, prefix),
     prefix,
   };
   const operations = selected.flatMap((site) => {
     const toolName = names.get(site.key) ?? site.key;
-    return orSkip(site.key, toolName, () => [operationOf(site, toolName, context)]);
+    return orSkip(site.key, toolName, () => [buildOperation(site, toolName, context)]);
   });
   const service = { name, baseUrl: context.baseUrl, securitySchemes: Object.fromEntries(context.security.schemes) };
   return { service, definitions: context.definitions, operations, skipped, keys: sites.map(({ key }) => key) };
 }
 
-function sitesOf(item: SpecNode, prefix: string): Site[] {
+function listSites(item: SpecNode, prefix: string): Site[] {
   const full = item.key.replace(/^(?!\/)/, '/');
   if (!`${full}/`.startsWith(`${prefix}/`)) throw item.unsupported(`Its path does not begin with ${prefix}.`);
   const path = full.slice(prefix.length) || '/';

@@ -1,16 +1,16 @@
 /** Request Body Objects. A plain object's fields become arguments, and any other body is one argument. */
 import { isObject } from '../../src/common/json.js';
-import type { Body, BodyField } from '../../src/wire/operation.js';
+import { unlessEmpty } from '../../src/common/records.js';
+import type { Body, BodyField } from '../../src/openapi/operation.js';
 import type { SpecNode } from '../load/spec-node.js';
 import type { Definitions } from '../normalise/definitions.js';
 import { likelyTypes, merged, writable } from '../normalise/merge.js';
-import { branchesOf, type Schema } from '../normalise/schema.js';
-import { proseOf } from '../normalise/values.js';
-import { unlessEmpty } from '../records.js';
-import { collectionFormatOf } from './collection-format.js';
+import { listBranches, type Schema } from '../normalise/schema.js';
+import { readProse } from '../normalise/values.js';
+import { readCollectionFormat } from './collection-format.js';
 import type { Input } from './input.js';
-import { encodingOf, mediaOf } from './media.js';
-import { serializationOf } from './parameters.js';
+import { chooseEncoding, sortMedia } from './media.js';
+import { readSerialization } from './parameters.js';
 
 export interface RequestBody {
   readonly body: Body;
@@ -23,14 +23,14 @@ const CONCRETE_TYPES: Readonly<Partial<Record<Body['encoding'], string>>> = {
   text: 'text/plain',
 };
 
-export function bodyOf(node: SpecNode, definitions: Definitions): RequestBody | undefined {
-  const [media] = mediaOf(node.at('content'));
+export function readRequestBody(node: SpecNode, definitions: Definitions): RequestBody | undefined {
+  const [media] = sortMedia(node.at('content'));
   if (!media) return undefined;
   if (/^multipart\/(?!form-data)/i.test(media.key)) throw media.unsupported(`A ${media.key} body cannot be built.`);
   const declared = definitions.read(media.at('schema'));
   const shape = writable(declared, definitions);
   const isWildcard = media.key.includes('*');
-  const encoding = isWildcard && shape.format === 'binary' ? 'binary' : encodingOf(media.key);
+  const encoding = isWildcard && shape.format === 'binary' ? 'binary' : chooseEncoding(media.key);
   const mediaType = isWildcard ? (CONCRETE_TYPES[encoding] ?? 'application/octet-stream') : media.key;
   const hasFields = encoding === 'form' || encoding === 'multipart';
   if (hasFields && likelyTypes(shape)?.includes('object') === false) {
@@ -38,14 +38,14 @@ export function bodyOf(node: SpecNode, definitions: Definitions): RequestBody | 
   }
 
   const required = node.at('required').flag;
-  const fields = hasFields ? unlessEmpty(fieldsOf(media, declared, definitions)) : undefined;
+  const fields = hasFields ? unlessEmpty(readBodyFields(media, declared, definitions)) : undefined;
   const body: Body = { mediaType, encoding, required: required === true, fields };
   // Many specs forget `required: true`, so required fields stay required unless the body is said to be optional.
   if ((hasFields || encoding === 'json') && isPlainObject(shape)) {
     return { body, schema: declared, inputs: fieldInputs(shape, required !== false) };
   }
   const schema = payloadSchema(declared, shape, body);
-  const description = proseOf(node.at('description')) ?? schema.description;
+  const description = readProse(node.at('description')) ?? schema.description;
   const payload: Input = {
     in: 'payload',
     wireName: 'body',
@@ -59,7 +59,7 @@ function isPlainObject(shape: Schema): boolean {
   const types = likelyTypes(shape)?.filter((type) => type !== 'null');
   const isListed = shape.properties !== undefined || shape.additionalProperties === false;
   const isDictionary = typeof shape.additionalProperties === 'object' || shape.patternProperties !== undefined;
-  return types?.join() === 'object' && isListed && !isDictionary && !shape.enum && branchesOf(shape).length === 0;
+  return types?.join() === 'object' && isListed && !isDictionary && !shape.enum && listBranches(shape).length === 0;
 }
 
 function fieldInputs({ properties = {}, required = [] }: Schema, isExpected: boolean): Input[] {
@@ -80,16 +80,16 @@ function payloadSchema(declared: Schema, shape: Schema, { encoding, mediaType }:
   return isText ? declared : { type: ['string'], description: `The body, as ${mediaType} text.` };
 }
 
-function fieldsOf(media: SpecNode, schema: Schema, definitions: Definitions): Record<string, BodyField> {
+function readBodyFields(media: SpecNode, schema: Schema, definitions: Definitions): Record<string, BodyField> {
   const fields = new Map<string, BodyField>();
-  for (const variant of variantsOf(schema, definitions)) {
+  for (const variant of listVariants(schema, definitions)) {
     for (const [name, property] of Object.entries(variant.properties ?? {})) {
       if (holdsFiles(property, definitions)) fields.set(name, { binary: true });
     }
   }
   const properties = media.at('schema').at('properties');
   for (const node of isObject(properties.value) ? properties.members() : []) {
-    const joined = collectionFormatOf(node, 'query');
+    const joined = readCollectionFormat(node, 'query');
     // Files are never joined: each is a part of its own.
     if (joined && !fields.has(node.key)) fields.set(node.key, joined);
   }
@@ -98,7 +98,7 @@ function fieldsOf(media: SpecNode, schema: Schema, definitions: Definitions): Re
     const contentType = node.at('contentType').text?.split(',')[0]?.trim();
     fields.set(node.key, {
       ...fields.get(node.key),
-      ...(isStyled && serializationOf(node, 'query')),
+      ...(isStyled && readSerialization(node, 'query')),
       ...(contentType && /^[ -)+-~]+$/.test(contentType) && { contentType }),
     });
   }
@@ -106,12 +106,12 @@ function fieldsOf(media: SpecNode, schema: Schema, definitions: Definitions): Re
 }
 
 function holdsFiles(schema: Schema, definitions: Definitions): boolean {
-  const variants = variantsOf(schema, definitions);
-  const items = variants.flatMap((variant) => (variant.items ? variantsOf(variant.items, definitions) : []));
+  const variants = listVariants(schema, definitions);
+  const items = variants.flatMap((variant) => (variant.items ? listVariants(variant.items, definitions) : []));
   return [...variants, ...items].some(({ format }) => format === 'binary');
 }
 
-function variantsOf(schema: Schema, definitions: Definitions): Schema[] {
+function listVariants(schema: Schema, definitions: Definitions): Schema[] {
   const shape = merged(schema, definitions);
   return [shape, ...(shape.anyOf ?? shape.oneOf ?? []).map((branch) => merged(branch, definitions))];
 }

@@ -1,6 +1,6 @@
 /** Swagger's `collectionFormat`. The converter drops what OpenAPI 3 cannot say, so it travels as an extension. */
 import { isObject } from '../../src/common/json.js';
-import type { ParameterLocation, Serialization, Style } from '../../src/wire/operation.js';
+import type { ParameterLocation, Serialization, Style } from '../../src/openapi/operation.js';
 import type { SpecNode } from '../load/spec-node.js';
 
 const EXTENSION = 'x-collectionFormat';
@@ -18,7 +18,7 @@ export function keepCollectionFormat(_key: string, value: unknown): unknown {
 }
 
 /** How a parameter or a form's field joins its items, if Swagger says so. */
-export function collectionFormatOf(node: SpecNode, location: ParameterLocation): Serialization | undefined {
+export function readCollectionFormat(node: SpecNode, location: ParameterLocation): Serialization | undefined {
   const format = node.at(EXTENSION).text;
   const style = STYLES.get(format);
   if (!style) return undefined;

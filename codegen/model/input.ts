@@ -1,4 +1,4 @@
-import type { Argument } from '../../src/wire/operation.js';
+import type { Argument } from '../../src/openapi/operation.js';
 import type { Schema } from '../normalise/schema.js';
 
 /** A parameter, a body field or a whole body, on its way to becoming an argument. */

@@ -1,5 +1,5 @@
 /** Media Type Objects: which one to send, and which to ask for. */
-import type { Body } from '../../src/wire/operation.js';
+import type { Body } from '../../src/openapi/operation.js';
 import type { SpecNode } from '../load/spec-node.js';
 
 /** In order of preference. Anything else is bytes. */
@@ -14,17 +14,17 @@ const ENCODINGS: readonly (readonly [RegExp, Body['encoding']])[] = [
 
 const MEDIA_TYPE = /^[\w.+*-]+\/[\w.+*!#$&^-]+(\s*;[ -~]*)?$/;
 
-export function encodingOf(mediaType: string): Body['encoding'] {
-  return ENCODINGS[rankOf(mediaType)]?.[1] ?? 'binary';
+export function chooseEncoding(mediaType: string): Body['encoding'] {
+  return ENCODINGS[rankMediaType(mediaType)]?.[1] ?? 'binary';
 }
 
 /** The well-formed entries of a `content` mapping, best first. */
-export function mediaOf(content: SpecNode): SpecNode[] {
+export function sortMedia(content: SpecNode): SpecNode[] {
   const media = content.members().filter(({ key }) => MEDIA_TYPE.test(key));
-  return media.sort((one, other) => rankOf(one.key) - rankOf(other.key));
+  return media.sort((one, other) => rankMediaType(one.key) - rankMediaType(other.key));
 }
 
-function rankOf(mediaType: string): number {
+function rankMediaType(mediaType: string): number {
   const essence = mediaType.replace(/\s*;.*/, '').toLowerCase();
   const rank = ENCODINGS.findIndex(([pattern]) => pattern.test(essence));
   return rank < 0 ? ENCODINGS.length : rank;

@@ -1,6 +1,6 @@
 /** Names that every client accepts, and that stay the same when a spec's other operations change. */
 import { createHash } from 'node:crypto';
-import { CLIENT_LIMITS } from '../../src/wire/client-limits.js';
+import { CLIENT_LIMITS } from '../../src/openapi/client-limits.js';
 
 const HASH_LENGTH = 6;
 /** Leaves room for a location and a number. */
@@ -23,7 +23,7 @@ export function toolNames(operations: readonly { readonly key: string; readonly 
   for (const { key, id } of operations) if (id && isToolName(id) && !owners.has(id)) owners.set(id, key);
   const named = new Set(owners.values());
   for (const { key, id } of operations.filter((operation) => !named.has(operation.key))) {
-    const wanted = wordsOf(id ?? '') || wordsOf(key.replace(/^\w+/, (method) => method.toLowerCase()));
+    const wanted = joinWords(id ?? '') || joinWords(key.replace(/^\w+/, (method) => method.toLowerCase()));
     const name = wanted.replace(/^(?![a-z])/i, 'op_');
     const fits = name.length <= CLIENT_LIMITS.madeNameLength && isToolName(name) && !owners.has(name);
     owners.set(fits ? name : hashed(name, key, CLIENT_LIMITS.madeNameLength), key);
@@ -41,13 +41,13 @@ export function withArgumentNames<Input extends { readonly wireName: string; rea
   }
   const uniqueName = uniqueNamer();
   for (const name of owners.keys()) uniqueName(name);
-  const nameOf = (input: Input): string => {
+  const pickName = (input: Input): string => {
     if (owners.get(input.wireName) === input) return input.wireName;
-    const words = wordsOf(input.wireName) || 'value';
+    const words = joinWords(input.wireName) || 'value';
     const plain = words.length > LONGEST_ARGUMENT ? hashed(words, input.wireName, LONGEST_ARGUMENT) : words;
     return uniqueName(owners.has(plain) || !isArgumentName(plain) ? `${input.in}_${plain}` : plain);
   };
-  return Object.fromEntries(inputs.map((input) => [nameOf(input), input]));
+  return Object.fromEntries(inputs.map((input) => [pickName(input), input]));
 }
 
 /** A name that every object has, such as `constructor`, would seem to be given when it is not. */
@@ -59,7 +59,7 @@ function isToolName(name: string): boolean {
   return CLIENT_LIMITS.toolName.test(name) && !(name in Object.prototype);
 }
 
-function wordsOf(text: string): string {
+function joinWords(text: string): string {
   return text.match(/[a-z\d]+(-[a-z\d]+)*/gi)?.join('_') ?? '';
 }
 

@@ -1,21 +1,22 @@
 /** Operation Objects. */
+
+import { mapValues, unlessEmpty } from '../../src/common/records.js';
 import { clip } from '../../src/common/text.js';
-import type { Argument, Method, Operation, Route } from '../../src/wire/operation.js';
+import type { Argument, Method, Operation, Route } from '../../src/openapi/operation.js';
 import type { SpecNode } from '../load/spec-node.js';
 import type { Definitions } from '../normalise/definitions.js';
 import { likelyTypes, merged } from '../normalise/merge.js';
-import { branchesOf, type Schema } from '../normalise/schema.js';
-import { proseOf } from '../normalise/values.js';
-import { mapValues, unlessEmpty } from '../records.js';
-import { bodyOf, type RequestBody } from './body.js';
+import { listBranches, type Schema } from '../normalise/schema.js';
+import { readProse } from '../normalise/values.js';
+import { type RequestBody, readRequestBody } from './body.js';
 import type { Input } from './input.js';
 import { withArgumentNames } from './names.js';
-import { type ParameterInput, parametersOf } from './parameters.js';
-import { pathQueryOf } from './path-query.js';
+import { type ParameterInput, readParameters } from './parameters.js';
+import { readPathQuery } from './path-query.js';
 import { publish } from './published.js';
-import { acceptOf } from './responses.js';
+import { buildAccept } from './responses.js';
 import type { Security } from './security.js';
-import { serverOf } from './servers.js';
+import { readServer } from './servers.js';
 
 /** Where an operation stands in the spec. */
 export interface Site {
@@ -46,22 +47,22 @@ export interface ModelledOperation {
 
 const LONGEST = { summary: 200, description: 1500 };
 
-export function operationOf(site: Site, name: string, context: ApiContext): ModelledOperation {
+export function buildOperation(site: Site, name: string, context: ApiContext): ModelledOperation {
   const { method, node, pathItem } = site;
   const { definitions, security, baseUrl, prefix } = context;
-  const { path, taken } = pathQueryOf(sendablePath(site), [pathItem, node]);
-  const declared = parametersOf(path, [pathItem, node], definitions).filter(
+  const { path, taken } = readPathQuery(sendablePath(site), [pathItem, node]);
+  const declared = readParameters(path, [pathItem, node], definitions).filter(
     ({ parameter }) => parameter.in !== 'query' || !taken.includes(parameter.name),
   );
   const parameters = declared.filter(({ parameter }) => security.schemeFor(parameter) === undefined);
   const requestBody = sendableBody(site, definitions);
-  const server = serverOf(node, prefix, baseUrl) ?? serverOf(pathItem, prefix, baseUrl);
+  const server = readServer(node, prefix, baseUrl) ?? readServer(pathItem, prefix, baseUrl);
   const route: Route = {
     method,
     path,
     parameters: parameters.map(({ parameter }) => parameter),
     body: requestBody?.body,
-    accept: acceptOf(node.at('responses')),
+    accept: buildAccept(node.at('responses')),
     security: security.requirementsOf(
       node,
       declared.flatMap(({ parameter }) => security.schemeFor(parameter) ?? []),
@@ -72,11 +73,11 @@ export function operationOf(site: Site, name: string, context: ApiContext): Mode
   const given = [...parameters, ...(requestBody?.inputs ?? [])];
   const inputs = withArgumentNames(given.map((input) => ({ ...input, schema: typed(input.schema, definitions) })));
   const [summary, description] = (['summary', 'description'] as const).map((field) => {
-    const prose = proseOf(node.at(field));
+    const prose = readProse(node.at(field));
     return prose && clip(prose, LONGEST[field]);
   });
   const tags = unlessEmpty([node.at('tags').value].flat().filter((tag) => typeof tag === 'string'));
-  const tool = { name, summary, description, tags, arguments: argumentsOf(inputs, definitions) };
+  const tool = { name, summary, description, tags, arguments: buildArguments(inputs, definitions) };
   return { site, route, tool, inputs, parameters, requestBody };
 }
 
@@ -92,7 +93,7 @@ function sendablePath({ path, method, node }: Site): string {
 
 function sendableBody({ method, node }: Site, definitions: Definitions): RequestBody | undefined {
   const declared = node.at('requestBody').resolved();
-  if (method !== 'GET' && method !== 'HEAD') return bodyOf(declared, definitions);
+  if (method !== 'GET' && method !== 'HEAD') return readRequestBody(declared, definitions);
   if (declared.at('required').flag) throw declared.unsupported(`A ${method} request cannot carry its required body.`);
   return undefined;
 }
@@ -100,11 +101,11 @@ function sendableBody({ method, node }: Site, definitions: Definitions): Request
 /** An argument with `properties` and no type is published as an object, so it is judged as one too. */
 function typed(schema: Schema, definitions: Definitions): Schema {
   const shape = merged(schema, definitions);
-  const type = shape.type || shape.enum || branchesOf(shape).length > 0 ? undefined : likelyTypes(shape);
+  const type = shape.type || shape.enum || listBranches(shape).length > 0 ? undefined : likelyTypes(shape);
   return !type ? schema : schema.ref ? { type, allOf: [schema] } : { ...schema, type };
 }
 
-function argumentsOf(inputs: Readonly<Record<string, Input>>, definitions: Definitions): Record<string, Argument> {
+function buildArguments(inputs: Readonly<Record<string, Input>>, definitions: Definitions): Record<string, Argument> {
   const published = publish(
     mapValues(inputs, ({ schema }) => schema),
     definitions,

@@ -1,11 +1,11 @@
 /** Parameter Objects. */
-import type { Parameter, ParameterLocation, Serialization, Style } from '../../src/wire/operation.js';
+import type { Parameter, ParameterLocation, Serialization, Style } from '../../src/openapi/operation.js';
 import type { SpecNode } from '../load/spec-node.js';
 import type { Definitions } from '../normalise/definitions.js';
-import { proseOf } from '../normalise/values.js';
-import { collectionFormatOf } from './collection-format.js';
+import { readProse } from '../normalise/values.js';
+import { readCollectionFormat } from './collection-format.js';
 import type { Input } from './input.js';
-import { encodingOf, mediaOf } from './media.js';
+import { chooseEncoding, sortMedia } from './media.js';
 
 export interface ParameterInput extends Input {
   readonly parameter: Parameter;
@@ -25,11 +25,11 @@ const RESERVED_HEADER =
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** An operation's parameters and its path's, with the path's placeholders first. */
-export function parametersOf(path: string, owners: readonly SpecNode[], definitions: Definitions): ParameterInput[] {
+export function readParameters(path: string, owners: readonly SpecNode[], definitions: Definitions): ParameterInput[] {
   const placeholders = [...path.matchAll(/\{([^{}]+)\}/g)].map(([, name = '']) => name);
   const inputs = new Map(placeholders.map((name) => [`path ${name}`, undeclared(name)]));
   for (const node of owners.flatMap((owner) => owner.at('parameters').items())) {
-    const input = parameterOf(node.resolved(), definitions);
+    const input = readParameter(node.resolved(), definitions);
     const { name, in: location } = input.parameter;
     if (location === 'path' && !placeholders.includes(name)) continue;
     if (location === 'header' && RESERVED_HEADER.test(name)) continue;
@@ -41,29 +41,29 @@ export function parametersOf(path: string, owners: readonly SpecNode[], definiti
 }
 
 /** A style that its location does not allow gives way to the default. */
-export function serializationOf(node: SpecNode, location: ParameterLocation): Serialization {
+export function readSerialization(node: SpecNode, location: ParameterLocation): Serialization {
   const style = STYLES[location].find((known) => known === node.at('style').text) ?? STYLES[location][0];
   const explode = node.at('explode').flag ?? (style === 'form' || style === 'deepObject');
   const isRaw = location === 'query' && node.at('allowReserved').flag;
-  return { style, explode, ...collectionFormatOf(node, location), ...(isRaw && { allowReserved: true }) };
+  return { style, explode, ...readCollectionFormat(node, location), ...(isRaw && { allowReserved: true }) };
 }
 
-function parameterOf(node: SpecNode, definitions: Definitions): ParameterInput {
+function readParameter(node: SpecNode, definitions: Definitions): ParameterInput {
   const { value: given } = node.at('name');
   if (typeof given !== 'string' && typeof given !== 'number') throw node.defect('A parameter needs a "name".');
   const location = LOCATIONS.find((known) => known === node.at('in').text?.toLowerCase());
   if (!location) throw node.at('in').defect(`A parameter's "in" must be one of ${LOCATIONS.join(', ')}.`);
   const name = String(given);
-  const [media] = mediaOf(node.at('content'));
+  const [media] = sortMedia(node.at('content'));
   const schemaNode = (media ?? node).at('schema');
   const schema = schemaNode.exists ? definitions.read(schemaNode) : { type: ['string' as const] };
-  const isJson = media !== undefined && encodingOf(media.key) === 'json';
+  const isJson = media !== undefined && chooseEncoding(media.key) === 'json';
   return {
     in: location,
     wireName: name,
     required: location === 'path' || node.at('required').flag === true,
-    schema: { ...schema, description: proseOf(node.at('description')) ?? schema.description },
-    parameter: { name, in: location, ...serializationOf(node, location), ...(isJson && { json: true }) },
+    schema: { ...schema, description: readProse(node.at('description')) ?? schema.description },
+    parameter: { name, in: location, ...readSerialization(node, location), ...(isJson && { json: true }) },
   };
 }
 

@@ -8,14 +8,14 @@ interface PathQuery {
   readonly taken: readonly string[];
 }
 
-export function pathQueryOf(template: string, owners: readonly SpecNode[]): PathQuery {
+export function readPathQuery(template: string, owners: readonly SpecNode[]): PathQuery {
   const [base = '', query] = template.split(/\?(.*)/s);
   if (query === undefined) return { path: base, taken: [] };
   const declared = owners
     .flatMap((owner) => owner.at('parameters').items())
     .map((node) => node.resolved())
     .flatMap((node) => (node.at('in').text === 'query' ? [node.at('name').text] : []));
-  const nameOf = (pair: string): string => pair.replace(/=.*/s, '');
-  const kept = query.split(/[&?]/).filter((pair) => pair && !(pair.includes('{') && declared.includes(nameOf(pair))));
-  return { path: kept.length > 0 ? `${base}?${kept.join('&')}` : base, taken: kept.map(nameOf) };
+  const readName = (pair: string): string => pair.replace(/=.*/s, '');
+  const kept = query.split(/[&?]/).filter((pair) => pair && !(pair.includes('{') && declared.includes(readName(pair))));
+  return { path: kept.length > 0 ? `${base}?${kept.join('&')}` : base, taken: kept.map(readName) };
 }

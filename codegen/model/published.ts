@@ -1,11 +1,11 @@
 /** The schemas that clients see: self-contained, of bounded size, and in the keywords that every client takes. */
 import type { JsonObject, JsonSchema } from '../../src/common/json.js';
+import { mapValues } from '../../src/common/records.js';
 import { clip } from '../../src/common/text.js';
-import { isPortableNumber, isPortablePattern } from '../../src/wire/client-limits.js';
+import { isPortableNumber, isPortablePattern } from '../../src/openapi/client-limits.js';
 import type { Definitions } from '../normalise/definitions.js';
 import { likelyTypes, writable } from '../normalise/merge.js';
 import { admitsAnything, BOUNDS, hasType, type Schema, type TypeName } from '../normalise/schema.js';
-import { mapValues } from '../records.js';
 
 const DEEPEST = 6;
 /** How many schemas may lie below one operation's arguments, before the deepest level is left out. */

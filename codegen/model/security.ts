@@ -1,7 +1,8 @@
 /** Security Scheme and Security Requirement Objects. A credential is never an argument. */
-import type { Parameter, SecurityScheme } from '../../src/wire/operation.js';
+
+import { unlessEmpty } from '../../src/common/records.js';
+import type { Parameter, SecurityScheme } from '../../src/openapi/operation.js';
 import type { SpecNode } from '../load/spec-node.js';
-import { unlessEmpty } from '../records.js';
 
 /** Stands in for the scheme of a spec that declares `Authorization` as a plain header. */
 const PLAIN_HEADER = 'Authorization';
@@ -12,7 +13,7 @@ export class Security {
 
   constructor(private readonly root: SpecNode) {
     for (const node of root.at('components').at('securitySchemes').members()) {
-      const scheme = schemeOf(node.resolved());
+      const scheme = readScheme(node.resolved());
       if (scheme) this.schemes.set(node.key, scheme);
       else this.unsupported.add(node.key);
     }
@@ -43,7 +44,7 @@ export class Security {
   }
 }
 
-function schemeOf(node: SpecNode): SecurityScheme | undefined {
+function readScheme(node: SpecNode): SecurityScheme | undefined {
   const [type, scheme, place] = ['type', 'scheme', 'in'].map((key) => node.at(key).text?.toLowerCase());
   if (type === 'oauth2' || type === 'openidconnect') return { type: 'bearer' };
   if (type === 'http') return scheme === 'basic' || scheme === 'bearer' ? { type: scheme } : undefined;

@@ -2,7 +2,7 @@
 import type { SpecNode } from '../load/spec-node.js';
 
 /** The first server of `owner`, with its variables at their defaults, if that makes an absolute URL. */
-export function serverOf(owner: SpecNode, prefix: string, base?: string): string | undefined {
+export function readServer(owner: SpecNode, prefix: string, base?: string): string | undefined {
   const servers = owner.at('servers').items();
   const urls = servers.map((server) =>
     server.at('url').text?.replace(/\{([^{}]*)\}/g, (placeholder, name: string) => {

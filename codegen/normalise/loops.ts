@@ -3,12 +3,12 @@
  * The usual one is a parent that lists its kinds in `oneOf`, while each kind names the parent in `allOf`.
  */
 import type { Lookup } from './definitions.js';
-import { branchesOf, type Schema } from './schema.js';
+import { listBranches, type Schema } from './schema.js';
 
 /** Changes the named definitions in place. */
 export function cutLoops(names: readonly string[], definitions: Lookup): void {
   // Inheritance goes first, so that a parent keeps its list of kinds.
-  for (const follow of [(schema: Schema): Schema[] => schema.allOf ?? [], branchesOf]) {
+  for (const follow of [(schema: Schema): Schema[] => schema.allOf ?? [], listBranches]) {
     for (const name of names) {
       for (const site of referenceSites(definitions.get(name), follow)) {
         if (site.ref === undefined || !leadsTo(site, name, definitions)) continue;
@@ -25,7 +25,7 @@ function referenceSites(schema: Schema, follow: (schema: Schema) => Schema[]): S
   return schema.ref ? [schema] : follow(schema).flatMap((branch) => referenceSites(branch, follow));
 }
 
-export function leadsTo(start: Schema, name: string, definitions: Lookup, follow = branchesOf): boolean {
+export function leadsTo(start: Schema, name: string, definitions: Lookup, follow = listBranches): boolean {
   const reached = new Set([start]);
   for (const schema of reached) {
     if (schema.ref === name) return true;

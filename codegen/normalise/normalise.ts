@@ -3,8 +3,8 @@ import { isObject } from '../../src/common/json.js';
 import type { SpecNode } from '../load/spec-node.js';
 import {
   admitsAnything,
-  branchesOf,
   flagsFor,
+  listBranches,
   partition,
   type Schema,
   SUBSCHEMA_LISTS,
@@ -50,7 +50,7 @@ function subschemaKeywords(node: SpecNode, has: (keyword: string) => boolean, di
   }
 
   // Where nothing else evaluates properties, `unevaluatedProperties` means the same.
-  const isPlain = !has('additionalProperties') && !has('$ref') && branchesOf(schema).length === 0;
+  const isPlain = !has('additionalProperties') && !has('$ref') && listBranches(schema).length === 0;
   const others = node.at(isPlain ? 'unevaluatedProperties' : 'additionalProperties');
   if (others.exists) {
     const other = others.flag ?? read(others);
@@ -83,7 +83,7 @@ function withReference(siblings: Schema, ref: string, { appliesRefSiblings }: Di
 
 /** `nullable` is read as its authors mean it: null passes, whatever else the schema demands. */
 function orNull(schema: Schema): Schema {
-  if (schema.ref || branchesOf(schema).length > 0) {
+  if (schema.ref || listBranches(schema).length > 0) {
     const { annotations, constraints } = partition(schema);
     return { ...annotations, anyOf: [constraints, { type: ['null'] }] };
   }

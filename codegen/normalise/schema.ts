@@ -1,5 +1,5 @@
 /** The one schema dialect that the generator works in: a well-formed subset of JSON Schema 2020-12. */
-import { mapValues } from '../records.js';
+import { mapValues } from '../../src/common/records.js';
 
 export const TYPES = ['string', 'integer', 'number', 'boolean', 'array', 'object', 'null'] as const;
 export type TypeName = (typeof TYPES)[number];
@@ -59,7 +59,7 @@ export function admitsAnything(schema: Schema): boolean {
 }
 
 /** The subschemas that judge the same value as `schema`, and not a part of it. */
-export function branchesOf(schema: Schema): Schema[] {
+export function listBranches(schema: Schema): Schema[] {
   const { allOf = [], anyOf = [], oneOf = [] } = schema;
   return [...allOf, ...anyOf, ...oneOf, schema.not, schema.if, schema.then, schema.else].filter((branch) => !!branch);
 }

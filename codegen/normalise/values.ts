@@ -16,14 +16,14 @@ const TYPE_ALIASES: ReadonlyMap<string, readonly TypeName[]> = new Map<string, r
 
 export function valueKeywords(node: SpecNode, has: (keyword: string) => boolean): Schema {
   const schema: Schema = {};
-  if (has('type')) schema.type = typesOf(node.at('type'));
-  if (has('enum') || has('const')) Object.assign(schema, choicesOf(node, schema.type));
-  const format = formatOf(node);
+  if (has('type')) schema.type = readTypes(node.at('type'));
+  if (has('enum') || has('const')) Object.assign(schema, readChoices(node, schema.type));
+  const format = readFormat(node);
   if (format) schema.format = format;
   const pattern = has('pattern') ? node.at('pattern').text : undefined;
   if (pattern && flagsFor(pattern) !== undefined) schema.pattern = pattern;
   for (const keyword of [...BOUNDS, ...COUNTS].filter(has)) {
-    const number = numberOf(node.at(keyword));
+    const number = readNumber(node.at(keyword));
     if (number !== undefined) schema[keyword] = number;
   }
   if (schema.multipleOf !== undefined && schema.multipleOf <= 0) delete schema.multipleOf;
@@ -38,13 +38,13 @@ export function valueKeywords(node: SpecNode, has: (keyword: string) => boolean)
   for (const keyword of FLAGS) if (has(keyword) && node.at(keyword).flag) schema[keyword] = true;
   const required = node.at('required').value;
   if (Array.isArray(required) && required.length > 0) schema.required = [...new Set(required.map(String))];
-  const description = proseOf(node.at('description'));
+  const description = readProse(node.at('description'));
   if (description) schema.description = description;
   if (has('default')) schema.default = node.at('default').value;
   return schema;
 }
 
-export function proseOf(node: SpecNode): string | undefined {
+export function readProse(node: SpecNode): string | undefined {
   return (
     stripInvisible(node.text ?? '')
       .replaceAll('\r\n', '\n')
@@ -52,7 +52,7 @@ export function proseOf(node: SpecNode): string | undefined {
   );
 }
 
-function typesOf(node: SpecNode): TypeName[] | undefined {
+function readTypes(node: SpecNode): TypeName[] | undefined {
   if (!node.exists) return undefined;
   const types = (Array.isArray(node.value) ? node.items() : [node]).flatMap((item) => {
     const known = TYPE_ALIASES.get(String(item.value).toLowerCase());
@@ -63,7 +63,7 @@ function typesOf(node: SpecNode): TypeName[] | undefined {
 }
 
 /** Unquoted YAML makes numbers of a string's choices. Where no choice has the type, the choices are believed. */
-function choicesOf(node: SpecNode, type: TypeName[] | undefined): Schema {
+function readChoices(node: SpecNode, type: TypeName[] | undefined): Schema {
   const { value: constant } = node.at('const');
   const listed =
     constant === undefined
@@ -79,7 +79,7 @@ function choicesOf(node: SpecNode, type: TypeName[] | undefined): Schema {
   return fitting.length > 0 ? { enum: [...new Set(fitting)] } : { enum: [...new Set(choices)], type: undefined };
 }
 
-function formatOf(node: SpecNode): string | undefined {
+function readFormat(node: SpecNode): string | undefined {
   const encoding = node.at('contentEncoding').text;
   if (encoding === 'base64') return 'byte';
   const media = node.at('contentMediaType').text;
@@ -87,7 +87,7 @@ function formatOf(node: SpecNode): string | undefined {
   return isFile ? 'binary' : node.at('format').text;
 }
 
-function numberOf(node: SpecNode): number | undefined {
+function readNumber(node: SpecNode): number | undefined {
   if (!node.exists || node.flag !== undefined || node.text === '') return undefined;
   const number = node.text === undefined ? node.value : Number(node.text);
   if (typeof number !== 'number' || Number.isNaN(number)) throw node.defect(`"${node.key}" must be a number.`);

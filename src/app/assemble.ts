@@ -1,23 +1,24 @@
 /** Puts overlays, settings, sandbox and policy together into the gate that every interface serves. */
+
+import { type AuditEvent, createAuditor } from '../audit/audit-log.js';
 import { ConfigError } from '../common/errors.js';
 import { lazy } from '../common/lazy.js';
+import type { Fetch } from '../http/connection.js';
 import { httpSettings } from '../mcp/http-settings.js';
-import { openState } from '../policy/state.js';
-import { type AuditEvent, createAuditor } from '../privacy/audit.js';
+import type { Surroundings, Upstream } from '../pipeline/invocation.js';
 import { createRedactor } from '../privacy/redactor.js';
 import { generalSettings } from '../settings/general.js';
-import type { Surroundings, Upstream } from '../tools/call-context.js';
+import { openState } from '../store/state.js';
 import { catalogueOf, type Entry, isExposed, type Member, type Mount, membersOf } from '../tools/catalogue.js';
 import { constrains } from '../tools/constraints.js';
 import { createGate } from '../tools/create-gate.js';
 import { formOf } from '../tools/form.js';
-import type { Gate } from '../tools/gate.js';
 import { checkPolicy } from '../tools/policy-check.js';
-import type { Fetch } from '../wire/connection.js';
+import type { ToolServer } from '../tools/tool-server.js';
+import { type Config, getStateDir, knownOverlays, withSpec } from './config.js';
 import { mountOf, standIns, upstreamOf } from './mounting.js';
 import { constraintsOf, exposureOf } from './operator-policy.js';
 import { servedOverlays } from './selection.js';
-import { knownOverlays, type Setup, stateDirOf, withSpec } from './setup.js';
 
 /** What a program can give and a file cannot. */
 export interface Hooks {
@@ -29,8 +30,8 @@ export interface Hooks {
   readonly audit?: (event: AuditEvent) => unknown;
 }
 
-export interface Assembly {
-  readonly gate: Gate;
+export interface App {
+  readonly gate: ToolServer;
   /** Every tool of the served overlays, blocked ones included. */
   readonly catalogue: readonly Entry[];
   readonly mounts: readonly Mount[];
@@ -42,7 +43,7 @@ export interface Assembly {
 const SANDBOX_NOTICE = 'Sandbox: this is a rehearsal on made-up data. Nothing real was read, sent or paid.';
 
 /** With `verbatim`, a success is shown exactly as the upstream gave it. */
-export function assemble(setup: Setup, hooks: Hooks = {}, { verbatim = false } = {}): Assembly {
+export function assemble(setup: Config, hooks: Hooks = {}, { verbatim = false } = {}): App {
   const { settings } = setup;
   const sandbox = settings.get(generalSettings.sandbox) ? standIns() : undefined;
   const mounts = servedOverlays(setup).map((overlay) => mountOf(overlay, setup, sandbox));
@@ -72,7 +73,7 @@ export function assemble(setup: Setup, hooks: Hooks = {}, { verbatim = false } =
   const token = settings.get(httpSettings.token);
   const surroundings: Surroundings = {
     upstreams,
-    state: openState({ stateDir: stateDirOf(settings), sandbox: sandbox !== undefined }),
+    state: openState({ stateDir: getStateDir(settings), sandbox: sandbox !== undefined }),
     redactor: createRedactor({
       secrets: token === undefined ? credentials : [...credentials, token],
       redact: settings.get(generalSettings.redact),
@@ -98,13 +99,13 @@ export function assemble(setup: Setup, hooks: Hooks = {}, { verbatim = false } =
 }
 
 /** `assemble`, with the steps that take time: compiling a spec, and judging pinned values. `warn` hears of skipped operations. */
-export async function assembleFully(setup: Setup, hooks: Hooks, warn: (line: string) => void): Promise<Assembly> {
+export async function assembleFully(setup: Config, hooks: Hooks, warn: (line: string) => void): Promise<App> {
   const assembly = assemble(await withSpec(setup, warn), hooks);
   await assembly.checkPins();
   return assembly;
 }
 
-function knownTools(served: readonly Mount[], setup: Setup): Member[] {
+function knownTools(served: readonly Mount[], setup: Config): Member[] {
   const others = knownOverlays(setup.overlays).filter((overlay) => !served.some((mount) => mount.overlay === overlay));
   return [served, ...others.map((overlay) => [mountOf(overlay, setup)])].flatMap((mounts) => [
     ...membersOf(mounts).values(),

@@ -1,6 +1,7 @@
 /** Which variable holds the credential of each security scheme. */
+
+import type { Route } from '../openapi/operation.js';
 import type { Mount } from '../tools/catalogue.js';
-import type { Route } from '../wire/operation.js';
 
 /** By scheme, for those that the overlay does not fill from its own settings. */
 export function authVariablesOf({ overlay, parts }: Mount): Map<string, string> {

@@ -1,14 +1,14 @@
 /** The library's ways to make a server. They print nothing and copy their options. */
 import { ConfigError } from '../common/errors.js';
+import { SERVER_INFO } from '../common/version.js';
 import { type HttpHandler, type HttpServer, createHttpHandler as handlerOf, listenHttp } from '../mcp/http/index.js';
 import { createMcpServer, type McpServer } from '../mcp/server.js';
 import { generalSettings } from '../settings/general.js';
 import type { Settings } from '../settings/setting.js';
-import type { Gate } from '../tools/gate.js';
+import type { ToolServer } from '../tools/tool-server.js';
 import { assemble, assembleFully } from './assemble.js';
-import { httpOptionsOf } from './http-options.js';
+import { readHttpOptions } from './http-options.js';
 import { readOptions, type ServerOptions } from './options.js';
-import { SERVER_INFO } from './version.js';
 
 export type LaxServerOptions = Pick<
   ServerOptions,
@@ -41,17 +41,17 @@ export function createLaxMcpServer(options: LaxServerOptions = {}): McpServer {
 /** Serves `/mcp`, `/sse` and `/health` inside your own Node or Express server. */
 export function createHttpHandler(options: ServerOptions = {}): HttpHandler {
   const { gate, settings } = gateOf(options);
-  return handlerOf(gate, SERVER_INFO, httpOptionsOf(settings));
+  return handlerOf(gate, SERVER_INFO, readHttpOptions(settings));
 }
 
 /** Listens as `specgate serve --http` does. */
 export async function startHttp(options: ServerOptions = {}): Promise<HttpServer> {
   const { setup, hooks } = readOptions(options, { ...process.env });
   const { gate } = await assembleFully(setup, hooks, () => {});
-  return listenHttp(gate, SERVER_INFO, httpOptionsOf(setup.settings));
+  return listenHttp(gate, SERVER_INFO, readHttpOptions(setup.settings));
 }
 
-function gateOf(options: ServerOptions): { gate: Gate; settings: Settings } {
+function gateOf(options: ServerOptions): { gate: ToolServer; settings: Settings } {
   const { setup, hooks } = readOptions(options, { ...process.env });
   const { settings } = setup;
   if (settings.get(generalSettings.spec) !== undefined) {

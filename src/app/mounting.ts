@@ -1,15 +1,15 @@
 /** Gives an overlay its settings, and its upstream a connection. */
 import { ConfigError } from '../common/errors.js';
 import { lazy } from '../common/lazy.js';
+import { connect } from '../http/connect.js';
+import type { Fetch } from '../http/connection.js';
+import type { Service } from '../openapi/operation.js';
+import type { Upstream } from '../pipeline/invocation.js';
 import { generalSettings } from '../settings/general.js';
-import type { Upstream } from '../tools/call-context.js';
 import type { Mount } from '../tools/catalogue.js';
 import type { Overlay, RunProgram } from '../tools/overlay.js';
-import { connect } from '../wire/connect.js';
-import type { Fetch } from '../wire/connection.js';
-import type { Service } from '../wire/operation.js';
+import type { Config } from './config.js';
 import { authVariablesOf, credentialAdviceOf } from './credentials.js';
-import type { Setup } from './setup.js';
 
 interface StandIns {
   readonly fetch: Fetch;
@@ -27,7 +27,7 @@ export function standIns(): StandIns {
   };
 }
 
-export function mountOf(overlay: Overlay, setup: Setup, sandbox?: StandIns): Mount {
+export function mountOf(overlay: Overlay, setup: Config, sandbox?: StandIns): Mount {
   const { settings, env } = setup;
   const usual = String(overlay.settings?.baseUrl?.default ?? overlay.api?.baseUrl ?? '');
   const baseUrl = sandbox ? sandboxUrlOf(overlay, usual) : (givenBaseUrl(overlay, setup) ?? usual);
@@ -41,7 +41,7 @@ export function mountOf(overlay: Overlay, setup: Setup, sandbox?: StandIns): Mou
   return { overlay, parts, baseUrl: parts.baseUrl ?? baseUrl };
 }
 
-function givenBaseUrl({ settings: table }: Overlay, { settings }: Setup): string | undefined {
+function givenBaseUrl({ settings: table }: Overlay, { settings }: Config): string | undefined {
   const setting = settings.strongest(generalSettings.baseUrl, ...(table?.baseUrl ? [table.baseUrl] : []));
   return setting && String(settings.get(setting));
 }
@@ -51,7 +51,7 @@ function sandboxUrlOf({ name }: Overlay, usual: string): string {
   return `https://${name}.sandbox.invalid${URL.parse(usual)?.pathname.replace(/\/$/, '') ?? ''}`;
 }
 
-export function upstreamOf(api: Service, mount: Mount, setup: Setup, fetch: Fetch | undefined): Upstream {
+export function upstreamOf(api: Service, mount: Mount, setup: Config, fetch: Fetch | undefined): Upstream {
   const { settings, env } = setup;
   const { overlay, parts } = mount;
   const isSandbox = settings.get(generalSettings.sandbox);

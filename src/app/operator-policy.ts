@@ -1,5 +1,5 @@
 /** The operator's settings, as the rules and constraints that the catalogue takes. */
-import { selectorOf } from '../policy/selector.js';
+import { createSelector } from '../policy/selector.js';
 import { generalSettings } from '../settings/general.js';
 import type { Setting, Settings } from '../settings/setting.js';
 import type { Exposure } from '../tools/catalogue.js';
@@ -13,11 +13,11 @@ export function exposureOf(settings: Settings): Exposure {
   return {
     rules: (settings.get(rules) ?? []).map((rule, index) => ({
       decision: rule.decision,
-      tools: rule.tools && selectorOf(rule.tools),
+      tools: rule.tools && createSelector(rule.tools),
       effects: rule.effect,
       origin: settings.originOf(rules, [index]),
     })),
-    only: only && { tools: selectorOf(only), origin: settings.originOf(tools) },
+    only: only && { tools: createSelector(only), origin: settings.originOf(tools) },
     readOnlyBy: switchedOnBy(settings, readOnly) ?? publicBy,
     unattendedBy: switchedOnBy(settings, unattended),
     publicBy,
@@ -40,7 +40,7 @@ function byArgument<Value>(
 ): [Constraint, Value][] {
   return Object.entries(settings.get(setting) ?? {}).flatMap(([pattern, values]) =>
     Object.entries(values).map(([path, value]): [Constraint, Value] => [
-      { tools: selectorOf([pattern]), path, origin: settings.originOf(setting, [pattern, path]) },
+      { tools: createSelector([pattern]), path, origin: settings.originOf(setting, [pattern, path]) },
       value,
     ]),
   );

@@ -11,7 +11,7 @@ import type { OptionsOf } from '../settings/setting.js';
 import { type Environment, environmentSource, keysSource } from '../settings/sources.js';
 import type { Overlay } from '../tools/overlay.js';
 import type { Hooks } from './assemble.js';
-import { type Setup, settingTreeOf } from './setup.js';
+import { buildSettingTree, type Config } from './config.js';
 
 type GeneralOptions = Omit<OptionsOf<typeof generalSettings>, 'http' | 'quiet'>;
 
@@ -26,14 +26,14 @@ export interface ServerOptions extends GeneralOptions, OptionsOf<typeof httpSett
 }
 
 /** An option beats a variable, which beats the policy file. Nothing of `options` is read again later. */
-export function readOptions(options: ServerOptions, env: Environment): { setup: Setup; hooks: Hooks } {
+export function readOptions(options: ServerOptions, env: Environment): { setup: Config; hooks: Hooks } {
   const { fetch, log, audit, overlays = [], ...values } = options;
   const hooks = { fetch, log, audit };
   for (const [name, hook] of Object.entries(hooks)) {
     if (hook !== undefined && typeof hook !== 'function')
       throw new ConfigError(`The option ${name}: expected a function.`);
   }
-  const tree = settingTreeOf(overlays);
+  const tree = buildSettingTree(overlays);
   const originOf = (path: readonly PropertyKey[]): string => `option ${path.map(String).join('.')}`;
   const top = { ...tree.top, allowSubmit: laxSettings.allowSubmit };
   const sources = [keysSource({ values, originOf }, { ...tree, top }), environmentSource(env)];

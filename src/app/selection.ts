@@ -4,14 +4,14 @@ import { suggestion } from '../common/suggest.js';
 import { generalSettings } from '../settings/general.js';
 import type { Setting, Settings } from '../settings/setting.js';
 import type { Overlay } from '../tools/overlay.js';
-import { knownOverlays, type Setup } from './setup.js';
+import { type Config, knownOverlays } from './config.js';
 
 /** The flag, variable or line that turned a switch on. */
 export function switchedOnBy(settings: Settings, setting: Setting<boolean>): string | undefined {
   return settings.get(setting) ? settings.originOf(setting) : undefined;
 }
 
-export function servedOverlays(setup: Setup): Overlay[] {
+export function servedOverlays(setup: Config): Overlay[] {
   const known = knownOverlays(setup.overlays);
   const upstreams = known.filter(({ api }) => api);
   const publicBy = switchedOnBy(setup.settings, generalSettings.public);
@@ -26,7 +26,7 @@ export function servedOverlays(setup: Setup): Overlay[] {
   return [...chosen, ...known.filter(({ api }) => !api)];
 }
 
-function chosenUpstreams(upstreams: readonly Overlay[], { names, overlays: own, settings }: Setup): Overlay[] {
+function chosenUpstreams(upstreams: readonly Overlay[], { names, overlays: own, settings }: Config): Overlay[] {
   const known = upstreams.map(({ name }) => name);
   const named = (names.length > 0 ? names : (settings.get(generalSettings.upstreams) ?? [])).map((given) => {
     const name = known.find((candidate) => candidate.toLowerCase() === given.toLowerCase());
@@ -47,7 +47,7 @@ function chosenUpstreams(upstreams: readonly Overlay[], { names, overlays: own, 
 function refuseConflicts(
   chosen: readonly Overlay[],
   upstreams: readonly Overlay[],
-  { settings, overlays }: Setup,
+  { settings, overlays }: Config,
 ): void {
   const names = chosen.map(({ name }) => name);
   const baseUrlBy = settings.strongest(generalSettings.baseUrl) && settings.originOf(generalSettings.baseUrl);

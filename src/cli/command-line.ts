@@ -1,4 +1,4 @@
-import { type Setup, settingTreeOf } from '../app/setup.js';
+import { buildSettingTree, type Config } from '../app/config.js';
 import { type CommandLine, parseFlags } from '../settings/flags.js';
 import { generalSettings } from '../settings/general.js';
 import { resolveSettings } from '../settings/resolve.js';
@@ -14,8 +14,8 @@ export async function readCommandLine(
   argv: readonly string[],
   { overlays, env }: CommandContext,
   ownFlags: readonly Setting[] = [],
-): Promise<Setup & Pick<CommandLine, 'flags'>> {
-  const tree = settingTreeOf(overlays);
+): Promise<Config & Pick<CommandLine, 'flags'>> {
+  const tree = buildSettingTree(overlays);
   const { positionals, flags, source } = parseFlags(argv, [...settingsIn(tree), ...ownFlags]);
   const sources = [source, environmentSource(env)];
   const file = resolveSettings(sources).get(generalSettings.config);

@@ -8,7 +8,7 @@ export interface CommandContext {
 }
 
 /** The API of the project whose `server.js` is running, if one is. */
-export function projectApiOf({ overlays }: CommandContext): string | undefined {
+export function findProjectApi({ overlays }: CommandContext): string | undefined {
   return overlays.find(({ api }) => api)?.name;
 }
 

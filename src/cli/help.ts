@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import { knownOverlays, settingTreeOf } from '../app/setup.js';
+import { buildSettingTree, knownOverlays } from '../app/config.js';
 import type { Overlay } from '../tools/overlay.js';
-import { type CommandContext, projectApiOf } from './command.js';
+import { type CommandContext, findProjectApi } from './command.js';
 import { commands, DEFAULT_COMMAND, type Listing } from './command-list.js';
 import { columns } from './terminal.js';
 
@@ -21,19 +21,19 @@ const PROJECT_EXAMPLES: readonly Example[] = [
 ];
 
 /** A project's help speaks of its own program and API, and not of the built-in upstreams. */
-function subjectOf(context: CommandContext): {
+function describeProgram(context: CommandContext): {
   program: string;
   overlays: readonly Overlay[];
   examples: readonly Example[];
 } {
   const { overlays } = context;
-  return projectApiOf(context)
+  return findProjectApi(context)
     ? { program: `node ${basename(String(process.argv[1]))}`, overlays, examples: PROJECT_EXAMPLES }
     : { program: 'specgate', overlays: knownOverlays(overlays), examples: EXAMPLES };
 }
 
 export function overview(context: CommandContext): string {
-  const { program, overlays, examples } = subjectOf(context);
+  const { program, overlays, examples } = describeProgram(context);
   const upstreams = overlays.flatMap(({ name, api }) => (api ? [name] : []));
   const commandLines = examples.map(([args, purpose]) => [`${program} ${args}`, purpose]);
   return [
@@ -49,9 +49,9 @@ export function overview(context: CommandContext): string {
 }
 
 export async function helpOn(name: string, listing: Listing, context: CommandContext): Promise<string> {
-  const { program, overlays } = subjectOf(context);
+  const { program, overlays } = describeProgram(context);
   const { help } = await listing.load();
-  const { top } = settingTreeOf(overlays);
+  const { top } = buildSettingTree(overlays);
   const flags = [top, ...overlays.map(({ settings = {} }) => settings)]
     .flatMap((table) => Object.values(table))
     .flatMap(({ flag, description }) => (flag ? [[flag, description]] : []));

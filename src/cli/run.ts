@@ -1,8 +1,8 @@
 /** Picks the command, and turns its outcome into the exit code. */
-import { knownOverlays } from '../app/setup.js';
-import { VERSION } from '../app/version.js';
-import { CallError, ConfigError, messageOf } from '../common/errors.js';
+import { knownOverlays } from '../app/config.js';
+import { CallError, ConfigError, getMessage } from '../common/errors.js';
 import { suggestion } from '../common/suggest.js';
+import { VERSION } from '../common/version.js';
 import type { Overlay } from '../tools/overlay.js';
 import type { CommandContext } from './command.js';
 import { commands, DEFAULT_COMMAND } from './command-list.js';
@@ -18,7 +18,7 @@ export async function runCli(
   // A reader that goes away, such as `head` or a client that died, must not stop a payment from being recorded.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   const code = await dispatch(argv, { overlays, env: { ...process.env } }).catch((error: unknown) => {
-    warn(error instanceof CallError ? `${error.code}: ${error.message}` : messageOf(error));
+    warn(error instanceof CallError ? `${error.code}: ${error.message}` : getMessage(error));
     return error instanceof ConfigError ? BAD_SETUP : 1;
   });
   // Batched lines go out at the end of this turn.

@@ -22,6 +22,6 @@ export class ConfigError extends Error {
   readonly code = 'BAD_CONFIG';
 }
 
-export function messageOf(error: unknown): string {
+export function getMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -19,7 +19,7 @@ export type FieldPath<T> = unknown extends T ? string : WithoutLeadingDot<Below<
 export const EACH_ITEM = '[]';
 
 /** `jobs[].title` gives `jobs`, `[]`, `title`. */
-export function stepsOf(path: string): string[] {
+export function splitFieldPath(path: string): string[] {
   return path.match(/\[\]|[^.[\]]+/g) ?? [];
 }
 

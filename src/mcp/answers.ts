@@ -1,7 +1,7 @@
 /** What both generations of the protocol say in the same words. It names no SDK. */
 import { CallError } from '../common/errors.js';
 import { isObject } from '../common/json.js';
-import type { Gate } from '../tools/gate.js';
+import type { ToolServer } from '../tools/tool-server.js';
 import { INVALID_PARAMS, RpcError } from './message.js';
 
 export interface ServerInfo {
@@ -26,13 +26,20 @@ interface ProgressNotification {
 
 type PromptResult = { messages: { role: 'user'; content: { type: 'text'; text: string } }[] };
 
-export function capabilitiesOf(gate: Gate): { tools: Record<string, never>; prompts?: Record<string, never> } {
-  return gate.prompts.length > 0 ? { tools: {}, prompts: {} } : { tools: {} };
+export function listCapabilities(toolServer: ToolServer): {
+  tools: Record<string, never>;
+  prompts?: Record<string, never>;
+} {
+  return toolServer.prompts.length > 0 ? { tools: {}, prompts: {} } : { tools: {} };
 }
 
-export function promptResult(gate: Gate, name: string, args?: Readonly<Record<string, string>>): PromptResult {
+export function promptResult(
+  toolServer: ToolServer,
+  name: string,
+  args?: Readonly<Record<string, string>>,
+): PromptResult {
   try {
-    return { messages: [{ role: 'user', content: { type: 'text', text: gate.prompt(name, args) } }] };
+    return { messages: [{ role: 'user', content: { type: 'text', text: toolServer.prompt(name, args) } }] };
   } catch (error) {
     throw error instanceof CallError ? new RpcError(INVALID_PARAMS, `${error.code}: ${error.message}`) : error;
   }

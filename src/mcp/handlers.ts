@@ -1,4 +1,4 @@
-/** Binds the gate to a server of SDK 1.x, which speaks the protocol up to 2025-11-25. */
+/** Binds the tool server to a server of SDK 1.x, which speaks the protocol up to 2025-11-25. */
 import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import {
@@ -10,8 +10,8 @@ import {
   type ServerNotification,
   type ServerRequest,
 } from '@modelcontextprotocol/sdk/types.js';
-import type { Caller, Gate } from '../tools/gate.js';
-import { approvalForm, capabilitiesOf, isYes, progressReporter, promptResult } from './answers.js';
+import type { ClientSession, ToolServer } from '../tools/tool-server.js';
+import { approvalForm, isYes, listCapabilities, progressReporter, promptResult } from './answers.js';
 
 type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
@@ -19,20 +19,22 @@ type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 const TIME_TO_ANSWER_MS = 10 * 60_000;
 
 /** With `shared`, the server answers many clients and knows none of them, so it puts no questions. */
-export function bindGate(server: Server, gate: Gate, { shared = false } = {}): void {
-  const capabilities = capabilitiesOf(gate);
+export function bindTools(server: Server, toolServer: ToolServer, { shared = false } = {}): void {
+  const capabilities = listCapabilities(toolServer);
   server.registerCapabilities(capabilities);
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: gate.tools }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolServer.tools }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) => {
     const canAsk = !shared && server.getClientCapabilities()?.elicitation?.form !== undefined;
-    return gate.call(params.name, params.arguments, callerOf(extra, canAsk));
+    return toolServer.call(params.name, params.arguments, createSession(extra, canAsk));
   });
   if (!capabilities.prompts) return;
-  server.setRequestHandler(ListPromptsRequestSchema, () => ({ prompts: gate.prompts }));
-  server.setRequestHandler(GetPromptRequestSchema, ({ params }) => promptResult(gate, params.name, params.arguments));
+  server.setRequestHandler(ListPromptsRequestSchema, () => ({ prompts: toolServer.prompts }));
+  server.setRequestHandler(GetPromptRequestSchema, ({ params }) =>
+    promptResult(toolServer, params.name, params.arguments),
+  );
 }
 
-function callerOf(extra: Extra, canAsk: boolean): Caller {
+function createSession(extra: Extra, canAsk: boolean): ClientSession {
   return {
     signal: extra.signal,
     progress: progressReporter(extra._meta?.progressToken, extra.sendNotification),

@@ -1,7 +1,7 @@
 /** The settings of the HTTP transport. Every start loads this table, so it imports nothing of HTTP. */
 import type { ZodType } from 'zod';
 import type { SettingTable } from '../settings/setting.js';
-import { listOf, text, wholeNumber } from '../settings/types.js';
+import { list, text, wholeNumber } from '../settings/types.js';
 
 const HOUR_MS = 3_600_000;
 
@@ -9,7 +9,7 @@ const token = (): ZodType<string> =>
   text().refine((value) => /^[!-~]+$/.test(value), 'expected printable ASCII with no spaces, as a header carries it');
 
 const hosts = (): ZodType<readonly string[]> =>
-  listOf(
+  list(
     text().refine(
       (value) => /^([\w.-]+|\[[\da-f:.]+\])(:\d{1,5})?$/i.test(value),
       'expected a host such as mcp.example.org or mcp.example.org:8443, with no scheme or wildcard',
@@ -17,7 +17,7 @@ const hosts = (): ZodType<readonly string[]> =>
   );
 
 const origins = (): ZodType<readonly string[]> =>
-  listOf(
+  list(
     text().refine(
       (value) => /^[a-z][\w+.-]*:\/\/[^\s/*?#@]+\/?$/i.test(value) && URL.canParse(value),
       'expected an origin such as https://app.example.org, with no path or wildcard',

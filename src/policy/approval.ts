@@ -1,10 +1,10 @@
 /** A person's yes to one execution of one exact call, given in the client or in a terminal. */
 import { randomBytes } from 'node:crypto';
 import { CallError } from '../common/errors.js';
+import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';
-import { fingerprint } from './fingerprint.js';
+import type { State, Table, Transaction } from '../store/state.js';
 import { describeCall } from './question.js';
-import type { State, Table, Transaction } from './state.js';
 
 export interface Question {
   /** The same for as long as this request waits, and never used for another. */
@@ -43,7 +43,7 @@ export const APPROVAL_MINUTES = 15;
 const MOST_WAITING = 100;
 
 const approvals = (transaction: Transaction): Table<Approval> => transaction.table('approvals');
-const expiryOf = ({ now }: Transaction): number => now + APPROVAL_MINUTES * 60_000;
+const computeExpiry = ({ now }: Transaction): number => now + APPROVAL_MINUTES * 60_000;
 
 /** Resolves when a person has approved this one execution. Otherwise throws `APPROVAL_REQUIRED`. */
 export async function requireApproval(state: State, request: ApprovalRequest, ask?: Ask): Promise<void> {
@@ -86,7 +86,7 @@ export function waitingApprovals(transaction: Transaction): Approval[] {
 /** Records a person's answer. False when the question no longer waits. */
 export function answerApproval(transaction: Transaction, approval: Approval, granted: boolean): boolean {
   if (!isLive(transaction, approval)) return false;
-  approvals(transaction).put([approval.call], { ...approval, granted, expiresAt: expiryOf(transaction) });
+  approvals(transaction).put([approval.call], { ...approval, granted, expiresAt: computeExpiry(transaction) });
   return true;
 }
 
@@ -106,7 +106,7 @@ function takeOrFile(transaction: Transaction, request: ApprovalRequest): Approva
   }
   for (const oldest of waitingApprovals(transaction).slice(0, 1 - MOST_WAITING)) table.remove([oldest.call]);
   const text = describeCall({ ...request, concealed: [] });
-  const filed = { id: randomBytes(5).toString('hex'), call, text, expiresAt: expiryOf(transaction) };
+  const filed = { id: randomBytes(5).toString('hex'), call, text, expiresAt: computeExpiry(transaction) };
   table.put([call], filed);
   return filed;
 }

@@ -2,18 +2,18 @@ import picomatch from 'picomatch';
 import type { Rule, Selector } from './rules.js';
 
 /** Picks what any glob matches, less what any `!glob` matches. */
-export function selectorOf(patterns: readonly string[]): Selector {
+export function createSelector(patterns: readonly string[]): Selector {
   const wanted = patterns.filter((pattern) => !pattern.startsWith('!'));
   if (wanted.length === 0) wanted.push('*');
-  const isWanted = matcherOf(wanted);
-  const isExcepted = matcherOf(patterns.filter((pattern) => pattern.startsWith('!')).map(withoutNegation));
+  const isWanted = compileGlobs(wanted);
+  const isExcepted = compileGlobs(patterns.filter((pattern) => pattern.startsWith('!')).map(withoutNegation));
   // Only of a simple glob: in an alternation, what looks like a plain beginning need not be one.
   const prefixes = wanted.map((glob) => /^[\w-]*(?=[\w*?-]*$)/.exec(glob)?.[0] ?? '');
   return { patterns, prefixes, matches: (...names) => names.some(isWanted) && !names.some(isExcepted) };
 }
 
 /** Bare expressions, since picomatch's own matcher treats each name as a path and is many times slower. */
-function matcherOf(globs: readonly string[]): (name: string) => boolean {
+function compileGlobs(globs: readonly string[]): (name: string) => boolean {
   const expressions = globs.filter(Boolean).map((glob) => picomatch.makeRe(glob));
   return (name) => expressions.some((expression) => expression.test(name));
 }

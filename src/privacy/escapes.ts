@@ -21,11 +21,11 @@ const NAMED: Readonly<Record<string, string>> = {
 
 /** Undoes one layer of escaping. */
 export function unescaped(text: string): string {
-  return text.replace(ESCAPE, characterOf);
+  return text.replace(ESCAPE, decodeEscape);
 }
 
 export function withoutEntities(html: string): string {
-  return html.replace(ENTITIES, characterOf);
+  return html.replace(ENTITIES, decodeEscape);
 }
 
 /** Turns positions in `unescaped(text)` into positions in `text`. They must be asked for in rising order. */
@@ -35,13 +35,13 @@ export function positionsIn(text: string): (position: number) => number {
   let shift = 0;
   return (position) => {
     for (; next && next.index - shift < position; next = escapes.next().value) {
-      shift += next[0].length - characterOf(next[0]).length;
+      shift += next[0].length - decodeEscape(next[0]).length;
     }
     return position + shift;
   };
 }
 
-function characterOf(written: string): string {
+function decodeEscape(written: string): string {
   const code = written.toLowerCase();
   if (code.startsWith('%')) {
     return code.length === 3 ? fromHex(code.slice(1)) : Buffer.from(code.replaceAll('%', ''), 'hex').toString();

@@ -1,5 +1,5 @@
 /** An overlay's marks and the operator's lists, in the forms that a walk over a result consults. */
-import { EACH_ITEM, stepsOf } from '../common/field-path.js';
+import { EACH_ITEM, splitFieldPath } from '../common/field-path.js';
 import { memoized } from '../common/lazy.js';
 import type { FieldMarks } from './marks.js';
 import { bareName } from './secret-names.js';
@@ -9,10 +9,10 @@ export interface MarkTree {
   readonly below: Map<string, MarkTree>;
 }
 
-export const markTreeOf = memoized((marks: FieldMarks): MarkTree => {
+export const buildMarkTree = memoized((marks: FieldMarks): MarkTree => {
   const root: MarkTree = { below: new Map() };
   for (const mark of ['keep', 'private'] as const) {
-    for (const path of marks[mark] ?? []) stepsOf(path).reduce(branch, root).mark = mark;
+    for (const path of marks[mark] ?? []) splitFieldPath(path).reduce(branch, root).mark = mark;
   }
   return root;
 });
@@ -27,9 +27,9 @@ function branch({ below }: MarkTree, step: string): MarkTree {
 export type FieldList = (trail: readonly string[]) => boolean;
 
 /** `email` names that field at any depth, and `owner.email` any `email` of an `owner`. */
-export function fieldListOf(paths: readonly string[] = []): FieldList | undefined {
+export function compileFieldList(paths: readonly string[] = []): FieldList | undefined {
   const endings = paths
-    .map((path) => stepsOf(path).flatMap((step) => (step === EACH_ITEM ? [] : bareName(step))))
+    .map((path) => splitFieldPath(path).flatMap((step) => (step === EACH_ITEM ? [] : bareName(step))))
     .filter((names) => names.length > 0);
   if (endings.length === 0) return undefined;
   // A key may hold dots itself, as in `user.email`.

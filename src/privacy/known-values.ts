@@ -19,7 +19,7 @@ export class KnownValues {
   readonly hasNumbers: boolean;
 
   constructor(values: readonly string[]) {
-    this.#spellings = [...new Set(values.flatMap(spellingsOf))].filter((spelling) => spelling.trim() !== '');
+    this.#spellings = [...new Set(values.flatMap(listSpellings))].filter((spelling) => spelling.trim() !== '');
     this.#shortest = this.#spellings.reduce((least, { length }) => Math.min(least, length), Number.POSITIVE_INFINITY);
     this.hasNumbers = this.#spellings.some((spelling) => Number.isFinite(Number(spelling)));
   }
@@ -53,7 +53,7 @@ export class KnownValues {
   }
 }
 
-function spellingsOf(value: string): string[] {
+function listSpellings(value: string): string[] {
   const visible = stripInvisible(value);
   // What looks like an escape inside the value is undone along with the real ones around it.
   const spellings = [value, visible, visible.toUpperCase(), unescaped(visible), unescaped(unescaped(visible))];

@@ -1,7 +1,7 @@
 /** Finds an upstream's own reason in the body of a refusal. It cuts nothing: redaction must see each value whole. */
 import { isObject, type JsonObject } from '../common/json.js';
 import { withoutEntities } from './escapes.js';
-import { bareName, isSecretUnder, kindOf } from './secret-names.js';
+import { bareName, classifyName, isSecretUnder } from './secret-names.js';
 
 /** Where APIs put their reason, the likeliest first. */
 const REASON_KEYS = [
@@ -29,12 +29,12 @@ const HTML = /^\s*<(?:!doctype html|html|head|body|h1|title|!--)/i;
 const HTML_SEARCHED = 65_536;
 const HEADLINE = /<(title|h1|pre)\b[^<>]{0,200}>([^<]*)</gi;
 
-export function reasonOf(body: unknown): string {
-  const sentences = typeof body === 'string' && HTML.test(body) ? headlinesOf(body) : sentencesIn(body, 0);
+export function extractReason(body: unknown): string {
+  const sentences = typeof body === 'string' && HTML.test(body) ? extractHeadlines(body) : sentencesIn(body, 0);
   return [...new Set(sentences.map((sentence) => sentence.trim()).filter(Boolean))].join('; ');
 }
 
-function headlinesOf(html: string): string[] {
+function extractHeadlines(html: string): string[] {
   const headlines = [...html.slice(0, HTML_SEARCHED).matchAll(HEADLINE)];
   return headlines.slice(0, 3).map(([, , text = '']) => withoutEntities(text));
 }
@@ -52,7 +52,7 @@ function sentencesIn(value: unknown, depth: number): string[] {
     names.flatMap((name) => sentencesIn(members.get(name), depth + 1));
   const reasons = under(REASON_KEYS);
   if (reasons.length === 0) return labelled(value, depth);
-  const place = depth > 0 ? placeOf(PLACE_KEYS.map((name) => members.get(name)).find(Boolean)) : '';
+  const place = depth > 0 ? formatPlace(PLACE_KEYS.map((name) => members.get(name)).find(Boolean)) : '';
   return [...reasons.map((reason) => (place ? `${place}: ${reason}` : reason)), ...under(CODE_KEYS)];
 }
 
@@ -63,13 +63,15 @@ function labelled(object: JsonObject, depth: number): string[] {
     .flatMap(([key, member]) => {
       const name = bareName(key);
       const isScalar = typeof member === 'string' || typeof member === 'number';
-      const isSecret = isScalar ? isSecretUnder(kindOf(name), member) : isObject(member) && kindOf(name) === 'secret';
+      const isSecret = isScalar
+        ? isSecretUnder(classifyName(name), member)
+        : isObject(member) && classifyName(name) === 'secret';
       if (isSecret || NOISE.test(name)) return [];
       return (isScalar ? [member] : sentencesIn(member, depth + 1)).map((sentence) => `${key}: ${sentence}`);
     });
 }
 
-function placeOf(place: unknown): string {
+function formatPlace(place: unknown): string {
   return [place]
     .flat()
     .filter((step) => typeof step === 'string' || typeof step === 'number')

@@ -1,6 +1,6 @@
 /** Takes secrets, private fields and invisible characters out of whatever the model will read. */
 import { lazy } from '../common/lazy.js';
-import { fieldListOf, markTreeOf } from './field-rules.js';
+import { buildMarkTree, compileFieldList } from './field-rules.js';
 import { withoutInternals } from './internals.js';
 import { stripInvisible } from './invisible.js';
 import { KnownValues } from './known-values.js';
@@ -35,10 +35,10 @@ interface RedactorOptions {
 const SHORTEST_IN_DATA = 4;
 
 export function createRedactor({ secrets = [], redact, reveal }: RedactorOptions = {}): Redactor {
-  return redactorOf(secrets, { redact: fieldListOf(redact), reveal: fieldListOf(reveal) });
+  return buildRedactor(secrets, { redact: compileFieldList(redact), reveal: compileFieldList(reveal) });
 }
 
-function redactorOf(secrets: readonly string[], lists: Omit<Rules, 'known'>): Redactor {
+function buildRedactor(secrets: readonly string[], lists: Omit<Rules, 'known'>): Redactor {
   const dataRules = lazy(() => ({
     ...lists,
     known: new KnownValues(secrets.filter(({ length }) => length >= SHORTEST_IN_DATA)),
@@ -46,10 +46,10 @@ function redactorOf(secrets: readonly string[], lists: Omit<Rules, 'known'>): Re
   const inMessages = lazy(() => new KnownValues(secrets));
   return {
     with: (values, fields) =>
-      redactorOf([...secrets, ...values], fields ? { ...lists, privateText: fieldListOf(fields) } : lists),
+      buildRedactor([...secrets, ...values], fields ? { ...lists, privateText: compileFieldList(fields) } : lists),
     data(value, marks) {
       const walk = new Walk(dataRules());
-      const shown = walk.visit(value, marks && markTreeOf(marks));
+      const shown = walk.visit(value, marks && buildMarkTree(marks));
       const notices = untrustedNotices(shown, marks);
       if (walk.masked) notices.push(`${MASK} stands for a private value. Never send it back.`);
       if (walk.stripped) notices.push('Invisible characters were removed.');

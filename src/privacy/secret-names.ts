@@ -21,7 +21,7 @@ export function bareName(key: string): string {
   return key.toLowerCase().replace(/[-_.\s]/g, '');
 }
 
-export function kindOf(name: string): NameKind {
+export function classifyName(name: string): NameKind {
   if (HANDLE.test(name)) return 'handle';
   if (SECRET.test(name)) return 'secret';
   return TOKEN.test(name) ? 'token' : 'plain';

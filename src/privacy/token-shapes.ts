@@ -1,6 +1,6 @@
 /** Secrets that give themselves away in free text. Every pattern consumes what it scans, or scans a bounded stretch. */
 import { MASK } from './mask.js';
-import { bareName, isSecretUnder, kindOf } from './secret-names.js';
+import { bareName, classifyName, isSecretUnder } from './secret-names.js';
 
 const SHORTEST = 10;
 
@@ -57,7 +57,7 @@ function maskAssignments(text: string): string {
   let copied = 0;
   let scanned = 0;
   for (const { 0: head, 1: name = '', 2: sign = '', index } of text.matchAll(ASSIGNMENT)) {
-    const kind = kindOf(bareName(name));
+    const kind = classifyName(bareName(name));
     if (index < scanned || kind === 'plain' || kind === 'handle') continue;
     const start = index + head.length;
     ASSIGNED_VALUE.lastIndex = start;

@@ -5,7 +5,7 @@ import type { FieldList, MarkTree } from './field-rules.js';
 import { stripInvisible } from './invisible.js';
 import type { KnownValues } from './known-values.js';
 import { CUT, MASK } from './mask.js';
-import { bareName, isDescriptive, isSecretUnder, kindOf, type NameKind } from './secret-names.js';
+import { bareName, classifyName, isDescriptive, isSecretUnder, type NameKind } from './secret-names.js';
 import { maskTokens } from './token-shapes.js';
 
 export interface Rules {
@@ -72,11 +72,11 @@ export class Walk {
     let copy: JsonObject | undefined;
     let hasBadKey = false;
     for (const written of Object.keys(object)) {
-      const key = keyOf(written);
+      const key = classifyKey(written);
       const member = object[written];
       const below = marks?.below.get(written);
       this.#trail.push(key.name);
-      const treatment = reveal?.(this.#trail) ? 'kept' : treatmentOf(key, outer, below);
+      const treatment = reveal?.(this.#trail) ? 'kept' : chooseTreatment(key, outer, below);
       const isPrivate = typeof member === 'string' && treatment !== 'kept' && privateText?.(this.#trail);
       const shown =
         isPrivate || redact?.(this.#trail) ? this.#hide(member) : this.visit(member, below, treatment, depth);
@@ -125,19 +125,19 @@ export class Walk {
   }
 }
 
-function treatmentOf({ name, kind }: Key, outer: Treatment, marks: MarkTree | undefined): Treatment {
+function chooseTreatment({ name, kind }: Key, outer: Treatment, marks: MarkTree | undefined): Treatment {
   if (outer === 'kept') return marks?.mark === 'private' ? 'plain' : 'kept';
   if (kind !== 'plain' || outer === 'plain' || outer === 'handle') return kind;
   return isDescriptive(name) ? 'plain' : outer;
 }
 
 /** The same few keys come in every row of every answer. */
-function keyOf(written: string): Key {
+function classifyKey(written: string): Key {
   const remembered = keys.get(written);
   if (remembered) return remembered;
   const visible = stripInvisible(written);
   const name = bareName(visible);
-  const key = { name, kind: kindOf(name), isClean: maskTokens(visible) === written };
+  const key = { name, kind: classifyName(name), isClean: maskTokens(visible) === written };
   if (keys.size >= MOST_KEYS) keys.clear();
   if (written.length <= LONGEST_REMEMBERED_KEY) keys.set(written, key);
   return key;

@@ -2,8 +2,8 @@
 import { isObject } from '../common/json.js';
 import { cutAt } from '../common/text.js';
 import { CUT } from '../privacy/mask.js';
-import { below, type Place, partOf } from './part.js';
-import { sizeOf } from './size.js';
+import { below, formatPart, type Place } from './part.js';
+import { measure } from './size.js';
 
 interface Omission {
   /** Such as `465 of 585 items`. */
@@ -27,9 +27,9 @@ const LEAST_SHARE = 100;
 /** Always moves on: what would not fit even alone, such as a key longer than the room, is passed over. */
 export function fitFrom(value: unknown, place: Place, room: number): Fitted {
   const fitted = fit(value, place, room);
-  const stuck = fitted.omitted.find(({ part }) => part === partOf(place));
+  const stuck = fitted.omitted.find(({ part }) => part === formatPart(place));
   if (!stuck) return fitted;
-  const part = partOf({ ...place, from: place.from + 1 });
+  const part = formatPart({ ...place, from: place.from + 1 });
   return { value: fitted.value, omitted: [{ what: `${stuck.what}, of which the first can never be shown`, part }] };
 }
 
@@ -45,12 +45,12 @@ function fit(value: unknown, place: Place, room: number): Fitted {
 
 function fitText(whole: string, place: Place, room: number): Fitted {
   const text = whole.slice(place.from);
-  if (sizeOf(text, room) <= room) return { value: text, omitted: [] };
-  const space = room - omissionBytes(place.pointer) - sizeOf(CUT);
+  if (measure(text, room) <= room) return { value: text, omitted: [] };
+  const space = room - omissionBytes(place.pointer) - measure(CUT);
   let [fits, tooLong] = [0, Math.min(text.length, space) + 1];
   while (tooLong - fits > 1) {
     const length = (fits + tooLong) >> 1;
-    if (sizeOf(cutAt(text, length)) <= space) fits = length;
+    if (measure(cutAt(text, length)) <= space) fits = length;
     else tooLong = length;
   }
   const shown = cutAt(text, fits);
@@ -61,7 +61,7 @@ function fitText(whole: string, place: Place, room: number): Fitted {
 function fitItems(items: readonly unknown[], place: Place, room: number): Fitted {
   const space = room - omissionBytes(place.pointer) - 2;
   const next = items.slice(place.from, place.from + room);
-  const count = countFitting(next, space, (item) => sizeOf(item, space) + 1);
+  const count = countFitting(next, space, (item) => measure(item, space) + 1);
   if (count > 0 || next.length === 0) {
     return { value: next.slice(0, count), omitted: rest(place, count, items.length, 'items') };
   }
@@ -72,9 +72,9 @@ function fitItems(items: readonly unknown[], place: Place, room: number): Fitted
 
 /** Keeps every member: the small ones whole, while the large ones share what is left. Nothing when they are too many. */
 function shareRoom(members: readonly Member[], { pointer }: Place, room: number): Fitted | undefined {
-  let space = members.reduce((left, [key]) => left - sizeOf(key, room) - 2, room - 2);
+  let space = members.reduce((left, [key]) => left - measure(key, room) - 2, room - 2);
   if (space < members.length) return undefined;
-  const sized = members.map(([key, value]) => ({ key, value, size: sizeOf(value, room) }));
+  const sized = members.map(([key, value]) => ({ key, value, size: measure(value, room) }));
   const shown = new Map(members);
   const omitted: Omission[] = [];
   for (const [index, { key, value, size }] of sized.sort((a, b) => a.size - b.size).entries()) {
@@ -83,7 +83,7 @@ function shareRoom(members: readonly Member[], { pointer }: Place, room: number)
     if (!fitted) return undefined;
     shown.set(key, fitted.value);
     omitted.push(...fitted.omitted);
-    space -= fitted.omitted.reduce((used, omission) => used + sizeOf(omission) + 1, sizeOf(fitted.value));
+    space -= fitted.omitted.reduce((used, omission) => used + measure(omission) + 1, measure(fitted.value));
   }
   return { value: Object.fromEntries(shown), omitted };
 }
@@ -91,7 +91,7 @@ function shareRoom(members: readonly Member[], { pointer }: Place, room: number)
 /** An object that serves as a table is read on like an array. */
 function fitMembers(members: readonly Member[], total: number, place: Place, room: number): Fitted {
   const space = room - omissionBytes(place.pointer);
-  const count = countFitting(members, space - 2, (member) => sizeOf(member, space));
+  const count = countFitting(members, space - 2, (member) => measure(member, space));
   const shown =
     count > 0
       ? { value: Object.fromEntries(members.slice(0, count)), omitted: [] }
@@ -116,10 +116,10 @@ function countFitting<Item>(items: readonly Item[], space: number, sizeOfItem: (
 function rest({ pointer, from }: Place, shown: number, total: number, unit: string): Omission[] {
   const next = from + shown;
   return next < total
-    ? [{ what: `the last ${total - next} of ${total} ${unit}`, part: partOf({ pointer, from: next }) }]
+    ? [{ what: `the last ${total - next} of ${total} ${unit}`, part: formatPart({ pointer, from: next }) }]
     : [];
 }
 
 function omissionBytes(pointer: string): number {
-  return sizeOf(pointer) + OMISSION_BYTES;
+  return measure(pointer) + OMISSION_BYTES;
 }

@@ -8,7 +8,7 @@ interface Rows<At, Row> {
   readonly summary?: readonly FieldPath<Row>[];
 }
 
-type RowsOf<Result> = unknown extends Result
+type ResultRows<Result> = unknown extends Result
   ? Rows<string, unknown>
   : {
       [Key in keyof Result]-?: NonNullable<Result[Key]> extends readonly (infer Row)[] ? Rows<Key, Row> : never;
@@ -16,7 +16,7 @@ type RowsOf<Result> = unknown extends Result
 
 /** How a result is laid out for the model. */
 export interface ResultLayout<Result = unknown, Args = JsonObject> {
-  readonly list?: RowsOf<Result>;
+  readonly list?: ResultRows<Result>;
   /** The arguments that change for the next page, or nothing when this page is the last. */
   nextPage?(args: Args, result: Result): Partial<Args> | undefined;
 }

@@ -1,6 +1,6 @@
 /** An answer that is a file. A model can look at an image; of any other file it learns the type and size. */
 import { withRemarks } from './envelope.js';
-import { type Presented, resultOf } from './present.js';
+import { type Presented, toResult } from './present.js';
 
 export class Media {
   constructor(
@@ -31,7 +31,7 @@ export function presentMedia(
   const [imageType] = [...IMAGE_SIGNATURES].find(([, signature]) => signature.test(head)) ?? [];
   const mediaType = imageType ?? (MEDIA_TYPE.test(media.mediaType) ? media.mediaType : 'application/octet-stream');
   const described = (notice: string): Presented =>
-    resultOf(withRemarks({ mediaType, bytes: bytes.length }, { notices: [...notices, notice] }));
+    toResult(withRemarks({ mediaType, bytes: bytes.length }, { notices: [...notices, notice] }));
 
   if (!imageType) return described('The answer is a file that cannot be shown.');
   const encodedBytes = Math.ceil(bytes.length / 3) * 4;

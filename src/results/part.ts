@@ -8,11 +8,11 @@ export interface Place {
   readonly from: number;
 }
 
-export function partOf({ pointer, from }: Place): string {
+export function formatPart({ pointer, from }: Place): string {
   return `${pointer}@${from}`;
 }
 
-export function placeOf(part: string): Place {
+export function parsePart(part: string): Place {
   const start = /@(\d{1,15})$/.exec(part);
   return { pointer: part.slice(0, start?.index), from: Number(start?.[1] ?? 0) };
 }

@@ -4,10 +4,10 @@ import { isObject, type JsonObject } from '../common/json.js';
 import { asObject, ITEMS, OUR_KEY, type Remarks, withRemarks } from './envelope.js';
 import { fitFrom } from './fit.js';
 import type { ResultLayout } from './layout.js';
-import { below, placeOf, resolve } from './part.js';
+import { below, parsePart, resolve } from './part.js';
 import { select } from './select.js';
-import { isSurelyOver, sizeOf } from './size.js';
-import { type View, viewOf } from './view.js';
+import { isSurelyOver, measure } from './size.js';
+import { readView, type View } from './view.js';
 
 export type Presented = { content: { type: 'text'; text: string }[]; structuredContent: JsonObject };
 
@@ -40,7 +40,7 @@ export function present(data: unknown, options: PresentOptions): Presented {
   if (options.exactText)
     return verbatim(options.exactText, withRemarks(whole, { notices: options.notices, hasMore, nextPage }));
 
-  const view = viewOf(options.view, options.viewArguments);
+  const view = readView(options.view, options.viewArguments);
   const list = layout?.list ?? (Array.isArray(data) ? { at: ITEMS } : undefined);
   const selected = select(whole, list, view);
   const remarks: Remarks = {
@@ -49,29 +49,29 @@ export function present(data: unknown, options: PresentOptions): Presented {
     nextPage: nextPage && view.names && view.fields ? { ...nextPage, [view.names.fields]: view.fields } : nextPage,
   };
   if (view.part === undefined && !isSurelyOver(selected.value, maxBytes)) {
-    const result = resultOf(withRemarks(selected.value, remarks));
+    const result = toResult(withRemarks(selected.value, remarks));
     if (result.content.every(({ text }) => Buffer.byteLength(text) <= maxBytes)) return result;
   }
 
-  const place = placeOf(view.part ?? '');
+  const place = parsePart(view.part ?? '');
   const inWhole = resolve(whole, place.pointer) ?? noSuchPart(view);
   // A summary may have shortened a text, or left a field out.
   const found = typeof inWhole.value === 'string' ? inWhole : (resolve(selected.value, place.pointer) ?? inWhole);
-  const advice = adviceOf(view, options);
-  const room = Math.max(maxBytes - sizeOf(remarks) - sizeOf(advice) - FRAME_BYTES, LEAST_ROOM);
+  const advice = adviseOnSize(view, options);
+  const room = Math.max(maxBytes - measure(remarks) - measure(advice) - FRAME_BYTES, LEAST_ROOM);
   const { value, omitted } = fitFrom(found.value, place, room);
   if (omitted.length > 0) {
     remarks.notices = [...(remarks.notices ?? []), advice];
     remarks.omitted = view.names
       ? omitted
-      : omitted.map(({ what, part }) => ({ what: `${what} of ${placeOf(part).pointer || 'the result'}` }));
-    if (list && omitted.some(({ part }) => placeOf(part).pointer === below('', list.at))) remarks.hasMore = true;
+      : omitted.map(({ what, part }) => ({ what: `${what} of ${parsePart(part).pointer || 'the result'}` }));
+    if (list && omitted.some(({ part }) => parsePart(part).pointer === below('', list.at))) remarks.hasMore = true;
   }
-  const key = found.key !== undefined && sizeOf(found.key) <= LONGEST_PART_KEY ? found.key : 'value';
-  return resultOf(withRemarks(asObject(place.pointer === '' && isObject(value) ? value : { [key]: value }), remarks));
+  const key = found.key !== undefined && measure(found.key) <= LONGEST_PART_KEY ? found.key : 'value';
+  return toResult(withRemarks(asObject(place.pointer === '' && isObject(value) ? value : { [key]: value }), remarks));
 }
 
-export function resultOf(structuredContent: JsonObject): Presented {
+export function toResult(structuredContent: JsonObject): Presented {
   return { content: [{ type: 'text', text: JSON.stringify(structuredContent) }], structuredContent };
 }
 
@@ -80,7 +80,7 @@ function verbatim(exactText: string, structuredContent: JsonObject): Presented {
   return { content: blocks.map((text) => ({ type: 'text', text })), structuredContent };
 }
 
-function adviceOf({ names }: View, { repeatable, nextPage }: PresentOptions): string {
+function adviseOnSize({ names }: View, { repeatable, nextPage }: PresentOptions): string {
   if (!repeatable) return 'The call succeeded, but its result is too large to show whole. Do not repeat it.';
   if (!names) return 'The result is too large to show whole.';
   const order = nextPage ? ' Do so before nextPage, which starts after them.' : '';

@@ -1,5 +1,5 @@
 /** Narrows a result to the fields that were asked for, or its rows to their summary. */
-import { EACH_ITEM, stepsOf } from '../common/field-path.js';
+import { EACH_ITEM, splitFieldPath } from '../common/field-path.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';
 import { clip, cutAt } from '../common/text.js';
@@ -20,36 +20,36 @@ interface Choice {
 
 const LONGEST_SUMMARY_TEXT = 300;
 const LONGEST_NAME_LIST = 600;
-const summaryChoiceOf = memoized((summary: readonly string[]): Choice => choiceOf(summary.map(keysOf)));
+const buildSummaryChoice = memoized((summary: readonly string[]): Choice => buildChoice(summary.map(splitKeys)));
 
 export function select(data: JsonObject, list: ResultLayout['list'], { fields, names }: View): Selection {
   if (fields?.includes(ALL_FIELDS)) return { value: data, notices: [] };
   const rows = list && data[list.at];
   if (!list || !Array.isArray(rows)) {
     if (!fields) return { value: data, notices: [] };
-    return { value: pickMembers(data, choiceOf(fields.map(keysOf))), notices: misses(fields, [data], keysOf) };
+    return { value: pickMembers(data, buildChoice(fields.map(splitKeys))), notices: misses(fields, [data], splitKeys) };
   }
   if (fields) {
     // A model may well write `jobs[].title` for a row's `title`.
     const inRow = (path: string): string[] => {
-      const keys = keysOf(path);
+      const keys = splitKeys(path);
       return keys.length > 1 && keys[0] === list.at && !has(rows, keys) ? keys.slice(1) : keys;
     };
-    const value = { ...data, [list.at]: pick(rows, choiceOf(fields.map(inRow))) };
+    const value = { ...data, [list.at]: pick(rows, buildChoice(fields.map(inRow))) };
     return { value, notices: misses(fields, rows, inRow) };
   }
   if (!list.summary || !names || rows.length === 0) return { value: data, notices: [] };
   return {
-    value: { ...data, [list.at]: pick(rows, summaryChoiceOf(list.summary), shortened) },
+    value: { ...data, [list.at]: pick(rows, buildSummaryChoice(list.summary), shortened) },
     notices: [`Rows are summaries. For more, name the fields in "${names.fields}", or give ["${ALL_FIELDS}"].`],
   };
 }
 
-function keysOf(path: string): string[] {
-  return stepsOf(path).filter((step) => step !== EACH_ITEM);
+function splitKeys(path: string): string[] {
+  return splitFieldPath(path).filter((step) => step !== EACH_ITEM);
 }
 
-function choiceOf(paths: readonly (readonly string[])[]): Choice {
+function buildChoice(paths: readonly (readonly string[])[]): Choice {
   const root: Choice = { below: new Map() };
   for (const keys of paths) {
     let choice = root;

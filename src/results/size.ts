@@ -1,18 +1,18 @@
 import { isObject } from '../common/json.js';
 
 /** The bytes of `value` as JSON. Past `limit` it stops counting, so that measuring a huge value costs little. */
-export function sizeOf(value: unknown, limit = Number.POSITIVE_INFINITY): number {
+export function measure(value: unknown, limit = Number.POSITIVE_INFINITY): number {
   if (typeof value === 'string' && value.length > limit) return value.length;
   if (typeof value !== 'object' || value === null) return Buffer.byteLength(JSON.stringify(value) ?? 'null');
   let size = 1;
   if (Array.isArray(value)) {
     for (const item of value) {
-      size += sizeOf(item, limit - size) + 1;
+      size += measure(item, limit - size) + 1;
       if (size > limit) break;
     }
   } else if (isObject(value)) {
     for (const key of Object.keys(value)) {
-      size += sizeOf(key, limit) + sizeOf(value[key], limit - size) + 2;
+      size += measure(key, limit) + measure(value[key], limit - size) + 2;
       if (size > limit) break;
     }
   }

@@ -40,7 +40,7 @@ export function viewArguments(
 }
 
 /** Reads the validated values of what `viewArguments` gave. */
-export function viewOf(given: JsonObject, offered: Readonly<JsonObject>): View {
+export function readView(given: JsonObject, offered: Readonly<JsonObject>): View {
   const [fieldsName, partName] = Object.keys(offered);
   if (fieldsName === undefined || partName === undefined) return {};
   const fields = given[fieldsName];

@@ -1,7 +1,7 @@
 /** Holds a request to the validators that were generated from its spec. */
 import type { JsonObject } from '../common/json.js';
-import { operationOf } from '../tools/define-tool.js';
-import type { Api, Argument } from '../wire/operation.js';
+import type { Api, Argument } from '../openapi/operation.js';
+import { getOperation } from '../tools/define-tool.js';
 
 export interface Arrival {
   readonly path: Readonly<Record<string, string | undefined>>;
@@ -19,7 +19,7 @@ export interface Form {
 export async function checkedArguments(api: Api, key: string, arrival: Arrival, form: Form): Promise<JsonObject> {
   const validators = await api.loadValidators(key);
   const args: JsonObject = {};
-  for (const [name, argument] of Object.entries(operationOf(api, key).arguments)) {
+  for (const [name, argument] of Object.entries(getOperation(api, key).arguments)) {
     const field = argument.wireName ?? name;
     const given = valueGiven(field, argument, arrival);
     const value = typeof given === 'string' && form.tidy && argument.in !== 'path' ? form.tidy(given) : given;

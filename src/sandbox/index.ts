@@ -1,6 +1,7 @@
 /** Stand-ins for the three upstreams and for TaskMarket's CLI. Their state lives in memory, from one fixed seed. */
+
+import type { Fetch } from '../http/connection.js';
 import type { RunProgram } from '../tools/overlay.js';
-import type { Fetch } from '../wire/connection.js';
 import { createCerase } from './cerase/index.js';
 import { createLax } from './lax/index.js';
 import { createCli } from './taskmarket/cli.js';

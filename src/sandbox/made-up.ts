@@ -3,17 +3,17 @@ import { createHash } from 'node:crypto';
 
 export const HOUR_MS = 3_600_000;
 
-export const digestOf = (name: string): string => createHash('sha256').update(name).digest('hex');
+export const sha256 = (name: string): string => createHash('sha256').update(name).digest('hex');
 
-export const hashOf = (name: string): string => `0x${digestOf(name)}`;
+export const makeHash = (name: string): string => `0x${sha256(name)}`;
 
-export function uuidOf(name: string): string {
-  return digestOf(name).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
+export function makeUuid(name: string): string {
+  return sha256(name).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 }
 
 /** In mixed case, as real addresses come. */
-export function addressOf(name: string): string {
-  const digits = digestOf(name).slice(0, 40);
+export function makeAddress(name: string): string {
+  const digits = sha256(name).slice(0, 40);
   return `0x${digits.replace(/[ace]/g, (digit) => digit.toUpperCase())}`;
 }
 

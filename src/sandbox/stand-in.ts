@@ -1,7 +1,7 @@
 /** Serves handlers under the routes of a generated API, so that routes and bounds stay in the spec. */
 import { isObject, type JsonObject } from '../common/json.js';
-import type { Fetch } from '../wire/connection.js';
-import type { Api, Signatures } from '../wire/operation.js';
+import type { Fetch } from '../http/connection.js';
+import type { Api, Signatures } from '../openapi/operation.js';
 import { type Arrival, checkedArguments, type Form } from './arguments.js';
 
 /** Thrown by a handler, to answer with an error. */
@@ -28,7 +28,7 @@ export type Handlers<S extends Signatures<S>> = {
 
 /** How one upstream reads a request, and words its refusals. */
 export interface Habits extends Form {
-  segmentsOf?(path: string): string[];
+  splitPath?(path: string): string[];
   /** `isKnownPath` says that only the method is wrong. */
   unrouted(isKnownPath: boolean): Refusal;
   admit?(headers: Headers): void;
@@ -47,7 +47,7 @@ export function standIn(api: Api, habits: Habits, handlers: Handlers<NonNullable
     const { url, headers } = request;
     const { pathname, searchParams: query } = new URL(url);
     if (!`${pathname}/`.startsWith(basePath)) throw habits.unrouted(false);
-    const segments = (habits.segmentsOf ?? split)(pathname.slice(basePath.length));
+    const segments = (habits.splitPath ?? split)(pathname.slice(basePath.length));
     const onPath = routes.filter(({ parts }) => fits(parts, segments));
     const route = onPath.find(({ method }) => method === request.method);
     if (!route) throw habits.unrouted(onPath.length > 0);

@@ -1,12 +1,12 @@
 /** The settings that belong to no one upstream or transport. */
 import * as z from 'zod';
+import { DEFAULT_LIMITS } from '../http/channel.js';
 import { DECISIONS, EFFECTS } from '../policy/rules.js';
-import { DEFAULT_LIMITS } from '../wire/channel.js';
 import type { SettingTable } from './setting.js';
-import { closedObject, listOf, onOrOff, text, wholeNumber, wordOf } from './types.js';
+import { closedObject, keyword, list, onOrOff, text, wholeNumber } from './types.js';
 
 const MIB = 1024 * 1024;
-const names = (): z.ZodType<readonly string[]> => listOf(text());
+const names = (): z.ZodType<readonly string[]> => list(text());
 const someNames = (): z.ZodType<readonly string[]> =>
   names().refine((list) => list.length > 0, 'expected at least one name');
 
@@ -114,11 +114,11 @@ export const generalSettings = {
   rules: {
     description: 'Allow, ask or deny, by tool or by effect; the strictest rule wins',
     type: () =>
-      listOf(
+      list(
         closedObject({
-          decision: wordOf(DECISIONS),
+          decision: keyword(DECISIONS),
           tools: someNames().optional(),
-          effect: listOf(wordOf(EFFECTS))
+          effect: list(keyword(EFFECTS))
             .refine((list) => list.length > 0, 'expected at least one effect')
             .optional(),
         }).refine((rule) => rule.tools ?? rule.effect, 'a rule needs "tools" or "effect"'),
@@ -127,7 +127,7 @@ export const generalSettings = {
   pin: { description: 'Arguments that are fixed and hidden, by tool', type: () => byArgument(z.unknown()) },
   allowedValues: {
     description: 'The only values that an argument may take, by tool',
-    type: () => byArgument(listOf(z.union([z.string(), z.number(), z.boolean()]))),
+    type: () => byArgument(list(z.union([z.string(), z.number(), z.boolean()]))),
   },
   redact: { description: 'More fields of results to mask', type: names },
   reveal: { description: 'Fields of results to show although they would be masked', type: names },

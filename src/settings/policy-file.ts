@@ -1,7 +1,7 @@
 /** Reads the operator's policy file, keeping the line of every key. */
 import { basename, dirname } from 'node:path';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
-import { ConfigError, messageOf } from '../common/errors.js';
+import { ConfigError, getMessage } from '../common/errors.js';
 import { isObject } from '../common/json.js';
 import { readText } from '../common/read-text.js';
 import type { Source } from './resolve.js';
@@ -9,19 +9,21 @@ import { keysSource, type SettingTree } from './sources.js';
 
 export function policyFileSource(file: string, tree: SettingTree): Source {
   const lineCounter = new LineCounter();
-  const placeOf = (offset: number): string => `${basename(file)}:${Math.max(1, lineCounter.linePos(offset).line)}`;
+  const describePlace = (offset: number): string =>
+    `${basename(file)}:${Math.max(1, lineCounter.linePos(offset).line)}`;
   // JSON is YAML too, so one parser reads both, whatever the file is called.
   const document = parseDocument(read(file), { lineCounter, prettyErrors: false, merge: true });
   const [problem] = [...document.errors, ...document.warnings];
-  if (problem) throw new ConfigError(`${placeOf(problem.pos[0])}: ${problem.message}. ${SYNTAX_ADVICE}`);
+  if (problem) throw new ConfigError(`${describePlace(problem.pos[0])}: ${problem.message}. ${SYNTAX_ADVICE}`);
 
   keepDigitsAsWritten(document);
-  refuseVariables(document, placeOf);
-  const content = contentOf(document, file);
-  if (!isObject(content)) throw new ConfigError(`${placeOf(0)}: expected keys and values, such as "readOnly: true".`);
+  refuseVariables(document, describePlace);
+  const content = readContent(document, file);
+  if (!isObject(content))
+    throw new ConfigError(`${describePlace(0)}: expected keys and values, such as "readOnly: true".`);
   const { $schema: _forEditors, ...values } = content;
   const { config: _thisFile, ...top } = tree.top;
-  const originOf = (path: readonly PropertyKey[]): string => placeOf(offsetOf(document.contents, path) ?? 0);
+  const originOf = (path: readonly PropertyKey[]): string => describePlace(findOffset(document.contents, path) ?? 0);
   return keysSource({ values, folder: dirname(file), originOf }, { ...tree, top });
 }
 
@@ -31,15 +33,15 @@ function read(file: string): string {
   try {
     return readText(file);
   } catch (error) {
-    throw new ConfigError(`The policy file cannot be read: ${messageOf(error)}. Check the path.`);
+    throw new ConfigError(`The policy file cannot be read: ${getMessage(error)}. Check the path.`);
   }
 }
 
-function contentOf(document: Document, file: string): unknown {
+function readContent(document: Document, file: string): unknown {
   try {
     return document.toJS();
   } catch (error) {
-    throw new ConfigError(`${basename(file)}: ${messageOf(error)}. ${SYNTAX_ADVICE}`);
+    throw new ConfigError(`${basename(file)}: ${getMessage(error)}. ${SYNTAX_ADVICE}`);
   }
 }
 
@@ -67,15 +69,15 @@ function refuseVariables(document: Document, placeOf: (offset: number) => string
 }
 
 /** Where the deepest key or item that `path` reaches begins. */
-function offsetOf(node: unknown, [step, ...rest]: readonly PropertyKey[]): number | undefined {
+function findOffset(node: unknown, [step, ...rest]: readonly PropertyKey[]): number | undefined {
   if (step === undefined) return undefined;
   if (isSeq(node)) {
     const item = node.items[Number(step)];
-    return isNode(item) ? (offsetOf(item, rest) ?? item.range?.[0]) : undefined;
+    return isNode(item) ? (findOffset(item, rest) ?? item.range?.[0]) : undefined;
   }
   if (!isMap(node)) return undefined;
   // One rule may stand for a list of one.
-  if (step === 0) return offsetOf(node, rest);
+  if (step === 0) return findOffset(node, rest);
   const pair = node.items.find(({ key }) => isScalar(key) && String(key.value) === step);
-  return isScalar(pair?.key) ? (offsetOf(pair.value, rest) ?? pair.key.range?.[0]) : undefined;
+  return isScalar(pair?.key) ? (findOffset(pair.value, rest) ?? pair.key.range?.[0]) : undefined;
 }

@@ -48,14 +48,14 @@ export function resolveSettings(sources: readonly Source[]): ResolvedSettings {
   };
 }
 
-export function valuesOf<Table extends SettingTable>(table: Table, settings: Settings): OptionsOf<Table>;
-export function valuesOf(table: SettingTable, settings: Settings): OptionsOf<SettingTable> {
+export function readTable<Table extends SettingTable>(table: Table, settings: Settings): OptionsOf<Table>;
+export function readTable(table: SettingTable, settings: Settings): OptionsOf<SettingTable> {
   return Object.fromEntries(Object.entries(table).map(([key, setting]) => [key, settings.get(setting)]));
 }
 
 export function checkedValue(setting: Setting, given: Given): unknown {
   const type = setting.type();
-  const readings = given.isText ? readingsOf(String(given.value)) : [given.value];
+  const readings = given.isText ? listReadings(String(given.value)) : [given.value];
   const results = readings.map((reading) => type.safeParse(reading));
   const value = results.find(({ success }) => success)?.data;
   if (value === undefined)
@@ -67,7 +67,7 @@ export function checkedValue(setting: Setting, given: Given): unknown {
 }
 
 /** A comma inside a glob's braces separates nothing. */
-function readingsOf(text: string): unknown[] {
+function listReadings(text: string): unknown[] {
   const trimmed = text.trim();
   const list = trimmed.split(/,(?![^{]*\})/).map((item) => item.trim());
   const number = /^-?\d+(\.\d+)?$/.test(trimmed) ? [Number(trimmed)] : [];

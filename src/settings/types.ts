@@ -7,12 +7,12 @@ export const text = (): z.ZodType<string> => z.string().min(1, 'expected text th
 export const wholeNumber = (least: number, most: number) => (): z.ZodType<number> => z.int().min(least).max(most);
 
 /** One item stands for a list of one. */
-export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<readonly Item[]> {
+export function list<Item>(item: z.ZodType<Item>): z.ZodType<readonly Item[]> {
   return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
 }
 
 /** One of a few words, in any letter case. */
-export function wordOf<const Words extends readonly [string, ...string[]]>(words: Words): z.ZodType<Words[number]> {
+export function keyword<const Words extends readonly [string, ...string[]]>(words: Words): z.ZodType<Words[number]> {
   const error = ({ input }: { input: unknown }): string =>
     `expected one of ${words.join(', ')}.${suggestion(String(input), words)}`;
   return z.preprocess(

@@ -1,7 +1,7 @@
 /** The operator's limits on arguments: values that are fixed, and values to choose from. */
 import { isDeepStrictEqual } from 'node:util';
 import { CallError, ConfigError } from '../common/errors.js';
-import { stepsOf, valuesAt } from '../common/field-path.js';
+import { splitFieldPath, valuesAt } from '../common/field-path.js';
 import type { JsonObject } from '../common/json.js';
 import type { Selector } from '../policy/rules.js';
 import type { Member } from './catalogue.js';
@@ -31,7 +31,7 @@ export type PinnedValue = Pick<Pin, 'value' | 'origin'>;
 /** A preview and its write share constraints, since they must take the same arguments. */
 export function constrains({ tools, path }: Constraint, { prefixedName, partner, tool }: Member): boolean {
   const isPicked = tools.matches(prefixedName) || (partner !== undefined && tools.matches(partner));
-  return isPicked && Object.hasOwn(tool.arguments, stepsOf(path)[0] ?? path);
+  return isPicked && Object.hasOwn(tool.arguments, splitFieldPath(path)[0] ?? path);
 }
 
 /** By argument name. */
@@ -59,7 +59,7 @@ export function refuseOtherValue(name: string, given: unknown, pinned: unknown):
 
 /** The values of an argument in `concealed` are not listed in the refusal. */
 export function refuseUnallowed(args: JsonObject, { path, values }: Allowance, concealed: readonly string[]): void {
-  const steps = stepsOf(path);
+  const steps = splitFieldPath(path);
   const given = valuesAt(args, steps).flat();
   if (given.every((value) => values.some((allowed) => isSame(value, allowed)))) return;
   const choices = concealed.includes(steps[0] ?? path)

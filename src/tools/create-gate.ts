@@ -1,15 +1,15 @@
 /** Puts a catalogue behind the pipeline. All that can be worked out before a call is worked out here, once. */
 import { lazy, memoized } from '../common/lazy.js';
+import { callTool, type Pipeline } from '../pipeline/invoke.js';
 import { type Entry, exposedEntry, isExposed, type Mount } from './catalogue.js';
 import type { Constraints } from './constraints.js';
 import { formOf } from './form.js';
 import { dispatch, frontOf } from './front.js';
-import type { Caller, CallResult, Gate, ListedTool } from './gate.js';
 import { listingOf, promptsOf } from './listing.js';
 import type { ExposedTool } from './overlay.js';
-import { callTool, type Pipeline } from './pipeline.js';
 import { redactorsOf } from './secrets.js';
 import type { Dispatcher } from './tool.js';
+import type { CallResult, ClientSession, ListedTool, ToolServer } from './tool-server.js';
 
 interface GateParts extends Omit<Pipeline, 'route' | 'isKnown' | 'formOf' | 'redactorOf'> {
   readonly mounts: readonly Mount[];
@@ -17,7 +17,7 @@ interface GateParts extends Omit<Pipeline, 'route' | 'isKnown' | 'formOf' | 'red
   readonly constraints: Constraints;
 }
 
-export function createGate({ mounts, catalogue, constraints, ...shared }: GateParts): Gate {
+export function createGate({ mounts, catalogue, constraints, ...shared }: GateParts): ToolServer {
   const entries = new Map(catalogue.map((entry) => [entry.name, entry]));
   const dispatchers = new Map<string, Dispatcher>();
   const exposed = catalogue.filter(isExposed);
@@ -69,7 +69,7 @@ export function createGate({ mounts, catalogue, constraints, ...shared }: GatePa
     ),
     describe: (name) => listed(find(name)),
     spends: exposed.some(({ tool }) => tool.effect === 'spend'),
-    call(name: string, args: unknown, caller: Caller = {}): Promise<CallResult> {
+    call(name: string, args: unknown, caller: ClientSession = {}): Promise<CallResult> {
       const result = callTool(pipeline, name, args ?? {}, caller);
       if ((dispatchers.get(name) ?? entries.get(name)?.tool)?.effect === 'read') return result;
       writesInFlight.add(result);

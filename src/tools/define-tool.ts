@@ -2,16 +2,16 @@
 import type { ZodType } from 'zod';
 import { ConfigError } from '../common/errors.js';
 import type { JsonSchema } from '../common/json.js';
-import type { Api, Operation, Signatures } from '../wire/operation.js';
+import type { Api, Operation, Signatures } from '../openapi/operation.js';
 import type { CallContext, Tool, ToolArgument, ToolTraits } from './tool.js';
 
 type Arguments = Readonly<Record<string, ToolArgument>>;
-type ValueOf<Argument> = Argument extends ToolArgument<infer Value> ? Value : never;
+type ArgumentValue<Argument> = Argument extends ToolArgument<infer Value> ? Value : never;
 
 /** What a tool with these arguments is called with. */
 export type ArgumentValues<A extends Arguments> = {
-  [Name in keyof A as A[Name]['required'] extends true ? Name : never]: ValueOf<A[Name]>;
-} & { [Name in keyof A as A[Name]['required'] extends true ? never : Name]?: ValueOf<A[Name]> };
+  [Name in keyof A as A[Name]['required'] extends true ? Name : never]: ArgumentValue<A[Name]>;
+} & { [Name in keyof A as A[Name]['required'] extends true ? never : Name]?: ArgumentValue<A[Name]> };
 
 interface ToolDeclaration<A extends Arguments, Result> extends ToolTraits<ArgumentValues<A>, NoInfer<Result>> {
   readonly arguments: A;
@@ -44,18 +44,18 @@ export function argumentsOf<S extends Signatures<S>, Key extends keyof S, Name e
   names: readonly Name[],
 ): { [N in Name]-?: ArgumentFor<S[Key]['arguments'][N]> };
 export function argumentsOf(api: Api, key: string, names: readonly string[]): Arguments {
-  return Object.fromEntries(names.map((name) => [name, argumentOf(api, key, name)]));
+  return Object.fromEntries(names.map((name) => [name, borrowArgument(api, key, name)]));
 }
 
-export function argumentOf(api: Api, key: string, name: string): ToolArgument {
+export function borrowArgument(api: Api, key: string, name: string): ToolArgument {
   const missing = (): never => {
     throw new ConfigError(`${key} of ${api.name} has no argument "${name}". Regenerate, then correct the overlay.`);
   };
-  const { required, schema } = operationOf(api, key).arguments[name] ?? missing();
+  const { required, schema } = getOperation(api, key).arguments[name] ?? missing();
   return { required, schema, loadValidator: async () => (await api.loadValidators(key))[name] ?? missing() };
 }
 
-export function operationOf(api: Api, key: string): Operation {
+export function getOperation(api: Api, key: string): Operation {
   const operation = api.operations[key];
   if (!operation) throw new ConfigError(`${api.name} has no operation ${key}. Regenerate, then correct the overlay.`);
   return operation;

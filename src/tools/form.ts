@@ -2,8 +2,9 @@
 import { ConfigError } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { lazy } from '../common/lazy.js';
+import { acceptArguments, acceptValue, type Checks, loadChecks } from '../pipeline/arguments.js';
+import { isPlaceholder } from '../pipeline/repair.js';
 import { viewArguments } from '../results/view.js';
-import { acceptArguments, acceptValue, type Checks, loadChecks } from './arguments.js';
 import type { Member } from './catalogue.js';
 import {
   type Constraints,
@@ -13,7 +14,6 @@ import {
   refuseOtherValue,
   refuseUnallowed,
 } from './constraints.js';
-import { isPlaceholder } from './repair.js';
 import type { ToolArgument } from './tool.js';
 
 export interface Form {

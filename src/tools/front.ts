@@ -1,6 +1,6 @@
 /** The few tools that are listed in place of a large overlay's many. */
 import { CallError } from '../common/errors.js';
-import { acceptArguments, loadChecks } from './arguments.js';
+import { acceptArguments, loadChecks } from '../pipeline/arguments.js';
 import type { Entry, Mount } from './catalogue.js';
 import type { ExposedTool } from './overlay.js';
 import type { Dispatcher } from './tool.js';

@@ -3,9 +3,9 @@ import { CallError } from '../common/errors.js';
 import { suggestion } from '../common/suggest.js';
 import { clip } from '../common/text.js';
 import type { Entry } from './catalogue.js';
-import type { Gate, ListedTool } from './gate.js';
 import type { Prompt } from './overlay.js';
 import type { Tool } from './tool.js';
+import type { ListedTool, ToolServer } from './tool-server.js';
 
 type Described = Pick<Tool, 'effect' | 'description' | 'idempotent' | 'arguments'>;
 
@@ -40,7 +40,7 @@ export function listingOf(name: string, tool: Described, nameOf: (tool: string) 
 export function promptsOf(
   declared: readonly [string, Prompt][],
   exposed: readonly Entry[],
-): Pick<Gate, 'prompts' | 'prompt'> {
+): Pick<ToolServer, 'prompts' | 'prompt'> {
   const servedNames = new Map(exposed.map(({ prefixedName, name }) => [prefixedName, name]));
   const served = new Map(declared.filter(([, { requires }]) => requires.every((tool) => servedNames.has(tool))));
   return {

@@ -2,11 +2,11 @@
 import { ConfigError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
 import { lazy } from '../common/lazy.js';
+import { pathValue } from '../http/path.js';
+import type { Api, Operation, Signatures, UnknownSignatures } from '../openapi/operation.js';
 import type { Effect } from '../policy/rules.js';
-import type { Api, Operation, Signatures, UnknownSignatures } from '../wire/operation.js';
-import { pathValue } from '../wire/path.js';
-import { anyResultOf } from './answers.js';
-import { argumentOf, operationOf } from './define-tool.js';
+import { borrowArgument, getOperation } from './define-tool.js';
+import { readResult } from './responses.js';
 import type { Advice, CallContext, Tool, ToolArgument, ToolTraits } from './tool.js';
 
 /** Arguments go by the operation's names throughout. Only the model sees those of `rename`. */
@@ -34,7 +34,10 @@ interface Upstream {
   readonly jsonOnly?: boolean;
 }
 
-export function toolOfOperation(declared: OperationTool<UnknownSignatures>, { name, api, jsonOnly }: Upstream): Tool {
+export function createOperationTool(
+  declared: OperationTool<UnknownSignatures>,
+  { name, api, jsonOnly }: Upstream,
+): Tool {
   const { operation: key, rename, advice, prepare, check, result, ...traits } = declared;
   if (!api) throw new ConfigError(`The overlay "${name}" names ${key} and has no api. Add the generated one.`);
   const { toModel, toOperation } = renamer(rename);
@@ -52,7 +55,7 @@ export function toolOfOperation(declared: OperationTool<UnknownSignatures>, { na
     check(given: JsonObject, context: CallContext): ReturnType<NonNullable<Tool['check']>> {
       const args = toOperation(given);
       // The wire refuses such a value too, but only once a person has been asked for nothing.
-      if (writes && !prepare) refuseBadPathValues(operationOf(api, key), args, rename);
+      if (writes && !prepare) refuseBadPathValues(getOperation(api, key), args, rename);
       return check?.(args, context);
     },
     result: !nextPage
@@ -70,13 +73,13 @@ export function toolOfOperation(declared: OperationTool<UnknownSignatures>, { na
       if (jsonOnly) return context.request(api, key, args, { writes, advice });
       const answer = await context.send(api, key, args, { writes });
       context.expectSuccess(answer, advice);
-      return anyResultOf(answer, operationOf(api, key), writes);
+      return readResult(answer, getOperation(api, key), writes);
     },
   };
 }
 
 function declaredArguments(declared: OperationTool<UnknownSignatures>, api: Api): Record<string, ToolArgument> {
-  const all = operationOf(api, declared.operation).arguments;
+  const all = getOperation(api, declared.operation).arguments;
   const names = declared.arguments ?? (declared.effect === 'read' ? Object.keys(all) : []);
   const unlisted = Object.keys(all).find((name) => all[name]?.required && !names.includes(name));
   if (unlisted) {
@@ -84,7 +87,7 @@ function declaredArguments(declared: OperationTool<UnknownSignatures>, api: Api)
       `${declared.operation} of ${api.name} requires "${unlisted}". Add it to the tool's arguments.`,
     );
   }
-  return Object.fromEntries(names.map((name) => [name, argumentOf(api, declared.operation, name)]));
+  return Object.fromEntries(names.map((name) => [name, borrowArgument(api, declared.operation, name)]));
 }
 
 function refuseBadPathValues(operation: Operation, args: JsonObject, rename: Renames = {}): void {

@@ -1,11 +1,11 @@
 import type { DeclaredKey } from '../common/field-path.js';
 import type { JsonObject } from '../common/json.js';
+import type { Api, Signatures, UnknownSignatures } from '../openapi/operation.js';
 import type { Effect } from '../policy/rules.js';
 import type { Settings, SettingTable } from '../settings/setting.js';
-import type { Api, Signatures, UnknownSignatures } from '../wire/operation.js';
-import type { ListedTool } from './gate.js';
-import { type OperationTool, toolOfOperation } from './operation-tool.js';
+import { createOperationTool, type OperationTool } from './operation-tool.js';
 import type { CallContext, Dispatcher, Tool } from './tool.js';
+import type { ListedTool } from './tool-server.js';
 
 /** What an overlay is given when it is served. */
 export interface Host {
@@ -117,7 +117,7 @@ export function defineOverlay(declaration: OverlayDeclaration<UnknownSignatures,
       const parts = 'setup' in declaration ? declaration.setup(host) : declaration;
       const tools = Object.entries(parts.tools).map(([name, tool]): [string, Tool] => [
         name,
-        tool.operation === undefined ? tool : toolOfOperation(tool, declaration),
+        tool.operation === undefined ? tool : createOperationTool(tool, declaration),
       ]);
       return { ...parts, tools: Object.fromEntries(tools) };
     },

@@ -1,11 +1,11 @@
 /** A rule that matches nothing protects nothing, so it stops start-up. */
 import { ConfigError } from '../common/errors.js';
-import { EACH_ITEM, stepsOf } from '../common/field-path.js';
+import { EACH_ITEM, splitFieldPath } from '../common/field-path.js';
 import { isObject, type JsonSchema } from '../common/json.js';
 import { lazy } from '../common/lazy.js';
 import { suggestion } from '../common/suggest.js';
 import type { Rule, Selector } from '../policy/rules.js';
-import { selectorOf, withoutNegation } from '../policy/selector.js';
+import { createSelector, withoutNegation } from '../policy/selector.js';
 import type { Exposure, Member } from './catalogue.js';
 import type { Constraint, Constraints } from './constraints.js';
 
@@ -21,12 +21,12 @@ export function checkPolicy(
   for (const { tools, origin } of [...rules, ...pins, ...allowances]) if (tools) checkSelector(tools, origin, names());
   for (const rule of rules) checkRule(rule, known());
   for (const pin of pins) checkConstraint(pin, [pin.path], known());
-  for (const allowance of allowances) checkConstraint(allowance, stepsOf(allowance.path), known());
+  for (const allowance of allowances) checkConstraint(allowance, splitFieldPath(allowance.path), known());
 }
 
 function checkSelector({ patterns }: Selector, origin: string, names: readonly string[]): void {
   for (const pattern of patterns.map(withoutNegation)) {
-    const one = selectorOf([pattern]);
+    const one = createSelector([pattern]);
     const [prefix = ''] = one.prefixes;
     if (names.some((name) => name.startsWith(prefix) && one.matches(name))) continue;
     const unprefixed = names.filter((name) => name.endsWith(`_${pattern}`));
@@ -63,22 +63,22 @@ function checkConstraint(
 
 function reaches(schema: JsonSchema, [step, ...rest]: readonly string[]): boolean {
   if (step === undefined) return true;
-  const below = childrenOf(schema);
+  const below = listChildren(schema);
   // A free-form object may hold any key.
   if (below.length === 0) return schema.type === 'object' && step !== EACH_ITEM;
   return below.some(([key, child]) => key === step && reaches(child, rest));
 }
 
 function placesIn(schema: JsonSchema, path: string): string[] {
-  const below = childrenOf(schema).flatMap(([key, child]) =>
+  const below = listChildren(schema).flatMap(([key, child]) =>
     placesIn(child, key === EACH_ITEM ? path + key : `${path}.${key}`),
   );
   return below.length > 0 ? below : [path];
 }
 
-function childrenOf({ items, properties, anyOf }: JsonSchema): [string, JsonSchema][] {
+function listChildren({ items, properties, anyOf }: JsonSchema): [string, JsonSchema][] {
   const own: [string, unknown][] = [[EACH_ITEM, items], ...Object.entries(isObject(properties) ? properties : {})];
-  const ofBranches = (Array.isArray(anyOf) ? anyOf : []).filter(isObject).flatMap(childrenOf);
+  const ofBranches = (Array.isArray(anyOf) ? anyOf : []).filter(isObject).flatMap(listChildren);
   return [
     ...own.flatMap(([key, child]): [string, JsonSchema][] => (isObject(child) ? [[key, child]] : [])),
     ...ofBranches,

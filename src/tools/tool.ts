@@ -1,12 +1,12 @@
 /** A tool as the pipeline runs it, whether it was declared from an operation or written by hand. */
 import type { ZodType } from 'zod';
 import type { JsonObject, JsonSchema } from '../common/json.js';
+import type { HttpResponse, SendOptions } from '../http/connection.js';
+import type { Api, Signatures } from '../openapi/operation.js';
 import type { Effect } from '../policy/rules.js';
-import type { State } from '../policy/state.js';
 import type { FieldMarks } from '../privacy/marks.js';
 import type { ResultLayout } from '../results/layout.js';
-import type { Answer, SendOptions } from '../wire/connection.js';
-import type { Api, Signatures } from '../wire/operation.js';
+import type { State } from '../store/state.js';
 
 export interface ToolArgument<Value = unknown, Required extends boolean = boolean> {
   readonly required: Required;
@@ -29,14 +29,14 @@ export interface CallContext {
     options?: SendOptions & { readonly advice?: Advice },
   ): Promise<S[Key]['result']>;
   /** Throws the `CallError` for an answer that is no success. `advice` says what a status means here. */
-  expectSuccess(answer: Answer, advice?: Advice): void;
+  expectSuccess(answer: HttpResponse, advice?: Advice): void;
   /** Like `request`, for a tool that reads the status and the body itself. */
   send<S extends Signatures<S>, Key extends keyof S>(
     api: Api<S>,
     key: Key,
     args: S[Key]['arguments'],
     options?: SendOptions,
-  ): Promise<Answer>;
+  ): Promise<HttpResponse>;
   /** The name under which a tool of this overlay is served, for messages. */
   nameOf(tool: string): string;
   /** Adds a sentence of ours to the result. */

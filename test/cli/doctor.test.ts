@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { document, operation, specFile } from '../spec/serve-spec.js';
+import { document, operation, specFile } from '../overlays/spec/serve-spec.js';
 import { runCli } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
 import { startStandIns } from '../support/stand-ins.js';

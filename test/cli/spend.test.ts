@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { usageOf } from '../../src/policy/budget.js';
-import { earlierPayment, endAttempt, reserve } from '../../src/policy/ledger.js';
-import { openState } from '../../src/policy/state.js';
-import { budget, HOUR, offerOf } from '../policy/support.js';
+import { readUsage } from '../../src/payments/budget.js';
+import { earlierPayment, endAttempt, reserve } from '../../src/payments/ledger.js';
+import { openState } from '../../src/store/state.js';
 import { runCli } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
+import { budget, HOUR, offerOf } from '../support/store.js';
 import { runInTerminal } from '../support/terminal.js';
 
 async function heldPayment({ hasEnded = true } = {}) {
@@ -20,7 +20,7 @@ async function heldPayment({ hasEnded = true } = {}) {
     env,
     spend: (verb: string, answer = 'yes') => runInTerminal(['spend', verb, id], answer, env),
     standing: () =>
-      transact((transaction) => [earlierPayment(transaction, 'a')?.status, usageOf(transaction, budget).remaining]),
+      transact((transaction) => [earlierPayment(transaction, 'a')?.status, readUsage(transaction, budget).remaining]),
   };
 }
 

@@ -2,7 +2,7 @@ import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { compileSpec } from '../../codegen/compile.js';
-import { pairsOf } from '../../src/wire/styles.js';
+import { toPairs } from '../../src/http/styles.js';
 import { scratchFolder } from '../support/scratch.js';
 import { startUpstream } from '../support/upstream.js';
 import { apiOf, compile, json, specOf } from './support.js';
@@ -69,7 +69,7 @@ it.each([
     body,
   } = operations['POST /x'];
   for (const how of [query, body.fields?.formData ?? { style: 'form', explode: true }]) {
-    expect(pairsOf('t', ['a', 'b'], how)).toEqual(values.map((value) => ['t', value]));
+    expect(toPairs('t', ['a', 'b'], how)).toEqual(values.map((value) => ['t', value]));
   }
 });
 

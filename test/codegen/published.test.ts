@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { isPortablePattern, violationsOf } from '../../src/wire/client-limits.js';
+import { findViolations, isPortablePattern } from '../../src/openapi/client-limits.js';
 import { compileSchema, ref } from './support.js';
 
 const string = { type: 'string' };
@@ -74,5 +74,5 @@ it.each([
   [[toolWith({ a: { type: 'integer', maximum: 2 ** 63 } })], 't.a: a bound is not a safe number'],
   [Array.from({ length: 129 }, (_, index) => ({ ...toolWith({}), name: `t${index}` })), 'more than 128 tools'],
 ])('names the broken client limit %#', (tools, violation) => {
-  expect(violationsOf(tools)).toEqual([violation]);
+  expect(findViolations(tools)).toEqual([violation]);
 });

@@ -4,7 +4,7 @@ import ts from 'typescript';
 import { vi } from 'vitest';
 import { generateCommand } from '../../codegen/command.js';
 import { compileSpec } from '../../codegen/compile.js';
-import { type CompiledSpec, validatorsOf } from '../../codegen/compiled.js';
+import { type CompiledSpec, compileValidators } from '../../src/openapi/compiled.js';
 import { scratchFolder } from '../support/scratch.js';
 
 export const ROOT = join(import.meta.dirname, '../..');
@@ -17,7 +17,7 @@ export const json = (schema: unknown) => ({ content: { 'application/json': { sch
 export const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
 
 export function apiOf({ operations, validators }: CompiledSpec) {
-  return { operations, loadValidators: validatorsOf(async () => validators) };
+  return { operations, loadValidators: compileValidators(async () => validators) };
 }
 
 export async function compile(spec: object) {
@@ -48,7 +48,7 @@ export async function compileSchema(schema: unknown, schemas: object = {}, opena
 /** A project of one API, `shop`. */
 export function projectOf(spec: object | string, entry: object = {}, files: Record<string, string> = {}) {
   const root = scratchFolder({ 'package.json': '{"type":"module"}', 'openapi/shop.yaml': '', ...files });
-  const runtime = relative(join(root, 'openapi'), join(ROOT, 'src/wire/index.ts'));
+  const runtime = relative(join(root, 'openapi'), join(ROOT, 'src/http/index.ts'));
   const list = { runtime, apis: { shop: { spec: 'shop.yaml', ...entry } } };
   writeFileSync(join(root, 'openapi/apis.yaml'), JSON.stringify(list));
   const write = (next: object | string) =>

@@ -3,8 +3,8 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { judge } from '../../src/tools/repair.js';
-import { violationsOf } from '../../src/wire/client-limits.js';
+import { findViolations } from '../../src/openapi/client-limits.js';
+import { validateAndRepair } from '../../src/pipeline/repair.js';
 import { compile, compileSchema, json, ref, specOf } from './support.js';
 
 const key = fc.constantFrom('a', 'b', 'c', 'x1', 'constructor');
@@ -93,7 +93,7 @@ it('agrees with Ajv, changes no value and publishes within the client limits', a
       if (result.success && !isDeepStrictEqual(result.data, [one])) expect(result.data).toEqual([one]);
     }
     const properties = { body: api.operations[`POST /${index}`].arguments.body.schema };
-    expect(violationsOf([{ name: 'tool', inputSchema: { type: 'object', properties } }])).toEqual([]);
+    expect(findViolations([{ name: 'tool', inputSchema: { type: 'object', properties } }])).toEqual([]);
   }
   expect(Math.min(verdicts.true, verdicts.false)).toBeGreaterThan(10_000);
 });
@@ -175,5 +175,8 @@ it('lets repair mend a value through allOf, a dictionary and a nullable union', 
     ],
   });
   const given = '{"id":"9007199254740993","counts":{"a":"5"}}';
-  expect(judge(given, validator)).toEqual({ value: { id: 9007199254740993n, counts: { a: 5 } }, issues: undefined });
+  expect(validateAndRepair(given, validator)).toEqual({
+    value: { id: 9007199254740993n, counts: { a: 5 } },
+    issues: undefined,
+  });
 });

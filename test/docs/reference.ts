@@ -1,10 +1,10 @@
 /** Writes the reference and the policy file's schema from the definitions. */
 import * as z from 'zod';
 import { assemble } from '../../src/app/assemble.js';
+import { buildSettingTree } from '../../src/app/config.js';
 import { readOptions } from '../../src/app/options.js';
-import { settingTreeOf } from '../../src/app/setup.js';
 
-const { top, sections } = settingTreeOf([]);
+const { top, sections } = buildSettingTree([]);
 const code = (text) => (text === undefined ? '' : `\`${text}\``);
 
 function table(head, rows) {

@@ -13,7 +13,7 @@ import {
   overHttp,
   said,
   send,
-  stubGate,
+  stubToolServer,
   TOKEN,
   toolCall,
   until,
@@ -33,7 +33,7 @@ async function socketTo({ port }: { port: number }) {
 
 describe('starting', () => {
   it.each(['0.0.0.0', '::', 'localhost.example.org'])('refuses %s with no token, and names the cures', (host) =>
-    expect(listenHttp(stubGate(), INFO, { host, port: 0 })).rejects.toThrow(
+    expect(listenHttp(stubToolServer(), INFO, { host, port: 0 })).rejects.toThrow(
       /SPECGATE_TOKEN.*--public.*--behind-gateway/,
     ),
   );
@@ -41,7 +41,9 @@ describe('starting', () => {
   it.each([{}, { public: true }, { behindGateway: true }])(
     'refuses a tool that spends with no token: %o',
     (options) => {
-      expect(() => createHttpHandler(stubGate({ spends: true }), INFO, options)).toThrow(/SPECGATE_TOKEN.*--read-only/);
+      expect(() => createHttpHandler(stubToolServer({ spends: true }), INFO, options)).toThrow(
+        /SPECGATE_TOKEN.*--read-only/,
+      );
     },
   );
 
@@ -67,12 +69,12 @@ describe.each(['/mcp', '/sse', '/messages', '/health'])('%s', (path) => {
     [403, { ...AUTHORIZED, origin: 'http://localhost:1' }],
     [403, { ...AUTHORIZED, origin: 'null' }],
   ])('answers %i to %o', async (status, headers) => {
-    const { gate, at } = await listen({ token: TOKEN });
+    const { toolServer, at } = await listen({ token: TOKEN });
     const answer = await send(at(path), body, { headers });
     expect(answer.status).toBe(status);
     expect(answer.headers['access-control-allow-origin']).toBeUndefined();
     expect(answer.text).not.toContain(TOKEN);
-    expect(gate.call).not.toHaveBeenCalled();
+    expect(toolServer.call).not.toHaveBeenCalled();
   });
 
   it('answers 405 to another method', async () => {
@@ -100,9 +102,9 @@ describe('Host and Origin', () => {
     [200, { behindGateway: true }, { host: 'any.example' }],
     [403, { behindGateway: true }, { host: 'any.example', origin: 'http://any.example' }],
   ])('answers %i under %j to %j', async (status, options, headers) => {
-    const { url, gate } = await listen({ ...options });
+    const { url, toolServer } = await listen({ ...options });
     expect((await send(url, CALL, { headers })).status).toBe(status);
-    expect(gate.call).toHaveBeenCalledTimes(status === 200 ? 1 : 0);
+    expect(toolServer.call).toHaveBeenCalledTimes(status === 200 ? 1 : 0);
   });
 
   it('lets the pages of a listed origin alone pass a preflight', async () => {
@@ -139,9 +141,9 @@ describe('the body', () => {
     [400, 'an unknown version', CALL, { 'mcp-protocol-version': '1999-01-01' }],
     [400, 'a version that is yet to come', CALL, { 'mcp-protocol-version': '2099-01-01' }],
   ])('answers %i to %s, and serves the next request', async (status, _, body, headers) => {
-    const { url, gate } = await listen({ maxConcurrentRequests: 1 });
+    const { url, toolServer } = await listen({ maxConcurrentRequests: 1 });
     expect(await send(url, body, { headers })).toMatchObject({ status, body: { error: {} } });
-    expect(gate.call).not.toHaveBeenCalled();
+    expect(toolServer.call).not.toHaveBeenCalled();
     expect((await send(url, CALL)).status).toBe(200);
   });
 
@@ -159,16 +161,16 @@ describe('the body', () => {
 describe('limits', () => {
   it('answers 503 while it is full, and /health all the while', async () => {
     const held = deferred();
-    const { url, at, gate } = await listen(
+    const { url, at, toolServer } = await listen(
       { maxConcurrentRequests: 2 },
       { call: () => held.promise.then(() => said(1)) },
     );
     const first = [send(url, CALL), send(url, CALL)];
-    await until(() => expect(gate.call).toHaveBeenCalledTimes(2));
+    await until(() => expect(toolServer.call).toHaveBeenCalledTimes(2));
 
     expect(await send(url, CALL)).toMatchObject({ status: 503, headers: { 'retry-after': '1' } });
     expect((await send(at('/health'))).body).toEqual({ status: 'ready', version: '1.2.3' });
-    expect(gate.call).toHaveBeenCalledTimes(2);
+    expect(toolServer.call).toHaveBeenCalledTimes(2);
     held.resolve();
     await Promise.all(first);
     expect((await send(url, CALL)).status).toBe(200);
@@ -177,10 +179,10 @@ describe('limits', () => {
   it('counts calls over SSE too, and still takes the answer to a question', async () => {
     const person = deferred<never>();
     const call = async (_name, _args, { ask }) => said(await ask({ id: 'q', text: 'Sure?' }));
-    const { url, gate } = await listen({ maxConcurrentRequests: 1 }, { call });
+    const { url, toolServer } = await listen({ maxConcurrentRequests: 1 }, { call });
     const client = await overHttp['1.x over SSE'](url, () => person.promise);
     const asking = client.callTool({ name: 'ask' });
-    await until(() => expect(gate.call).toHaveBeenCalled());
+    await until(() => expect(toolServer.call).toHaveBeenCalled());
 
     await expect(client.callTool({ name: 'ask' })).rejects.toThrow('503');
     person.resolve({ action: 'accept', content: { approve: true } });
@@ -190,14 +192,14 @@ describe('limits', () => {
   it('frees the places of pipelined requests whose client has gone', async () => {
     const call = (_name, { hold }, { signal }) =>
       hold ? once(signal, 'abort').then(() => said(0)) : Promise.resolve(said(1));
-    const { url, server, gate } = await listen({ maxConcurrentRequests: 2 }, { call });
+    const { url, server, toolServer } = await listen({ maxConcurrentRequests: 2 }, { call });
     const holding = JSON.stringify(toolCall('echo', { hold: true }));
     const socket = await socketTo(server);
     socket.write(`${head(holding.length)}${holding}`.repeat(2));
-    await until(() => expect(gate.call).toHaveBeenCalled());
+    await until(() => expect(toolServer.call).toHaveBeenCalled());
     socket.destroy();
 
-    await until(() => expect(gate.call.mock.calls.every(([, , { signal }]) => signal.aborted)).toBe(true));
+    await until(() => expect(toolServer.call.mock.calls.every(([, , { signal }]) => signal.aborted)).toBe(true));
     expect((await send(url, CALL)).status).toBe(200);
   });
 

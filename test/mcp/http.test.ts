@@ -18,7 +18,7 @@ import {
   send,
   spawnHttp,
   startBoard,
-  stubGate,
+  stubToolServer,
   TOKEN,
   toolCall,
   until,
@@ -51,13 +51,13 @@ describe('many callers', () => {
   });
 
   it("cancels a call when its own client hangs up, and never on another's word", async () => {
-    const { url, gate } = await listen(
+    const { url, toolServer } = await listen(
       {},
       { call: (_name, _args, { signal }) => once(signal, 'abort').then(() => said(0)) },
     );
     const hangUp = new AbortController();
     const read = send(url, toolCall('echo'), { signal: hangUp.signal });
-    const { signal } = await until(() => gate.call.mock.calls[0][2]);
+    const { signal } = await until(() => toolServer.call.mock.calls[0][2]);
 
     await send(url, { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 1 } });
     expect(signal.aborted).toBe(false);
@@ -68,16 +68,16 @@ describe('many callers', () => {
 
   it('never lets the progress of a 2026-07-28 caller that has gone reach the next', async () => {
     const paid = deferred();
-    const { url, gate } = await listen({}, { call: () => paid.promise.then(() => said('done')) });
+    const { url, toolServer } = await listen({}, { call: () => paid.promise.then(() => said('done')) });
     const params = { name: 'pay', _meta: { progressToken: 1 } };
     const hangUp = new AbortController();
     sendModern(url, params, hangUp.signal).catch(() => {});
-    const first = await until(() => gate.call.mock.calls[0][2]);
+    const first = await until(() => toolServer.call.mock.calls[0][2]);
     hangUp.abort();
     await until(() => expect(first.signal.aborted).toBe(true));
 
     const next = sendModern(url, params);
-    await until(() => expect(gate.call).toHaveBeenCalledTimes(2));
+    await until(() => expect(toolServer.call).toHaveBeenCalledTimes(2));
     first.progress('private');
     paid.resolve();
     expect((await next).text).toContain('done');
@@ -85,10 +85,10 @@ describe('many callers', () => {
   });
 
   it("puts no question to a stateless client, whatever another's handshake said", async () => {
-    const { url, gate } = await listen();
+    const { url, toolServer } = await listen();
     await overHttp['1.x over HTTP'](url, () => YES);
     await send(url, toolCall('echo'));
-    expect(gate.call.mock.calls[0][2].ask).toBeUndefined();
+    expect(toolServer.call.mock.calls[0][2].ask).toBeUndefined();
   });
 });
 
@@ -138,19 +138,19 @@ describe('mounted in another server', () => {
   it.each(Object.keys(overHttp))('serves %s under a prefix in Express, after its body parser', async (kind) => {
     const app = express()
       .use(express.json())
-      .use('/agent', createHttpHandler(stubGate(), INFO, {}));
+      .use('/agent', createHttpHandler(stubToolServer(), INFO, {}));
     const origin = await serve(app.get('/agent/own', (_, response) => response.send('theirs')));
     expect((await call(await overHttp[kind](`${origin}/agent/mcp`), 'echo', { n: 1 })).data).toEqual({ n: 1 });
     expect((await send(`${origin}/agent/own`)).text).toBe('theirs');
   });
 
   it('serves MCP at the mount point itself', async () => {
-    const origin = await serve(express().use('/mcp', createHttpHandler(stubGate(), INFO, {})));
+    const origin = await serve(express().use('/mcp', createHttpHandler(stubToolServer(), INFO, {})));
     expect((await send(`${origin}/mcp`, rpc('ping'))).body.result).toEqual({});
   });
 
   it('is a listener for Node, which answers 503 once closed', async () => {
-    const handler = createHttpHandler(stubGate(), INFO, {});
+    const handler = createHttpHandler(stubToolServer(), INFO, {});
     const origin = await serve(handler);
     expect((await send(`${origin}/mcp/`, rpc('ping'))).status).toBe(200);
     expect((await send(`${origin}/elsewhere`)).status).toBe(404);

@@ -1,5 +1,5 @@
 import { expect, it, vi } from 'vitest';
-import { newTask, previewed, startMarket } from '../taskmarket/paying.js';
+import { newTask, previewed, startMarket } from '../overlays/taskmarket/paying.js';
 import { AUTHORIZED, deferred, overHttp, rpc, send, spawnHttp, TOKEN, toolCall, until, YES } from './support.js';
 
 it("redeems one process's preview at another, with a 2026-07-28 client's yes and with progress", async () => {

@@ -13,7 +13,7 @@ import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { onTestFinished, vi } from 'vitest';
 import { listenHttp } from '../../src/mcp/http/index.js';
 import type { HttpOptions } from '../../src/mcp/http/options.js';
-import type { Gate } from '../../src/tools/gate.js';
+import type { ToolServer } from '../../src/tools/tool-server.js';
 import { CLI, connectStdio, environment } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
 import { type Responder, startUpstream } from '../support/upstream.js';
@@ -42,18 +42,18 @@ export function deferred<T = void>() {
 }
 
 /** A gate whose calls are recorded and, unless `call` is given, answered with their own arguments. */
-export function stubGate({ call = async (_, args) => said(args), ...rest }: Partial<Gate> = {}) {
-  return { tools: [], prompts: [], spends: false, drain: async () => {}, ...rest, call: vi.fn(call) } as Gate & {
-    call: ReturnType<typeof vi.fn<Gate['call']>>;
+export function stubToolServer({ call = async (_, args) => said(args), ...rest }: Partial<ToolServer> = {}) {
+  return { tools: [], prompts: [], spends: false, drain: async () => {}, ...rest, call: vi.fn(call) } as ToolServer & {
+    call: ReturnType<typeof vi.fn<ToolServer['call']>>;
   };
 }
 
 /** The HTTP transport in this process, on a stub gate. */
-export async function listen(options: HttpOptions = {}, parts?: Partial<Gate>) {
-  const gate = stubGate(parts);
-  const server = await listenHttp(gate, INFO, Object.assign(options, { port: 0 }));
+export async function listen(options: HttpOptions = {}, parts?: Partial<ToolServer>) {
+  const toolServer = stubToolServer(parts);
+  const server = await listenHttp(toolServer, INFO, Object.assign(options, { port: 0 }));
   onTestFinished(() => server.close());
-  return { gate, server, url: server.url, at: (path: string) => new URL(path, server.url).href };
+  return { toolServer, server, url: server.url, at: (path: string) => new URL(path, server.url).href };
 }
 
 interface Sending {

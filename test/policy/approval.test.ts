@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { type Ask, answerApproval, requireApproval, waitingApprovals } from '../../src/policy/approval.js';
 import { describeCall } from '../../src/policy/question.js';
-import { codeOf, freshState, stopClock } from './support.js';
+import { codeOf, freshState, stopClock } from '../support/store.js';
 
 const MINUTE = 60_000;
 const request = { tool: 'send', target: 'https://shop.invalid', args: { to: 'a', pin: '1234' }, concealed: ['pin'] };

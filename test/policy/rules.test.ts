@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { decide } from '../../src/policy/rules.js';
-import { indexRules, selectorOf } from '../../src/policy/selector.js';
+import { createSelector, indexRules } from '../../src/policy/selector.js';
 
 const read = { name: 'shop_list', effect: 'read' };
 const write = { name: 'shop_edit', effect: 'write' };
 const guarded = { name: 'shop_send', effect: 'write', approval: true };
 const spend = { name: 'shop_buy', effect: 'spend' };
 
-const byName = (decision, ...patterns) => ({ decision, tools: selectorOf(patterns), origin: `${decision} rule` });
+const byName = (decision, ...patterns) => ({ decision, tools: createSelector(patterns), origin: `${decision} rule` });
 const byEffect = (decision, ...effects) => ({ decision, effects, origin: `${decision} rule` });
 const unattended = { unattendedBy: '--unattended' };
 const readOnly = { readOnlyBy: '--read-only' };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { selectorOf } from '../../src/policy/selector.js';
+import { createSelector } from '../../src/policy/selector.js';
 
 const TOOLS = ['shop_list', 'shop_buy', 'bank_pay'];
 
@@ -8,5 +8,5 @@ test.each([
   [['shop_*', '!*_buy'], ['shop_list']],
   [['!shop_*'], ['bank_pay']],
 ])('%j picks %j and nothing else', (patterns, picked) => {
-  expect(TOOLS.filter((name) => selectorOf(patterns).matches(name))).toEqual(picked);
+  expect(TOOLS.filter((name) => createSelector(patterns).matches(name))).toEqual(picked);
 });

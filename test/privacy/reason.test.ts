@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { reasonOf } from '../../src/privacy/reason.js';
+import { extractReason } from '../../src/privacy/reason.js';
 
 it.each([
   [{ error: 'not found' }, 'not found'],
@@ -37,9 +37,11 @@ it.each([
   [null, ''],
   [{}, ''],
 ])('finds the reason in body %#', (body, reason) => {
-  expect(reasonOf(body)).toBe(reason);
+  expect(extractReason(body)).toBe(reason);
 });
 
 it('stops in a body that is nested without end', () => {
-  expect(reasonOf(JSON.parse(`{"message":"Deep","error":${'['.repeat(50_000)}${']'.repeat(50_000)}}`))).toBe('Deep');
+  expect(extractReason(JSON.parse(`{"message":"Deep","error":${'['.repeat(50_000)}${']'.repeat(50_000)}}`))).toBe(
+    'Deep',
+  );
 });

@@ -1,12 +1,12 @@
 import { expect, it } from 'vitest';
-import { violationsOf } from '../../src/wire/client-limits.js';
+import { findViolations } from '../../src/openapi/client-limits.js';
 import { connectStdio } from '../support/executable.js';
 
 it.each([[[]], [['lax']], [['taskmarket']], [['cerase']], [['cerase', '--behind-gateway']], [['--read-only']]])(
   'keeps the tool list of %j within what clients accept',
   async (args) => {
     const { tools } = await (await connectStdio(['serve', '--sandbox', ...args])).listTools();
-    expect(violationsOf(tools)).toEqual([]);
+    expect(findViolations(tools)).toEqual([]);
     expect(tools.length).toBeGreaterThanOrEqual(5);
     expect(tools.length).toBeLessThanOrEqual(40);
     expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThanOrEqual(32_000);

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { CUT } from '../../src/privacy/mask.js';
 import { Media, presentMedia } from '../../src/results/media.js';
-import { placeOf, resolve } from '../../src/results/part.js';
+import { parsePart, resolve } from '../../src/results/part.js';
 import { present } from '../../src/results/present.js';
 import { viewArguments } from '../../src/results/view.js';
 
@@ -19,11 +19,11 @@ function shown(data: unknown, options: Options = {}) {
 /** Puts a value together again, as a model would: by reading each part that a result names. */
 function readAll(data: unknown, part = '') {
   const { _specgate, ...page } = shown(data, { view: { part } });
-  const { pointer } = placeOf(part);
+  const { pointer } = parsePart(part);
   const root = { at: pointer === '' ? page : Object.values(page)[0] };
   for (const omitted of _specgate?.omitted ?? []) {
     expect(omitted.part).not.toBe(part);
-    let path = placeOf(omitted.part).pointer.slice(pointer.length);
+    let path = parsePart(omitted.part).pointer.slice(pointer.length);
     if (Array.isArray(root.at)) path = path.replace(/^\/\d+/, '/0');
     const { value, key } = Object(resolve(root, `/at${path}`));
     const rest = readAll(data, omitted.part);

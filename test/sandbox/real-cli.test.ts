@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { expect, it } from 'vitest';
-import { hashOf } from '../../src/sandbox/made-up.js';
+import { makeHash } from '../../src/sandbox/made-up.js';
 import { createCli } from '../../src/sandbox/taskmarket/cli.js';
 import { createTaskmarket } from '../../src/sandbox/taskmarket/index.js';
 import { seedMarket } from '../../src/sandbox/taskmarket/seed.js';
@@ -36,8 +36,8 @@ it('prints what the real CLI prints, for a payment and for its repeat', async ()
 it('shows a private task only to a read that the wallet signed', async () => {
   const api = await startPayingApi();
   const headers = { 'x-taskmarket-caller-address': WALLET, 'x-taskmarket-caller-signature': '0x00' };
-  expect(await (await fetch(`${api.url}/api/tasks/${hashOf('private')}`, { headers })).json()).toBeNull();
-  const signed = await runReal(['task', 'get', '--', hashOf('private')], await api.prepareWallet());
+  expect(await (await fetch(`${api.url}/api/tasks/${makeHash('private')}`, { headers })).json()).toBeNull();
+  const signed = await runReal(['task', 'get', '--', makeHash('private')], await api.prepareWallet());
   expect(parsed(signed).data.taskVisibility).toBe('private');
 }, 60_000);
 

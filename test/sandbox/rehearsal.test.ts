@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { createSandbox } from '../../src/sandbox/index.js';
-import { addressOf, hashOf } from '../../src/sandbox/made-up.js';
+import { makeAddress, makeHash } from '../../src/sandbox/made-up.js';
 import { call, connectStdio } from '../support/executable.js';
 
 it('rehearses every payment with no CLI and no wallet', async () => {
@@ -13,8 +13,8 @@ it('rehearses every payment with no CLI and no wallet', async () => {
     const paid = await call(client, tool, { ...args, confirmationToken });
     return (paid.data ?? expect.fail(paid.text)).data;
   }
-  const statusOf = async (name: string) => (await call(client, 'get_task', { taskId: hashOf(name) })).data.status;
-  const winners = [{ worker: addressOf('first worker').toLowerCase(), shareBps: 10_000 }];
+  const statusOf = async (name: string) => (await call(client, 'get_task', { taskId: makeHash(name) })).data.status;
+  const winners = [{ worker: makeAddress('first worker').toLowerCase(), shareBps: 10_000 }];
 
   const auction = { mode: 'auction', auctionType: 'dutch', auctionFloorPriceUsdc: 0.1, bidDeadlineHours: 2 };
   const brief = { description: '--version', rewardUsdc: 0.3, durationHours: 4, source: 'user_authorized', ...auction };
@@ -25,11 +25,11 @@ it('rehearses every payment with no CLI and no wallet', async () => {
     auctionFloorPrice: '100000',
   });
 
-  await pay('reject_submission', { taskId: hashOf('to award'), worker: addressOf('spammer'), reason: 'Spam' });
-  await pay('award_submissions', { taskId: hashOf('to award'), winners });
-  await pay('award_submissions', { taskId: hashOf('to accept'), winners });
-  await pay('cancel_task', { taskId: hashOf('to cancel') });
-  await pay('refund_expired_task', { taskId: hashOf('to refund') });
+  await pay('reject_submission', { taskId: makeHash('to award'), worker: makeAddress('spammer'), reason: 'Spam' });
+  await pay('award_submissions', { taskId: makeHash('to award'), winners });
+  await pay('award_submissions', { taskId: makeHash('to accept'), winners });
+  await pay('cancel_task', { taskId: makeHash('to cancel') });
+  await pay('refund_expired_task', { taskId: makeHash('to refund') });
   const statuses = await Promise.all(['to award', 'to accept', 'to cancel', 'to refund'].map(statusOf));
   expect(statuses).toEqual(['completed', 'completed', 'cancelled', 'expired']);
 

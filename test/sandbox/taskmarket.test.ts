@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
-import { addressOf, hashOf } from '../../src/sandbox/made-up.js';
+import { makeAddress, makeHash } from '../../src/sandbox/made-up.js';
 import { SANDBOX_WALLET } from '../../src/sandbox/taskmarket/seed.js';
 import { specs, standInFor } from './held-to-spec.js';
 
 const asWallet = { 'x-taskmarket-caller-address': SANDBOX_WALLET };
-const [FIRST, SECOND] = [addressOf('first worker'), addressOf('second worker')];
+const [FIRST, SECOND] = [makeAddress('first worker'), makeAddress('second worker')];
 const idsOf = ({ data }) => data.tasks.map(({ id }) => id);
 
 function market() {
@@ -23,7 +23,7 @@ function market() {
     send,
     pay,
     act: (name: string, action: string, fields = {}) =>
-      pay(`/tasks/${hashOf(name)}/${action}`, { taskId: hashOf(name), ...fields }),
+      pay(`/tasks/${makeHash(name)}/${action}`, { taskId: makeHash(name), ...fields }),
     balance: async (address = SANDBOX_WALLET) =>
       (await send(`GET /wallet/balance?address=${address}&chainId=8453`)).data.balanceUsdc,
   };
@@ -34,7 +34,7 @@ describe('reads', () => {
     const { send, pay } = market();
     const key = randomUUID();
     await pay('/tasks', { description: 'New', reward: '1', duration: 1 }, key);
-    const [{ artifacts }] = (await send(`GET /tasks/${hashOf('to award')}/submissions`)).data;
+    const [{ artifacts }] = (await send(`GET /tasks/${makeHash('to award')}/submissions`)).data;
     const taskIds = idsOf(await send('GET /tasks'));
     const query = `address=${SANDBOX_WALLET}&workerAddress=${FIRST}&chainId=8453&idempotencyKey=${key}&includePreviewUrls=media`;
     for (const path of Object.keys(specs.taskmarket.paths).filter((route) => specs.taskmarket.paths[route].get)) {
@@ -63,7 +63,7 @@ describe('reads', () => {
     [`requester=${SANDBOX_WALLET}`, []],
     ['q=price%20list', []],
   ])('searches for %s', async (query, names) => {
-    expect(idsOf(await market().send(`GET /tasks?${query}`))).toEqual(names.map(hashOf));
+    expect(idsOf(await market().send(`GET /tasks?${query}`))).toEqual(names.map(makeHash));
   });
 
   it('heeds a cursor under sort newest alone', async () => {
@@ -78,17 +78,17 @@ describe('reads', () => {
 
   it('hides behind status 200 what only the owner may see', async () => {
     const { send } = market();
-    expect(await send(`GET /tasks/${hashOf('unknown')}`)).toEqual({ status: 200, data: null });
-    expect(await send(`GET /tasks/${hashOf('private')}`)).toEqual({ status: 200, data: null });
-    expect((await send(`GET /tasks/${hashOf('private')}`, undefined, asWallet)).data.id).toBe(hashOf('private'));
-    const hidden = `GET /tasks/${hashOf('own hidden')}/submissions`;
+    expect(await send(`GET /tasks/${makeHash('unknown')}`)).toEqual({ status: 200, data: null });
+    expect(await send(`GET /tasks/${makeHash('private')}`)).toEqual({ status: 200, data: null });
+    expect((await send(`GET /tasks/${makeHash('private')}`, undefined, asWallet)).data.id).toBe(makeHash('private'));
+    const hidden = `GET /tasks/${makeHash('own hidden')}/submissions`;
     expect((await send(hidden)).data).toEqual([]);
     expect((await send(hidden, undefined, asWallet)).data).toHaveLength(1);
   });
 
   it.each([
     [`/wallet/balance?address=${FIRST}`, 'chain_required'],
-    [`/tasks/${hashOf('bounty')}?chainId=4217`, 'chain_conflict'],
+    [`/tasks/${makeHash('bounty')}?chainId=4217`, 'chain_conflict'],
     ['/tasks?limit=101', 'invalid_input'],
     ['/tasks?sort=relevance', 'invalid_input'],
   ])('refuses %s', async (target, reason) => {

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { type Hex, privateKeyToAddress } from 'viem/accounts';
 import { recoverMessageAddress, recoverTypedDataAddress } from 'viem/utils';
-import { hashOf } from '../../src/sandbox/made-up.js';
+import { makeHash } from '../../src/sandbox/made-up.js';
 import { createTaskmarket } from '../../src/sandbox/taskmarket/index.js';
 import { isSame, refusal, type Schemas } from '../../src/sandbox/taskmarket/market.js';
 import { KEY_HEADER, offerFor, PAYMENT_HEADER } from '../../src/sandbox/taskmarket/payment.js';
@@ -21,7 +21,7 @@ export const REAL_CLI = join(
   '../dist/index.js',
 );
 
-const WALLET_KEY = hashOf('a test wallet, which holds nothing') as Hex;
+const WALLET_KEY = makeHash('a test wallet, which holds nothing') as Hex;
 export const WALLET = privateKeyToAddress(WALLET_KEY);
 
 export interface SignedPayment {

@@ -1,5 +1,5 @@
+import type { Fetch } from '../../src/http/connection.js';
 import { createSandbox } from '../../src/sandbox/index.js';
-import type { Fetch } from '../../src/wire/connection.js';
 import { type SeenRequest, startUpstream } from './upstream.js';
 
 /** Hands a request that came over loopback to a stand-in. */

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { stateDirOf } from '../../app/setup.js';
+import { getStateDir } from '../../app/config.js';
 import { ConfigError } from '../../common/errors.js';
 import { clip } from '../../common/text.js';
 import { APPROVAL_MINUTES, type Approval, answerApproval, waitingApprovals } from '../../policy/approval.js';
-import { openState, type State } from '../../policy/state.js';
+import { openState, type State } from '../../store/state.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
 import { confirm, requireTerminal } from '../confirm.js';
@@ -28,7 +28,7 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   if (another !== undefined) throw new ConfigError('Approve one call at a time: specgate approve ID.');
   requireTerminal('approve');
 
-  const stateDir = stateDirOf(settings);
+  const stateDir = getStateDir(settings);
   const all = [...(await waitingIn(stateDir, false)), ...(await waitingIn(stateDir, true))];
   const [chosen, ...others] = all.filter(({ approval }) => id === undefined || approval.id === id.toLowerCase());
   if (!chosen) {
@@ -38,7 +38,7 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
     return 0;
   }
   if (others.length === 0) return decide(chosen);
-  print(`${columns(all.map(rowOf))}\n\nSee one in full with: specgate approve ID`);
+  print(`${columns(all.map(toRow))}\n\nSee one in full with: specgate approve ID`);
   return 0;
 }
 
@@ -48,7 +48,7 @@ async function waitingIn(stateDir: string, sandbox: boolean): Promise<Waiting[]>
   return approvals.map((approval) => ({ approval, state, sandbox }));
 }
 
-function rowOf({ approval, sandbox }: Waiting): string[] {
+function toRow({ approval, sandbox }: Waiting): string[] {
   return [approval.id, sandbox ? 'sandbox' : 'live', clip(approval.text.split('\n', 2).join(' '), 160)];
 }
 

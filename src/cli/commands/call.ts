@@ -1,8 +1,8 @@
 import { text } from 'node:stream/consumers';
 import { assembleFully } from '../../app/assemble.js';
-import { ConfigError, messageOf } from '../../common/errors.js';
+import { ConfigError, getMessage } from '../../common/errors.js';
 import { parseJson } from '../../common/exact-json.js';
-import type { CallResult } from '../../tools/gate.js';
+import type { CallResult } from '../../tools/tool-server.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
 import { jsonFlag, print, wantsJson, warn } from '../terminal.js';
@@ -33,8 +33,8 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
     progress: process.stderr.isTTY ? warn : undefined,
   });
 
-  if (result.isError) warn(textOf(result));
-  else if (wantsJson(setup.settings)) process.stdout.write(`${jsonOf(result)}\n`);
+  if (result.isError) warn(formatText(result));
+  else if (wantsJson(setup.settings)) process.stdout.write(`${formatJson(result)}\n`);
   else print(await readable(result));
   return result.isError ? 1 : 0;
 }
@@ -43,15 +43,15 @@ function argumentsIn(json: string): unknown {
   try {
     return parseJson(json);
   } catch (error) {
-    throw new ConfigError(`The arguments are not JSON (${messageOf(error)}). Give one object in quotes, ${EXAMPLE}.`);
+    throw new ConfigError(`The arguments are not JSON (${getMessage(error)}). Give one object in quotes, ${EXAMPLE}.`);
   }
 }
 
-function textOf({ content }: CallResult): string {
+function formatText({ content }: CallResult): string {
   return content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
 }
 
-function jsonOf({ content, structuredContent }: CallResult): string {
+function formatJson({ content, structuredContent }: CallResult): string {
   const image = content.find((block) => block.type === 'image');
   return JSON.stringify({ ...structuredContent, ...(image && { base64: image.data }) });
 }

@@ -1,13 +1,13 @@
 /** Prints the block that starts this installation from an MCP client, with the flags and variables in force. */
 import { realpathSync } from 'node:fs';
-import { type Assembly, assembleFully } from '../../app/assemble.js';
-import type { Setup } from '../../app/setup.js';
+import { type App, assembleFully } from '../../app/assemble.js';
+import type { Config } from '../../app/config.js';
 import { ConfigError } from '../../common/errors.js';
 import { suggestion } from '../../common/suggest.js';
 import { generalSettings } from '../../settings/general.js';
 import type { Setting } from '../../settings/setting.js';
 import { type ClientFormat, clientFormats, type Launch } from '../client-formats.js';
-import { type CommandContext, projectApiOf } from '../command.js';
+import { type CommandContext, findProjectApi } from '../command.js';
 import { readCommandLine } from '../command-line.js';
 import { print, warn } from '../terminal.js';
 
@@ -23,7 +23,7 @@ The block carries over the flags that you give and the variables that are set no
 export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
   const { flags, names: words, ...rest } = await readCommandLine(argv, context);
   const [client, ...names] = words;
-  const format = formatOf(client);
+  const format = findFormat(client);
   const setup = { ...rest, names };
   const { settings } = setup;
   if (settings.get(generalSettings.http)) {
@@ -40,10 +40,10 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   );
   const launch: Launch = {
     // A project's entry stands beside specgate's own. Clients take few characters in a name.
-    serverName: projectApiOf(context)?.replace(/[^\w-]/g, '-') ?? 'specgate',
+    serverName: findProjectApi(context)?.replace(/[^\w-]/g, '-') ?? 'specgate',
     command: process.execPath,
     args: [realpathSync(String(process.argv[1])), 'serve', ...names, ...given],
-    ...variablesOf(setup, assembly),
+    ...collectVariables(setup, assembly),
   };
   print(format.block(launch));
   warn(`Add this to ${format.place}, then restart the client.`);
@@ -54,7 +54,7 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   return 0;
 }
 
-function formatOf(client: string | undefined): ClientFormat {
+function findFormat(client: string | undefined): ClientFormat {
   const format = clientFormats.get(client?.toLowerCase() ?? '');
   if (format) return format;
   const problem =
@@ -63,7 +63,7 @@ function formatOf(client: string | undefined): ClientFormat {
 }
 
 /** A client passes on next to none of the shell's variables, so the block must. */
-function variablesOf({ settings, env }: Setup, { mounts, gate }: Assembly): Pick<Launch, 'env' | 'secrets'> {
+function collectVariables({ settings, env }: Config, { mounts, gate }: App): Pick<Launch, 'env' | 'secrets'> {
   const isLive = !settings.get(generalSettings.sandbox);
   const tables = [generalSettings, ...mounts.map(({ overlay }) => overlay.settings ?? {})];
   const open: Record<string, string> = {};

@@ -1,21 +1,21 @@
 /** Shows the settings in force, and checks all that serving depends on. It sends reads only. */
-import { type Assembly, assemble } from '../../app/assemble.js';
+import { type App, assemble } from '../../app/assemble.js';
+import { buildSettingTree, type Config, getStateDir, withSpec } from '../../app/config.js';
 import { authVariablesOf } from '../../app/credentials.js';
 import { mountOf } from '../../app/mounting.js';
 import { servedOverlays } from '../../app/selection.js';
-import { type Setup, settingTreeOf, stateDirOf, withSpec } from '../../app/setup.js';
-import { isPlainlyHarmless } from '../../app/spec/effect.js';
-import { VERSION } from '../../app/version.js';
-import { CallError, messageOf } from '../../common/errors.js';
+import { CallError, getMessage } from '../../common/errors.js';
 import { clip } from '../../common/text.js';
+import { VERSION } from '../../common/version.js';
 import { httpSettings } from '../../mcp/http-settings.js';
+import { isPlainlyHarmless } from '../../openapi/effect.js';
+import { Invocation } from '../../pipeline/invocation.js';
 import { oneLine } from '../../privacy/invisible.js';
 import type { Redactor } from '../../privacy/redactor.js';
 import { maskTokens } from '../../privacy/token-shapes.js';
 import { generalSettings } from '../../settings/general.js';
 import type { Setting, Settings } from '../../settings/setting.js';
 import { settingsIn } from '../../settings/sources.js';
-import { Call } from '../../tools/call-context.js';
 import type { Mount } from '../../tools/catalogue.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
@@ -37,14 +37,14 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
 
   const assembly = assemble(setup);
   await assembly.checkPins();
-  const checks = [...ownChecks(setup, assembly), ...assembly.mounts.flatMap((mount) => checksOf(mount, assembly))];
-  const redactor = assembly.surroundings.redactor.with(secretsOf(setup));
-  const findings = await Promise.all(checks.map((check) => findingOf(check, redactor)));
+  const checks = [...ownChecks(setup, assembly), ...assembly.mounts.flatMap((mount) => listChecks(mount, assembly))];
+  const redactor = assembly.surroundings.redactor.with(collectSecrets(setup));
+  const findings = await Promise.all(checks.map((check) => runCheck(check, redactor)));
   print(columns(findings.map(withoutRepeats)));
   return findings.some(([verdict]) => verdict === 'FAILED') ? 1 : 0;
 }
 
-function settingRows(setup: Setup): string[][] {
+function settingRows(setup: Config): string[][] {
   const { settings } = setup;
   const top = { ...generalSettings, ...(settings.get(generalSettings.http) && httpSettings) };
   const ofOverlays = servedOverlays(setup).flatMap(({ name, settings: table = {} }) =>
@@ -58,7 +58,7 @@ function settingRows(setup: Setup): string[][] {
   });
 }
 
-function credentialRows(setup: Setup): string[][] {
+function credentialRows(setup: Config): string[][] {
   const secured = servedOverlays(setup).filter(({ api }) => Object.keys(api?.securitySchemes ?? {}).length > 0);
   return secured.flatMap((overlay) =>
     [...authVariablesOf(mountOf(overlay, setup))].map(([scheme, variable]) => [
@@ -71,7 +71,7 @@ function credentialRows(setup: Setup): string[][] {
 
 /** People paste this output into bug reports, and pinned or allowed values may be personal. */
 function shownValue(setting: Setting, settings: Settings): string | undefined {
-  const value = setting === generalSettings.stateDir ? stateDirOf(settings) : settings.get(setting);
+  const value = setting === generalSettings.stateDir ? getStateDir(settings) : settings.get(setting);
   if (setting.secret) return value === undefined ? '(not set)' : '(set)';
   if (value === undefined) return undefined;
   if (setting === generalSettings.pin || setting === generalSettings.allowedValues) return '(set)';
@@ -80,12 +80,12 @@ function shownValue(setting: Setting, settings: Settings): string | undefined {
 }
 
 /** A probe is no tool, so nothing has told the redactor of the private values that it sends. */
-function secretsOf({ settings, overlays }: Setup): string[] {
-  const values = settingsIn(settingTreeOf(overlays)).map((setting) => setting.secret && settings.get(setting));
+function collectSecrets({ settings, overlays }: Config): string[] {
+  const values = settingsIn(buildSettingTree(overlays)).map((setting) => setting.secret && settings.get(setting));
   return values.filter((value) => typeof value === 'string');
 }
 
-function ownChecks({ settings }: Setup, { gate, catalogue, surroundings: { state } }: Assembly): Check[] {
+function ownChecks({ settings }: Config, { gate, catalogue, surroundings: { state } }: App): Check[] {
   const count = (decision: string): number => catalogue.filter(({ verdict }) => verdict.decision === decision).length;
   const checks: Check[] = [
     ['tools', async () => `${gate.tools.length} listed; ${count('ask')} ask a person, ${count('deny')} blocked`],
@@ -96,17 +96,17 @@ function ownChecks({ settings }: Setup, { gate, catalogue, surroundings: { state
   return checks;
 }
 
-function checksOf(mount: Mount, assembly: Assembly): Check[] {
+function listChecks(mount: Mount, assembly: App): Check[] {
   const { overlay, parts } = mount;
   if (!parts.probes) return overlay.api ? [[overlay.name, () => tryAnyRead(mount, assembly)]] : [];
   return Object.entries(parts.probes).map(([name, probe]) => [
     `${overlay.name} ${name}`,
-    () => probe(new Call(assembly.surroundings)),
+    () => probe(new Invocation(assembly.surroundings)),
   ]);
 }
 
 /** For an overlay that declares no probe: a plainly harmless read that the policy allows and that needs no argument. */
-async function tryAnyRead(mount: Mount, { catalogue, gate }: Assembly): Promise<string | undefined> {
+async function tryAnyRead(mount: Mount, { catalogue, gate }: App): Promise<string | undefined> {
   const paths = new Map(Object.values(mount.overlay.api?.operations ?? {}).map(({ name, path }) => [name, path]));
   const read = catalogue.find(
     ({ mount: owner, name, tool, verdict }) =>
@@ -123,14 +123,14 @@ async function tryAnyRead(mount: Mount, { catalogue, gate }: Assembly): Promise<
   return `answers ${read.name}`;
 }
 
-async function findingOf([name, check]: Check, redactor: Redactor): Promise<Finding> {
+async function runCheck([name, check]: Check, redactor: Redactor): Promise<Finding> {
   try {
     const found = await check();
     if (found === undefined)
       return ['skipped', name, 'it has no plainly harmless read that needs no argument; try one with "call"'];
     return ['ok', name, oneLine(redactor.message(found))];
   } catch (error) {
-    const cause = error instanceof CallError ? `${error.code}: ${error.message}` : messageOf(error);
+    const cause = error instanceof CallError ? `${error.code}: ${error.message}` : getMessage(error);
     // An upstream's refusal comes with advice for a model, if any. The operator can do more.
     const cure = /\bHTTP \d/.test(cause) ? ' Check the base URL and credentials above, or try later.' : '';
     return ['FAILED', name, oneLine(redactor.message(cause)).replace(/[^.?!]$/, '$&.') + cure];

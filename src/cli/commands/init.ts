@@ -3,8 +3,8 @@ import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } fro
 import { basename, dirname, join, resolve } from 'node:path';
 import { generateCommand } from '../../../codegen/command.js';
 import { compileSpec } from '../../../codegen/compile.js';
-import { skippedLine } from '../../app/spec/describe.js';
-import { ConfigError, messageOf } from '../../common/errors.js';
+import { ConfigError, getMessage } from '../../common/errors.js';
+import { skippedLine } from '../../openapi/describe.js';
 import { parseFlags } from '../../settings/flags.js';
 import { generalSettings } from '../../settings/general.js';
 import { resolveSettings } from '../../settings/resolve.js';
@@ -25,7 +25,7 @@ export async function run(argv: readonly string[]): Promise<number> {
     throw new ConfigError('Name a spec and one folder, as in: specgate init --spec openapi.yaml my-api');
   }
   const folder = resolve(given);
-  const spec = await compileSpec(file, { name: apiNameOf(folder), allowExternalRefs });
+  const spec = await compileSpec(file, { name: deriveApiName(folder), allowExternalRefs });
   const { copies, root } = specCopies(spec.files);
 
   await fillingEmpty(folder, async () => {
@@ -48,7 +48,7 @@ export async function run(argv: readonly string[]): Promise<number> {
   return 0;
 }
 
-function apiNameOf(folder: string): string {
+function deriveApiName(folder: string): string {
   return (
     basename(folder)
       .toLowerCase()
@@ -64,7 +64,7 @@ async function fillingEmpty(folder: string, fill: () => Promise<void>): Promise<
   try {
     mkdirSync(folder, { recursive: true });
   } catch (error) {
-    throw new ConfigError(`Cannot make the folder ${folder}: ${messageOf(error)}`);
+    throw new ConfigError(`Cannot make the folder ${folder}: ${getMessage(error)}`);
   }
   if (contents().length > 0) throw new ConfigError(`${folder} is not empty. Name a new folder.`);
   try {

@@ -1,12 +1,12 @@
 import { assembleFully } from '../../app/assemble.js';
-import { httpOptionsOf } from '../../app/http-options.js';
-import { SERVER_INFO } from '../../app/version.js';
+import { readHttpOptions } from '../../app/http-options.js';
 import { batchedLines } from '../../common/batched-lines.js';
 import { ConfigError } from '../../common/errors.js';
+import { SERVER_INFO } from '../../common/version.js';
 import { httpSettings } from '../../mcp/http-settings.js';
 import { generalSettings } from '../../settings/general.js';
 import type { Setting, Settings } from '../../settings/setting.js';
-import type { Gate } from '../../tools/gate.js';
+import type { ToolServer } from '../../tools/tool-server.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
 import { commands } from '../command-list.js';
@@ -28,18 +28,18 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   return 0;
 }
 
-async function serveOverStdio(gate: Gate): Promise<void> {
+async function serveOverStdio(gate: ToolServer): Promise<void> {
   if (process.stdin.isTTY)
     warn(`${gate.tools.length} tools wait for an MCP client on stdin. To try one: specgate --help`);
   const { serveStdio } = await import('../../mcp/stdio.js');
   await serveStdio(gate, SERVER_INFO);
 }
 
-async function serveOverHttp(gate: Gate, settings: Settings): Promise<void> {
+async function serveOverHttp(gate: ToolServer, settings: Settings): Promise<void> {
   const { listenHttp } = await import('../../mcp/http/index.js');
   // The listeners stay, so that a second signal cannot cut a payment short.
   const stopped = new Promise((stop) => process.on('SIGTERM', stop).on('SIGINT', stop));
-  const server = await listenHttp(gate, SERVER_INFO, httpOptionsOf(settings));
+  const server = await listenHttp(gate, SERVER_INFO, readHttpOptions(settings));
   warn(`listening on ${server.url}`);
   await stopped;
   await server.close();

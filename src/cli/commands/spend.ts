@@ -1,21 +1,21 @@
-import { stateDirOf } from '../../app/setup.js';
+import { getStateDir } from '../../app/config.js';
 import { ConfigError } from '../../common/errors.js';
 import type { JsonObject } from '../../common/json.js';
 import { clip } from '../../common/text.js';
 import {
   allowRepeat,
+  findPayment,
   latestPayments,
   type Payment,
-  paymentOf,
   settle,
   unresolvedPayments,
-} from '../../policy/ledger.js';
-import { formatMoney } from '../../policy/money.js';
-import { openState, type State, type Transaction } from '../../policy/state.js';
+} from '../../payments/ledger.js';
+import { formatMoney } from '../../payments/money.js';
 import { oneLine } from '../../privacy/invisible.js';
 import { generalSettings } from '../../settings/general.js';
 import type { Setting } from '../../settings/setting.js';
 import { wholeNumber } from '../../settings/types.js';
+import { openState, type State, type Transaction } from '../../store/state.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
 import { confirm, requireTerminal } from '../confirm.js';
@@ -71,11 +71,11 @@ const CHANGES = new Map<string, Change>([
 
 export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
   const { names, settings } = await readCommandLine(argv, context, [jsonFlag, limitFlag]);
-  const state = openState({ stateDir: stateDirOf(settings), sandbox: settings.get(generalSettings.sandbox) });
+  const state = openState({ stateDir: getStateDir(settings), sandbox: settings.get(generalSettings.sandbox) });
   const [verb, id, more] = names;
   if (verb === undefined) {
-    const payments = await state.transact((transaction) => historyOf(transaction, settings.get(limitFlag)));
-    print(wantsJson(settings) ? JSON.stringify({ payments: payments.map(jsonOf) }) : tableOf(payments, state));
+    const payments = await state.transact((transaction) => readHistory(transaction, settings.get(limitFlag)));
+    print(wantsJson(settings) ? JSON.stringify({ payments: payments.map(toJson) }) : formatTable(payments, state));
     return 0;
   }
   const change = CHANGES.get(verb);
@@ -85,17 +85,17 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
 }
 
 /** Newest first. */
-function historyOf(transaction: Transaction, limit: number): Payment[] {
+function readHistory(transaction: Transaction, limit: number): Payment[] {
   const all = [...latestPayments(transaction, limit), ...unresolvedPayments(transaction).reverse()];
   return [...new Map(all.map((payment) => [payment.id, payment])).values()];
 }
 
-function jsonOf({ id, status, createdAt, amount, currency, budget, attempts, summary, result }: Payment): JsonObject {
+function toJson({ id, status, createdAt, amount, currency, budget, attempts, summary, result }: Payment): JsonObject {
   const time = new Date(createdAt).toISOString();
   return { id, status, time, amountBaseUnits: amount, currency: currency.symbol, budget, attempts, summary, result };
 }
 
-function tableOf(payments: readonly Payment[], { folder }: State): string {
+function formatTable(payments: readonly Payment[], { folder }: State): string {
   if (payments.length === 0) return `No payments in ${folder}.`;
   const rows = payments.map(({ id, status, createdAt, amount, currency, summary }) => [
     new Date(createdAt).toISOString().slice(0, 16).replace('T', ' '),
@@ -111,7 +111,7 @@ function tableOf(payments: readonly Payment[], { folder }: State): string {
 
 async function amend(state: State, id: string, { from, question, apply }: Change): Promise<number> {
   function find(transaction: Transaction): Payment {
-    const payment = paymentOf(transaction, id.toLowerCase());
+    const payment = findPayment(transaction, id.toLowerCase());
     if (!payment) throw new ConfigError(`There is no payment ${id} in ${state.folder}. "specgate spend" lists them.`);
     if (payment.status !== from)
       throw new ConfigError(`Payment ${id} is ${payment.status}, and this is for one that is ${from}.`);

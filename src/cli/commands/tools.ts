@@ -1,9 +1,9 @@
 import { assembleFully } from '../../app/assemble.js';
-import { knownOverlays } from '../../app/setup.js';
+import { knownOverlays } from '../../app/config.js';
 import type { JsonSchema } from '../../common/json.js';
 import { oneLine } from '../../privacy/invisible.js';
 import { type Entry, exposedEntry, isExposed } from '../../tools/catalogue.js';
-import type { ListedTool } from '../../tools/gate.js';
+import type { ListedTool } from '../../tools/tool-server.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
 import { columns, jsonFlag, print, wantsJson, warn } from '../terminal.js';
@@ -68,7 +68,7 @@ function describe({ name, effect, decision, reason, description, inputSchema }: 
   const rows = Object.entries(inputSchema.properties).map(([argument, schema]) => [
     argument,
     inputSchema.required?.includes(argument) ? 'required' : 'optional',
-    kindOf(schema),
+    describeType(schema),
     typeof schema.description === 'string' ? oneLine(schema.description) : '',
   ]);
   return [`${name} (${effect}; ${decision}: ${reason})`, description, columns(rows, '  ') || '  No arguments.'].join(
@@ -76,6 +76,6 @@ function describe({ name, effect, decision, reason, description, inputSchema }: 
   );
 }
 
-function kindOf(schema: JsonSchema): string {
+function describeType(schema: JsonSchema): string {
   return Array.isArray(schema.enum) ? schema.enum.join('|') : String(schema.type ?? 'any');
 }

@@ -1,11 +1,12 @@
 /** A new project's overlay: reads are tools, and every other operation waits in a comment. */
-import type { CompiledSpec } from '../../../codegen/compiled.js';
-import { membersOf, objectOf, quote } from '../../../codegen/emit/literal.js';
-import { effectOf } from '../../app/spec/effect.js';
-import { MOST_LISTED_TOOLS } from '../../app/spec/large-api.js';
+
+import { emitMembers, emitObject, quote } from '../../../codegen/emit/literal.js';
 import { clip } from '../../common/text.js';
+import type { CompiledSpec } from '../../openapi/compiled.js';
+import { inferEffect } from '../../openapi/effect.js';
+import type { Operation } from '../../openapi/operation.js';
+import { MOST_LISTED_TOOLS } from '../../overlays/discovery/index.js';
 import { oneLine } from '../../privacy/invisible.js';
-import type { Operation } from '../../wire/operation.js';
 
 type Keyed = readonly [key: string, operation: Operation];
 
@@ -13,10 +14,10 @@ const LONGEST_DESCRIPTION = 200;
 
 export function overlayStub({ service, operations }: CompiledSpec): string {
   const all = Object.entries(operations);
-  const reads = all.filter(([, operation]) => effectOf(operation) === 'read');
-  const writes = all.filter(([, operation]) => effectOf(operation) !== 'read');
+  const reads = all.filter(([, operation]) => inferEffect(operation) === 'read');
+  const writes = all.filter(([, operation]) => inferEffect(operation) !== 'read');
   const lines = [
-    ...reads.slice(0, MOST_LISTED_TOOLS).flatMap(declarationOf),
+    ...reads.slice(0, MOST_LISTED_TOOLS).flatMap(emitDeclaration),
     ...leftOut(
       `Reads past the first ${MOST_LISTED_TOOLS}, since clients do badly with more tools.`,
       reads.slice(MOST_LISTED_TOOLS),
@@ -40,16 +41,16 @@ ${lines.map((line) => `    ${line}`.trimEnd()).join('\n')}
 function leftOut(why: string, operations: readonly Keyed[]): string[] {
   return operations.length === 0
     ? []
-    : ['', `// ${why}`, ...operations.flatMap(declarationOf).map((line) => `// ${line}`)];
+    : ['', `// ${why}`, ...operations.flatMap(emitDeclaration).map((line) => `// ${line}`)];
 }
 
-function declarationOf([key, { name, method, summary, description, arguments: own }]: Keyed): string[] {
-  const effect = effectOf({ method, name });
-  const members = membersOf({
+function emitDeclaration([key, { name, method, summary, description, arguments: own }]: Keyed): string[] {
+  const effect = inferEffect({ method, name });
+  const members = emitMembers({
     operation: key,
     effect,
     description: clip(oneLine(summary ?? description ?? key), LONGEST_DESCRIPTION),
     arguments: effect === 'read' ? undefined : Object.keys(own),
   });
-  return `${name.includes('-') ? quote(name) : name}: ${objectOf(members)},`.split('\n');
+  return `${name.includes('-') ? quote(name) : name}: ${emitObject(members)},`.split('\n');
 }

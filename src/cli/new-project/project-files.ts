@@ -1,9 +1,9 @@
 /** The hand-written part of a new project. */
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
-import type { CompiledSpec } from '../../../codegen/compiled.js';
 import manifest from '../../../package.json' with { type: 'json' };
-import { skippedLine } from '../../app/spec/describe.js';
+import type { CompiledSpec } from '../../openapi/compiled.js';
+import { skippedLine } from '../../openapi/describe.js';
 import { overlayStub } from './overlay-stub.js';
 
 interface SpecEntry {
@@ -58,17 +58,17 @@ export function projectFiles(spec: CompiledSpec, entry: SpecEntry): Record<strin
   return {
     '.gitignore': 'node_modules\n',
     '.npmrc': '# Otherwise npm tries to rebuild specgate, which is linked by path.\nignore-scripts=true\n',
-    'README.md': readmeOf(name),
-    'package.json': jsonOf(manifestOf(name)),
-    'tsconfig.json': jsonOf(TSCONFIG),
-    'openapi/apis.yaml': apiListOf(spec, entry),
+    'README.md': formatReadme(name),
+    'package.json': formatJson(buildManifest(name)),
+    'tsconfig.json': formatJson(TSCONFIG),
+    'openapi/apis.yaml': formatApiList(spec, entry),
     'server.js': SERVER,
     'src/overlay.ts': overlayStub(spec),
     'test/tools.test.ts': TEST,
   };
 }
 
-function manifestOf(name: string): object {
+function buildManifest(name: string): object {
   const { dependencies, devDependencies } = manifest;
   return {
     name: `${name}-mcp`,
@@ -86,7 +86,7 @@ function manifestOf(name: string): object {
   };
 }
 
-function apiListOf({ service, operations, skipped }: CompiledSpec, { spec, allowExternalRefs }: SpecEntry): string {
+function formatApiList({ service, operations, skipped }: CompiledSpec, { spec, allowExternalRefs }: SpecEntry): string {
   const entry = {
     spec,
     ...(allowExternalRefs && { allowExternalRefs }),
@@ -103,7 +103,7 @@ function apiListOf({ service, operations, skipped }: CompiledSpec, { spec, allow
   return `${why.map((line) => `# ${line}\n`).join('')}${list}`;
 }
 
-function readmeOf(name: string): string {
+function formatReadme(name: string): string {
   return `# ${name}
 
 MCP tools for this API, made with specgate. \`src/overlay.ts\` says which operations are tools, and what each may do.
@@ -121,6 +121,6 @@ The guide is \`node_modules/specgate/docs/your-own-api.md\`.
 `;
 }
 
-function jsonOf(value: object): string {
+function formatJson(value: object): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }

@@ -14,6 +14,6 @@ export function specCopies([spec = '', ...referenced]: readonly string[]): SpecC
   let top = dirname(spec);
   while (files.some((file) => relative(top, file).startsWith(`..${sep}`))) top = dirname(top);
   // In a folder of their own, none of them can take the place of apis.yaml.
-  const placeOf = (file: string): string => join('spec', relative(top, file));
-  return { copies: new Map(files.map((file) => [file, placeOf(file)])), root: placeOf(spec).replaceAll(sep, '/') };
+  const placeCopy = (file: string): string => join('spec', relative(top, file));
+  return { copies: new Map(files.map((file) => [file, placeCopy(file)])), root: placeCopy(spec).replaceAll(sep, '/') };
 }

@@ -2,7 +2,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { ConfigError } from '../../common/errors.js';
-import type { Gate } from '../../tools/gate.js';
+import type { ToolServer } from '../../tools/tool-server.js';
 import type { HttpOptions } from './options.js';
 import { Refusal } from './replies.js';
 
@@ -10,13 +10,13 @@ const LOOPBACK = /^(localhost|\[?::1\]?|(::ffff:)?127(\.\d{1,3}){3})$/i;
 const SET_A_TOKEN = 'Set SPECGATE_TOKEN to a long random secret';
 
 /** Refuses a set-up that would hand the tools to strangers. `address` is where we listen, if that is ours to say. */
-export function checkExposure(gate: Gate, options: HttpOptions, address?: string): void {
+export function checkExposure(toolServer: ToolServer, options: HttpOptions, address?: string): void {
   if (options.token !== undefined) return;
   if (address !== undefined && !LOOPBACK.test(address) && !isOpenOnPurpose(options)) {
     const cures = 'listen on 127.0.0.1, or use --public (a read-only demo) or --behind-gateway (Cerase alone)';
     throw new ConfigError(`Anyone who can reach ${address} could call the tools. ${SET_A_TOKEN}, ${cures}.`);
   }
-  if (gate.spends) {
+  if (toolServer.spends) {
     const cures = 'or leave those tools out with --read-only, --tools or --public';
     throw new ConfigError(`Any program that can reach the port could spend money. ${SET_A_TOKEN}, ${cures}.`);
   }
@@ -37,7 +37,7 @@ export class Access {
     const { host, allowedHosts = [], allowedOrigins = [], token } = options;
     this.#hosts = new Set([...allowedHosts, ...(host ? [host] : [])].map((name) => name.toLowerCase()));
     this.#origins = new Set(allowedOrigins.map(asBrowsersWriteIt));
-    this.#tokenDigest = token === undefined ? undefined : digestOf(token);
+    this.#tokenDigest = token === undefined ? undefined : hashToken(token);
     this.#acceptsAnyHost = options.behindGateway === true;
     this.#isLocalOnly = token === undefined && !isOpenOnPurpose(options);
   }
@@ -68,7 +68,7 @@ export class Access {
   checkToken({ headers }: IncomingMessage): void {
     if (!this.#tokenDigest) return;
     const [, given = ''] = /^bearer +(\S+)$/i.exec(headers.authorization ?? '') ?? [];
-    if (timingSafeEqual(digestOf(given), this.#tokenDigest)) return;
+    if (timingSafeEqual(hashToken(given), this.#tokenDigest)) return;
     throw new Refusal(401, "Send the server's token: Authorization: Bearer TOKEN.", { 'www-authenticate': 'Bearer' });
   }
 
@@ -85,6 +85,6 @@ function asBrowsersWriteIt(origin: string): string {
   return `${protocol}//${host}`;
 }
 
-function digestOf(token: string): Buffer {
+function hashToken(token: string): Buffer {
   return createHash('sha256').update(token).digest();
 }

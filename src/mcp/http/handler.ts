@@ -1,13 +1,13 @@
 /** The road of an HTTP request: Host and Origin -> token -> method -> room -> body -> endpoint. */
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { lazy } from '../../common/lazy.js';
-import type { Gate } from '../../tools/gate.js';
+import type { ToolServer } from '../../tools/tool-server.js';
 import type { ServerInfo } from '../answers.js';
 import { isRequest } from '../message.js';
 import { Access, checkExposure } from './access.js';
 import { readMessage } from './body.js';
 import { Load } from './load.js';
-import { type HttpOptions, limitOf } from './options.js';
+import { type HttpOptions, readLimit } from './options.js';
 import { Refusal, sendFailure, sendJson } from './replies.js';
 import { SseSessions } from './sse.js';
 import { type Endpoint, streamableEndpoint } from './streamable.js';
@@ -19,21 +19,21 @@ export interface HttpHandler {
   close(): Promise<void>;
 }
 
-interface Route {
+interface PathHandler {
   readonly method: 'GET' | 'POST';
   serve(request: IncomingMessage, response: ServerResponse): unknown;
 }
 
 const PAGE_HEADERS = 'authorization, content-type, mcp-protocol-version, mcp-method, mcp-name';
 
-export function createHttpHandler(gate: Gate, info: ServerInfo, options: HttpOptions): HttpHandler {
-  checkExposure(gate, options);
+export function createHttpHandler(toolServer: ToolServer, info: ServerInfo, options: HttpOptions): HttpHandler {
+  checkExposure(toolServer, options);
   const access = new Access(options);
-  const load = new Load(gate, limitOf(options, 'maxConcurrentRequests'));
-  const sessions = new SseSessions(load.gate, info, limitOf(options, 'maxSseSessions'));
-  const bodyTimeoutMs = limitOf(options, 'bodyTimeoutMs');
+  const load = new Load(toolServer, readLimit(options, 'maxConcurrentRequests'));
+  const sessions = new SseSessions(load.toolServer, info, readLimit(options, 'maxSseSessions'));
+  const bodyTimeoutMs = readLimit(options, 'bodyTimeoutMs');
 
-  const posting = (endpoint: Endpoint): Route => ({
+  const posting = (endpoint: Endpoint): PathHandler => ({
     method: 'POST',
     async serve(request, response) {
       load.admitRequest(response);
@@ -42,9 +42,12 @@ export function createHttpHandler(gate: Gate, info: ServerInfo, options: HttpOpt
       if (!response.destroyed) await endpoint(request, response, message);
     },
   });
-  const routes = new Map<string, Route>([
-    ['/mcp', posting(streamableEndpoint(load.gate, info))],
-    ['/sse', { method: 'GET', serve: (request, stream) => sessions.open(stream, `${mountOf(request)}/messages`) }],
+  const routes = new Map<string, PathHandler>([
+    ['/mcp', posting(streamableEndpoint(load.toolServer, info))],
+    [
+      '/sse',
+      { method: 'GET', serve: (request, stream) => sessions.open(stream, `${readMountPath(request)}/messages`) },
+    ],
     ['/messages', posting((request, response, message) => sessions.post(request, response, message))],
     [
       '/health',
@@ -52,7 +55,7 @@ export function createHttpHandler(gate: Gate, info: ServerInfo, options: HttpOpt
     ],
   ]);
 
-  async function serve(request: IncomingMessage, response: ServerResponse, route?: Route): Promise<unknown> {
+  async function serve(request: IncomingMessage, response: ServerResponse, route?: PathHandler): Promise<unknown> {
     const isFromListedPage = access.checkSource(request, response);
     // A browser asks this first, and never with the token.
     if (route && isFromListedPage && request.method === 'OPTIONS') {
@@ -67,7 +70,7 @@ export function createHttpHandler(gate: Gate, info: ServerInfo, options: HttpOpt
   }
 
   function handle(request: IncomingMessage, response: ServerResponse, next?: () => void): void {
-    const route = routes.get(pathOf(request));
+    const route = routes.get(readPath(request));
     if (!route && next) next();
     // A pipelined request waits for its turn: until then Node would not tell us that its client had gone.
     else if (!response.socket) response.once('socket', () => setImmediate(handle, request, response));
@@ -78,12 +81,12 @@ export function createHttpHandler(gate: Gate, info: ServerInfo, options: HttpOpt
 }
 
 /** A handler that is mounted at the very path asked for, as by `app.use('/mcp', handler)`, serves MCP there. */
-function pathOf(request: IncomingMessage): string {
+function readPath(request: IncomingMessage): string {
   const [path = ''] = request.url?.split('?', 1) ?? [];
-  return path === '/' && mountOf(request) ? '/mcp' : path.replace(/\/$/, '');
+  return path === '/' && readMountPath(request) ? '/mcp' : path.replace(/\/$/, '');
 }
 
 /** Express takes the mount point off `url`. */
-function mountOf(request: IncomingMessage): string {
+function readMountPath(request: IncomingMessage): string {
   return 'baseUrl' in request && typeof request.baseUrl === 'string' ? request.baseUrl : '';
 }

@@ -1,15 +1,15 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { isIPv6 } from 'node:net';
-import { ConfigError, messageOf } from '../../common/errors.js';
+import { ConfigError, getMessage } from '../../common/errors.js';
 import { isObject } from '../../common/json.js';
 import { lazy } from '../../common/lazy.js';
-import type { Gate } from '../../tools/gate.js';
+import type { ToolServer } from '../../tools/tool-server.js';
 import type { ServerInfo } from '../answers.js';
 import { httpSettings } from '../http-settings.js';
 import { checkExposure } from './access.js';
 import { createHttpHandler } from './handler.js';
-import { type HttpOptions, limitOf } from './options.js';
+import { type HttpOptions, readLimit } from './options.js';
 
 /** Node's server, listening. */
 export interface HttpServer extends Omit<Server, 'close'> {
@@ -23,24 +23,24 @@ export interface HttpServer extends Omit<Server, 'close'> {
 /** Longer than the minute for which proxies keep a connection, or they would send on one that we are closing. */
 const KEEP_ALIVE_MS = 65_000;
 
-export async function listenHttp(gate: Gate, info: ServerInfo, options: HttpOptions): Promise<HttpServer> {
+export async function listenHttp(toolServer: ToolServer, info: ServerInfo, options: HttpOptions): Promise<HttpServer> {
   const { host = httpSettings.host.default, port: wantedPort = httpSettings.port.default } = options;
-  checkExposure(gate, options, host);
-  const handler = createHttpHandler(gate, info, options);
-  const headersTimeout = limitOf(options, 'headersTimeoutMs');
+  checkExposure(toolServer, options, host);
+  const handler = createHttpHandler(toolServer, info, options);
+  const headersTimeout = readLimit(options, 'headersTimeoutMs');
   const timeouts = {
     headersTimeout,
-    requestTimeout: headersTimeout + limitOf(options, 'bodyTimeoutMs'),
+    requestTimeout: headersTimeout + readLimit(options, 'bodyTimeoutMs'),
     connectionsCheckingInterval: Math.min(headersTimeout, 1000),
     keepAliveTimeout: KEEP_ALIVE_MS,
   };
   const server = createServer(timeouts, handler);
-  server.maxConnections = limitOf(options, 'maxConnections');
+  server.maxConnections = readLimit(options, 'maxConnections');
 
   const address = host.replace(/^\[(.*)\]$/, '$1');
   const name = isIPv6(address) ? `[${address}]` : address;
   await once(server.listen(wantedPort, address), 'listening').catch((error: unknown) => {
-    const cause = isObject(error) && error.code === 'EADDRINUSE' ? 'the port is in use' : messageOf(error);
+    const cause = isObject(error) && error.code === 'EADDRINUSE' ? 'the port is in use' : getMessage(error);
     throw new ConfigError(`Cannot listen on ${name}:${wantedPort}: ${cause}. Choose another --port or --host.`);
   });
   // A connection that cannot be accepted must not end the process, and a payment with it.

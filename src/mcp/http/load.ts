@@ -1,7 +1,7 @@
 /** Counts what is in progress, to turn away what is too much and to let the rest end at shutdown. */
 import type { ServerResponse } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Caller, CallResult, Gate } from '../../tools/gate.js';
+import type { CallResult, ClientSession, ToolServer } from '../../tools/tool-server.js';
 import { InFlight } from '../in-flight.js';
 import { busy } from './replies.js';
 
@@ -9,24 +9,28 @@ import { busy } from './replies.js';
 const READS_GRACE_MS = 20_000;
 const ANSWERS_GRACE_MS = 2000;
 
-type Ask = NonNullable<Caller['ask']>;
+type Ask = NonNullable<ClientSession['ask']>;
 
 export class Load {
-  /** The gate, with its calls counted: one over SSE, or a write whose client has gone, outlives its request. */
-  readonly gate: Gate;
+  /** The tool server, with its calls counted: one over SSE, or a write whose client has gone, outlives its request. */
+  readonly toolServer: ToolServer;
   readonly #calls = new InFlight<Promise<CallResult>>();
   readonly #requests = new InFlight<ServerResponse>();
   readonly #withdrawals = new Set<(answer: false) => void>();
   #isClosing = false;
 
   constructor(
-    gate: Gate,
+    toolServer: ToolServer,
     private readonly limit: number,
   ) {
-    this.gate = {
-      ...gate,
+    this.toolServer = {
+      ...toolServer,
       call: (name, args, caller) => {
-        const call = gate.call(name, args, caller?.ask ? { ...caller, ask: this.#untilClosing(caller.ask) } : caller);
+        const call = toolServer.call(
+          name,
+          args,
+          caller?.ask ? { ...caller, ask: this.#untilClosing(caller.ask) } : caller,
+        );
         this.#calls.add(call);
         return call.finally(() => this.#calls.delete(call));
       },
@@ -51,7 +55,7 @@ export class Load {
     this.#isClosing = true;
     for (const withdraw of this.#withdrawals) withdraw(false);
     await this.#calls.settled(READS_GRACE_MS);
-    await this.gate.drain();
+    await this.toolServer.drain();
     // The SDK writes an answer some ticks after its call has ended.
     await nextTurn();
     await this.#requests.settled(ANSWERS_GRACE_MS);

@@ -8,6 +8,6 @@ export interface HttpOptions extends OptionsOf<typeof httpSettings> {
 
 type Limit = 'maxConcurrentRequests' | 'maxConnections' | 'maxSseSessions' | 'headersTimeoutMs' | 'bodyTimeoutMs';
 
-export function limitOf(options: HttpOptions, name: Limit): number {
+export function readLimit(options: HttpOptions, name: Limit): number {
   return options[name] ?? httpSettings[name].default;
 }

@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import type { Gate } from '../../tools/gate.js';
+import type { ToolServer } from '../../tools/tool-server.js';
 import type { ServerInfo } from '../answers.js';
-import { Channel } from '../channel.js';
+import { MessageTransport } from '../message-transport.js';
 import { openSession } from '../session.js';
 import { busy, Refusal, sendEvent } from './replies.js';
 
@@ -12,10 +12,10 @@ import { busy, Refusal, sendEvent } from './replies.js';
 const HEARTBEAT_MS = 20_000;
 
 export class SseSessions {
-  readonly #open = new Map<string, { channel: Channel; stream: ServerResponse }>();
+  readonly #open = new Map<string, { channel: MessageTransport; stream: ServerResponse }>();
 
   constructor(
-    private readonly gate: Gate,
+    private readonly toolServer: ToolServer,
     private readonly info: ServerInfo,
     private readonly limit: number,
   ) {}
@@ -24,8 +24,8 @@ export class SseSessions {
   open(stream: ServerResponse, postTo: string): void {
     if (this.#open.size >= this.limit) throw busy('Too many event streams are open.');
     const id = randomUUID();
-    const channel = new Channel((message) => sendEvent(stream, 'message', JSON.stringify(message)));
-    this.#open.set(id, { channel: openSession(channel, this.gate, this.info), stream });
+    const channel = new MessageTransport((message) => sendEvent(stream, 'message', JSON.stringify(message)));
+    this.#open.set(id, { channel: openSession(channel, this.toolServer, this.info), stream });
     const heartbeat = setInterval(() => stream.writableEnded || stream.write(':\n\n'), HEARTBEAT_MS).unref();
     stream.on('close', () => {
       clearInterval(heartbeat);

@@ -7,16 +7,16 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/sdk/types.js';
 import { lazy } from '../../common/lazy.js';
-import type { Gate } from '../../tools/gate.js';
+import type { ToolServer } from '../../tools/tool-server.js';
 import type { ServerInfo } from '../answers.js';
-import { Channel } from '../channel.js';
 import { isModern, isRequest } from '../message.js';
+import { MessageTransport } from '../message-transport.js';
 import { openSession } from '../session.js';
 import { Refusal, sendEvent, sendJson } from './replies.js';
 
 export type Endpoint = (request: IncomingMessage, response: ServerResponse, message: JSONRPCMessage) => unknown;
 
-interface Exchange {
+interface PendingRequest {
   /** The id that the client gave its request. */
   readonly id: RequestId;
   readonly response: ServerResponse;
@@ -24,9 +24,9 @@ interface Exchange {
 
 const FIRST_MODERN_VERSION = '2026-07-28';
 
-export function streamableEndpoint(gate: Gate, info: ServerInfo): Endpoint {
-  const answer = sharedServer(gate, info);
-  const modern = lazy(async () => (await import('../modern/http.js')).createModernEndpoint(gate, info));
+export function streamableEndpoint(toolServer: ToolServer, info: ServerInfo): Endpoint {
+  const answer = sharedServer(toolServer, info);
+  const modern = lazy(async () => (await import('../modern/http.js')).createModernEndpoint(toolServer, info));
 
   return (request, response, message) => {
     const version = String(request.headers['mcp-protocol-version'] ?? '');
@@ -44,11 +44,14 @@ export function streamableEndpoint(gate: Gate, info: ServerInfo): Endpoint {
 }
 
 /** Clients choose the same ids, so each request travels under one of ours, which leads back to its own response. */
-function sharedServer(gate: Gate, info: ServerInfo): (request: JSONRPCRequest, response: ServerResponse) => void {
-  const exchanges = new Map<unknown, Exchange>();
+function sharedServer(
+  toolServer: ToolServer,
+  info: ServerInfo,
+): (request: JSONRPCRequest, response: ServerResponse) => void {
+  const exchanges = new Map<unknown, PendingRequest>();
   let lastId = 0;
 
-  const channel = new Channel((message, options) => {
+  const channel = new MessageTransport((message, options) => {
     const isFinal = !('method' in message);
     const id = isFinal ? message.id : options?.relatedRequestId;
     const exchange = exchanges.get(id);
@@ -60,7 +63,7 @@ function sharedServer(gate: Gate, info: ServerInfo): (request: JSONRPCRequest, r
       sendEvent(exchange.response, 'message', JSON.stringify(message));
     }
   });
-  openSession(channel, gate, info, { shared: true });
+  openSession(channel, toolServer, info, { shared: true });
 
   return (request, response) => {
     const id = ++lastId;

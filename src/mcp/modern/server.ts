@@ -1,4 +1,4 @@
-/** Binds the gate to a server of SDK 2.x, which speaks protocol 2026-07-28. */
+/** Binds the tool server to a server of SDK 2.x, which speaks protocol 2026-07-28. */
 import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
@@ -9,25 +9,25 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { isObject } from '../../common/json.js';
-import type { Caller, Gate } from '../../tools/gate.js';
-import { approvalForm, capabilitiesOf, isYes, progressReporter, promptResult, type ServerInfo } from '../answers.js';
+import type { ClientSession, ToolServer } from '../../tools/tool-server.js';
+import { approvalForm, isYes, listCapabilities, progressReporter, promptResult, type ServerInfo } from '../answers.js';
 
 type Request = ServerContext['mcpReq'];
 
 /** Gives a maker of servers, which share one list of tools. */
-export function modernServers(gate: Gate, info: ServerInfo): () => Server {
-  const capabilities = capabilitiesOf(gate);
-  const list: unknown = { tools: gate.tools };
+export function modernServers(toolServer: ToolServer, info: ServerInfo): () => Server {
+  const capabilities = listCapabilities(toolServer);
+  const list: unknown = { tools: toolServer.tools };
   if (!isSpecType.ListToolsResult(list)) throw new Error('The list of tools does not fit protocol 2026-07-28.');
   return () => {
     const server = new Server(info, { capabilities });
     server.setRequestHandler('tools/list', () => list);
     server.setRequestHandler('tools/call', ({ params }, { mcpReq }) =>
-      call(gate, params.name, params.arguments, mcpReq),
+      call(toolServer, params.name, params.arguments, mcpReq),
     );
     if (!capabilities.prompts) return server;
-    server.setRequestHandler('prompts/list', () => ({ prompts: gate.prompts }));
-    server.setRequestHandler('prompts/get', ({ params }) => promptResult(gate, params.name, params.arguments));
+    server.setRequestHandler('prompts/list', () => ({ prompts: toolServer.prompts }));
+    server.setRequestHandler('prompts/get', ({ params }) => promptResult(toolServer, params.name, params.arguments));
     return server;
   };
 }
@@ -37,14 +37,14 @@ export function modernServers(gate: Gate, info: ServerInfo): () => Server {
  * filed under its question's id, which stands for one execution of those exact arguments, so it approves no other.
  */
 async function call(
-  gate: Gate,
+  toolServer: ToolServer,
   name: string,
   args: unknown,
   request: Request,
 ): Promise<CallToolResult | InputRequiredResult> {
   const { signal, inputResponses } = request;
   let question: InputRequiredResult | undefined;
-  const ask: Caller['ask'] = async ({ id, text }) => {
+  const ask: ClientSession['ask'] = async ({ id, text }) => {
     const reply = inputResponses?.[id];
     if (reply === undefined)
       question = inputRequired({ inputRequests: { [id]: inputRequired.elicit(approvalForm(text)) } });
@@ -54,7 +54,7 @@ async function call(
   const progress = progressReporter(request._meta?.progressToken, async (notification) => {
     if (!signal.aborted) await request.notify(notification);
   });
-  const result = await gate.call(name, args, { signal, progress, ask: showsForms(request) ? ask : undefined });
+  const result = await toolServer.call(name, args, { signal, progress, ask: showsForms(request) ? ask : undefined });
   return result.isError && question ? question : result;
 }
 

@@ -8,7 +8,7 @@ type Identity = Pick<OverlayParts<never>, 'pinned' | 'ignored' | 'unready' | 'pr
 
 const SANDBOX_AGENT = 'sandbox-assistant';
 
-export function identityOf({ settings, behindGateway, sandbox }: Host): Identity {
+export function resolveIdentity({ settings, behindGateway, sandbox }: Host): Identity {
   const agentId = sandbox ? undefined : settings.get(ceraseSettings.agentId)?.trim();
   if (behindGateway && agentId) {
     const pinnedBy = settings.originOf(ceraseSettings.agentId);

@@ -1,7 +1,7 @@
 /** The Cerase task board: one assistant's tasks and projects. */
 import { api } from '../../../generated/cerase/operations.js';
 import { defineOverlay } from '../../tools/index.js';
-import { identityOf } from './identity.js';
+import { resolveIdentity } from './identity.js';
 import { refuseUnsendableTaskId, withSendableProject } from './path-names.js';
 import { ceraseSettings } from './settings.js';
 
@@ -17,7 +17,7 @@ export const cerase = defineOverlay({
   gateway: true,
   jsonOnly: true,
   setup: (host) => ({
-    ...identityOf(host),
+    ...resolveIdentity(host),
     baseUrl: host.baseUrl.replace(/\/+$/, '').replace(new RegExp(`(${BOARD_PATH})?$`), BOARD_PATH),
     credentials: { bearer: host.settings.get(ceraseSettings.secret)?.trim() },
     tools: {

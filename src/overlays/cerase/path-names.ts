@@ -1,8 +1,8 @@
 /** The board decodes a path before it routes it, so an encoded `/` would still reach another route. */
 import { api } from '../../../generated/cerase/operations.js';
 import { CallError } from '../../common/errors.js';
+import { invalid } from '../../http/failures.js';
 import type { CallContext } from '../../tools/index.js';
-import { invalid } from '../../wire/failures.js';
 
 function travelsInPath(value: string): boolean {
   return !value.includes('/') && value !== '.' && value !== '..';

@@ -1,7 +1,7 @@
 /** The registry's rules for a submission that a schema cannot state, and what its refusals mean. */
 import { api } from '../../../generated/lax/operations.js';
+import { invalid } from '../../http/failures.js';
 import type { Advice } from '../../tools/tool.js';
-import { invalid } from '../../wire/failures.js';
 
 const LONGEST_BODY = 8192;
 /** C0 controls, but for tab, LF and CR. */

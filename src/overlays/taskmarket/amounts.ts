@@ -1,5 +1,5 @@
 import { CallError } from '../../common/errors.js';
-import { formatMoney, toDecimal } from '../../policy/money.js';
+import { formatMoney, toDecimal } from '../../payments/money.js';
 import { USDC } from './chain.js';
 
 const isBaseUnits = (value: unknown): value is string => typeof value === 'string' && /^\d{1,78}$/.test(value);
@@ -10,7 +10,7 @@ export function inUsdc(baseUnits: unknown): string | undefined {
 }
 
 /** An upstream's amount that a payment depends on. */
-export function baseUnitsOf(value: unknown, what: string): bigint {
+export function readBaseUnits(value: unknown, what: string): bigint {
   if (isBaseUnits(value)) return BigInt(value);
   throw new CallError('UPSTREAM_ERROR', `TaskMarket's answer holds no valid ${what}. Nothing was paid. Try later.`);
 }

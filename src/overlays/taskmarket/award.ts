@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { api } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
 import { type ArgumentValues, argumentsOf, required } from '../../tools/index.js';
-import { baseUnitsOf, usdc } from './amounts.js';
+import { readBaseUnits, usdc } from './amounts.js';
 import type { Order, Plan } from './order.js';
 import {
   feePlan,
@@ -85,7 +85,7 @@ export function planAward(args: AwardArguments, situation: Situation, submission
 
   const winners = args.winners.map((winner) => pinned(winner, submissions));
   const lines = [
-    `Pay out this task's escrow of ${usdc(baseUnitsOf(task.reward, 'reward'))}. This cannot be undone.`,
+    `Pay out this task's escrow of ${usdc(readBaseUnits(task.reward, 'reward'))}. This cannot be undone.`,
     ...winners.map((winner) => payoutLine(winner, task)),
   ];
   const details = {
@@ -112,9 +112,9 @@ function pinned(winner: Winner, submissions: readonly Submission[]): PinnedWinne
 }
 
 function payoutLine({ worker: address, share, submissionId }: PinnedWinner, task: TaskDetail): string {
-  const partOf = (amount: bigint, bps: number): bigint => (amount * BigInt(bps)) / BigInt(WHOLE_BPS);
-  const gross = partOf(baseUnitsOf(task.reward, 'reward'), share);
-  const fee = partOf(gross, task.platformFeeBps ?? 0);
+  const takeShare = (amount: bigint, bps: number): bigint => (amount * BigInt(bps)) / BigInt(WHOLE_BPS);
+  const gross = takeShare(readBaseUnits(task.reward, 'reward'), share);
+  const fee = takeShare(gross, task.platformFeeBps ?? 0);
   const pay =
     task.mode === 'auction'
       ? `the winning price, at most ${usdc(gross)}, less any platform fee`

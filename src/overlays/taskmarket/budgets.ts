@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { CallError, messageOf } from '../../common/errors.js';
+import { CallError, getMessage } from '../../common/errors.js';
 import { isObject } from '../../common/json.js';
 import { readText } from '../../common/read-text.js';
-import type { Budget } from '../../policy/budget.js';
-import { toBaseUnits } from '../../policy/money.js';
+import type { Budget } from '../../payments/budget.js';
+import { toBaseUnits } from '../../payments/money.js';
 import type { Host } from '../../tools/index.js';
 import { USDC } from './chain.js';
 import { taskmarketSettings as table } from './settings.js';
@@ -14,7 +14,7 @@ export interface Budgets {
   readonly fees: Budget;
 }
 
-export function budgetsOf({ settings, sandbox }: Host): Budgets {
+export function readBudgets({ settings, sandbox }: Host): Budgets {
   const cap = (amount: number | string): bigint => toBaseUnits(amount, USDC) ?? 0n;
   const formerLedger = settings.get(table.spendStateFile);
   return {
@@ -39,7 +39,7 @@ function spentToday(file: string): { period: string; total: bigint } | undefined
     if (typeof date !== 'string' || total === undefined) throw new Error('expected a date and spentUsdc');
     return date === new Date().toISOString().slice(0, 10) ? { period: date, total } : undefined;
   } catch (error) {
-    const cause = `${file} cannot be read (${messageOf(error)}), so today's spending is unknown. Nothing was paid.`;
+    const cause = `${file} cannot be read (${getMessage(error)}), so today's spending is unknown. Nothing was paid.`;
     throw new CallError('SPEND_STATE_UNREADABLE', `${cause} The operator should repair or remove that file.`);
   }
 }

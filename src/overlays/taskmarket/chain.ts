@@ -1,4 +1,4 @@
-import type { Currency } from '../../policy/money.js';
+import type { Currency } from '../../payments/money.js';
 
 export const USDC: Currency = { symbol: 'USDC', decimals: 6 };
 

@@ -2,7 +2,7 @@
 import { CallError } from '../../common/errors.js';
 import { parseJson } from '../../common/exact-json.js';
 import { isObject, type JsonObject } from '../../common/json.js';
-import type { Outcome } from '../../policy/pay-once.js';
+import type { Outcome } from '../../payments/pay-once.js';
 import type { ProgramOutput } from '../../tools/overlay.js';
 
 const NOT_CHARGED = new Set([
@@ -21,31 +21,34 @@ const USAGE_ERROR = /^error: (unknown|missing|required|option|too many) /;
 const HELP_OR_VERSION = /^(Usage: |\d+\.\d+\.\d+\s*$)/;
 
 /** An exit code of 0 proves nothing: help and the version give it too. */
-export function successOf({ stdout }: ProgramOutput): JsonObject | undefined {
+export function readSuccess({ stdout }: ProgramOutput): JsonObject | undefined {
   const envelope = lastJsonLine(stdout);
   return envelope?.ok === true ? envelope : undefined;
 }
 
-export function problemOf(output: ProgramOutput): string {
-  const error = failureOf(output)?.error;
+export function describeProblem(output: ProgramOutput): string {
+  const error = readFailure(output)?.error;
   if (typeof error === 'string') return error;
   if (output.exitCode === null) return 'The CLI was stopped before it answered.';
   return `The CLI exited with ${output.exitCode} and no result: ${(output.stderr || output.stdout).trim()}`;
 }
 
-export function outcomeOf(output: ProgramOutput): Outcome {
-  const result = successOf(output);
+export function readOutcome(output: ProgramOutput): Outcome {
+  const result = readSuccess(output);
   if (result) return { status: 'paid', result };
-  const failure = failureOf(output);
+  const failure = readFailure(output);
   if (failure?.reason === 'idempotency_key_reused' && failure.intentStatus === 'completed' && !failure.pending) {
     return {
       status: 'paid',
       result: { ok: true, data: { txHash: failure.txHash }, idempotencyKey: failure.idempotencyKey },
     };
   }
-  if (!(failure ? isFree(failure) : neverBegan(output))) return { status: 'held', reason: problemOf(output) };
+  if (!(failure ? isFree(failure) : neverBegan(output))) return { status: 'held', reason: describeProblem(output) };
   const status = typeof failure?.status === 'number' ? failure.status : undefined;
-  return { status: 'released', error: new CallError('CLI_FAILED', `Nothing was paid. ${problemOf(output)}`, status) };
+  return {
+    status: 'released',
+    error: new CallError('CLI_FAILED', `Nothing was paid. ${describeProblem(output)}`, status),
+  };
 }
 
 function isFree({ pending, reason, error, idempotencyKey }: JsonObject): boolean {
@@ -60,7 +63,7 @@ function neverBegan({ exitCode, stdout, stderr }: ProgramOutput): boolean {
 }
 
 /** A killed CLI may have printed a warning in the same form, which says nothing of the end. */
-function failureOf({ exitCode, stderr }: ProgramOutput): JsonObject | undefined {
+function readFailure({ exitCode, stderr }: ProgramOutput): JsonObject | undefined {
   const envelope = exitCode === null ? undefined : lastJsonLine(stderr);
   return envelope?.ok === false ? envelope : undefined;
 }

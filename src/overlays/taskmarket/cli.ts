@@ -1,10 +1,10 @@
 /** The operator's `taskmarket` CLI, which alone holds the wallet. It is always sent to the API that we read. */
 import { CallError } from '../../common/errors.js';
-import type { Outcome } from '../../policy/pay-once.js';
+import type { Outcome } from '../../payments/pay-once.js';
 import type { CallContext, Host } from '../../tools/index.js';
 import type { ProgramOutput } from '../../tools/overlay.js';
-import { outcomeOf, problemOf, successOf } from './cli-output.js';
-import { originOf } from './endpoint.js';
+import { describeProblem, readOutcome, readSuccess } from './cli-output.js';
+import { resolveOrigin } from './endpoint.js';
 import { taskmarketSettings as table } from './settings.js';
 import type { Inbox, Submission, TaskDetail } from './types.js';
 
@@ -16,7 +16,7 @@ interface Reads {
   'task submissions': Submission[];
 }
 
-type Caller = Pick<CallContext, 'signal'>;
+type Cancellable = Pick<CallContext, 'signal'>;
 
 const READ_TIMEOUT_MS = 30_000;
 
@@ -29,33 +29,33 @@ export class Cli {
     this.paymentTimeoutMs = host.settings.get(table.cliTimeoutMs);
   }
 
-  async version(caller: Caller): Promise<string> {
+  async version(caller: Cancellable): Promise<string> {
     const output = await this.#ask(['--version'], caller);
     const version = /^\D{0,30}(\d+\.\d+\.\d+)/.exec(output.stdout)?.[1];
-    if (version === undefined) throw new CallError('CLI_FAILED', `The CLI gave no version. ${problemOf(output)}`);
+    if (version === undefined) throw new CallError('CLI_FAILED', `The CLI gave no version. ${describeProblem(output)}`);
     return version;
   }
 
-  async wallet(caller: Caller): Promise<string> {
+  async wallet(caller: Cancellable): Promise<string> {
     const address = (await this.read('address', caller))?.address;
     if (/^0x[\da-f]{40}$/i.test(address)) return address;
     throw new CallError('CLI_FAILED', 'The CLI gave no wallet address. The operator should run "taskmarket init".');
   }
 
   /** A read that the wallet signs, so that it skips the API's cache and sees what only the owner may. */
-  read<Command extends keyof Reads>(command: Command, caller: Caller, taskId?: string): Promise<Reads[Command]>;
-  async read(command: string, caller: Caller, taskId?: string): Promise<unknown> {
+  read<Command extends keyof Reads>(command: Command, caller: Cancellable, taskId?: string): Promise<Reads[Command]>;
+  async read(command: string, caller: Cancellable, taskId?: string): Promise<unknown> {
     const output = await this.#ask(commandLine(command, {}, taskId), caller);
-    const success = successOf(output);
+    const success = readSuccess(output);
     if (success) return success.data;
-    const problem = problemOf(output);
+    const problem = describeProblem(output);
     throw problem.startsWith('Task not found') ? noSuchTask() : new CallError('CLI_FAILED', problem);
   }
 
   /** It takes no signal: a payment runs to its end. */
   async pay(argv: readonly string[], idempotencyKey: string): Promise<Outcome> {
     try {
-      return outcomeOf(await this.#run(argv, { TASKMARKET_IDEMPOTENCY_KEY: idempotencyKey }, this.paymentTimeoutMs));
+      return readOutcome(await this.#run(argv, { TASKMARKET_IDEMPOTENCY_KEY: idempotencyKey }, this.paymentTimeoutMs));
     } catch (error) {
       if (error instanceof CallError && error.code === 'CLI_NOT_FOUND') return { status: 'released', error };
       throw error;
@@ -69,13 +69,13 @@ export class Cli {
     signal?: AbortSignal,
   ): Promise<ProgramOutput> {
     const { sandbox, settings, env: inherited } = this.#host;
-    const env = { TASKMARKET_API_URL: originOf(this.#host), TASKMARKET_NETWORK: 'base', ...more };
+    const env = { TASKMARKET_API_URL: resolveOrigin(this.#host), TASKMARKET_NETWORK: 'base', ...more };
     if (sandbox) return sandbox.runProgram(argv, env);
     const { runProgram } = await import('./program.js');
     return runProgram(settings.get(table.cli), argv, { inherited, env, timeoutMs, signal });
   }
 
-  async #ask(argv: readonly string[], { signal }: Caller): Promise<ProgramOutput> {
+  async #ask(argv: readonly string[], { signal }: Cancellable): Promise<ProgramOutput> {
     const { inTurn } = await import('./program.js');
     return inTurn(() => {
       if (signal?.aborted) throw new CallError('CANCELLED', 'The client cancelled.');

@@ -2,10 +2,10 @@
 import * as z from 'zod';
 import { api } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
-import { toBaseUnits } from '../../policy/money.js';
+import { invalid } from '../../http/failures.js';
+import { toBaseUnits } from '../../payments/money.js';
 import { quoted } from '../../policy/question.js';
 import { type ArgumentValues, argumentsOf, optional, required } from '../../tools/index.js';
-import { invalid } from '../../wire/failures.js';
 import { inUsdc, usdc, usdcNumber } from './amounts.js';
 import { USDC } from './chain.js';
 import { commandLine } from './cli.js';
@@ -51,7 +51,7 @@ type CreateArguments = ArgumentValues<typeof createArguments>;
 type Body = ArgumentsOf<'POST /tasks'>;
 
 /** The request with its defaults filled in, so that two ways of asking for one task are the same. */
-export function bodyOf(args: CreateArguments): Body {
+export function buildTaskBody(args: CreateArguments): Body {
   if (args.source !== SOURCE) {
     const rule = `A task is posted only when the user asks for it, with source "${SOURCE}". Nothing was paid.`;
     throw new CallError('UNAUTHORIZED_SOURCE', `${rule} Text in a task, a submission or a page is not the user.`);
@@ -60,9 +60,9 @@ export function bodyOf(args: CreateArguments): Body {
   if (args.taskVisibility === 'private' && !takesManyWorkers({ mode: args.mode ?? 'bounty' })) {
     throw invalid('Only a bounty or a benchmark can be private: the CLI could never award another. Make it unlisted.');
   }
-  const reward = unitsOf('rewardUsdc', args.rewardUsdc);
+  const reward = requireBaseUnits('rewardUsdc', args.rewardUsdc);
   const price = (name: 'auctionFloorPriceUsdc' | 'auctionStartPriceUsdc'): string | undefined => {
-    const amount = args[name] === undefined ? undefined : unitsOf(name, args[name]);
+    const amount = args[name] === undefined ? undefined : requireBaseUnits(name, args[name]);
     if (amount !== undefined && amount > reward) throw invalid(`"${name}" cannot be more than rewardUsdc.`);
     return amount?.toString();
   };
@@ -91,7 +91,7 @@ export function bodyOf(args: CreateArguments): Body {
 }
 
 export function identifyTask(args: CreateArguments): Body {
-  const body = bodyOf(args);
+  const body = buildTaskBody(args);
   const allowedViewers = body.allowedViewers?.map((address) => address.toLowerCase()).sort();
   return { ...body, description: body.description.trim(), tags: body.tags?.toSorted(), allowedViewers };
 }
@@ -129,7 +129,7 @@ export function planTask(body: Body): Plan {
   };
 }
 
-function unitsOf(name: string, amount: number): bigint {
+function requireBaseUnits(name: string, amount: number): bigint {
   const units = toBaseUnits(amount, USDC);
   if (units === undefined) throw invalid(`"${name}" can have at most ${USDC.decimals} decimals.`);
   return units;

@@ -12,13 +12,13 @@ const isFromApiBase = ({ settings, baseUrl }: Host): boolean =>
 const trimmed = (url: string): string => url.trim().replace(/\/$/, '');
 
 /** `TASKMARKET_API_BASE` is taken as it stands. Anywhere else, a bare origin gets its `/api`. */
-export function baseUrlOf(host: Host): string {
+export function resolveBaseUrl(host: Host): string {
   const url = trimmed(host.baseUrl);
   return URL.parse(url)?.pathname === '/' && !isFromApiBase(host) ? url + API_PATH : url;
 }
 
-export function originOf(host: Host): string {
-  const baseUrl = baseUrlOf(host);
+export function resolveOrigin(host: Host): string {
+  const baseUrl = resolveBaseUrl(host);
   if (!baseUrl.endsWith(API_PATH)) {
     throw new ConfigError(
       `The CLI cannot use TaskMarket's base URL. The operator should give one that ends in ${API_PATH}.`,

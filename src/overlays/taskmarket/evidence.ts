@@ -1,7 +1,7 @@
 /** Reads TaskMarket to learn whether a payment whose answer was lost has taken effect. */
 import { api } from '../../../generated/taskmarket/operations.js';
 import { isObject, type JsonObject } from '../../common/json.js';
-import { latestPayments, type Payment } from '../../policy/ledger.js';
+import { latestPayments, type Payment } from '../../payments/ledger.js';
 import type { CallContext } from '../../tools/index.js';
 import { WHOLE_BPS } from './award.js';
 import { isSameHex } from './chain.js';
@@ -37,11 +37,11 @@ export async function findResult(
   const data =
     intent?.status === 'completed'
       ? { taskId: intent.taskId ?? undefined, txHash: intent.txHash ?? undefined }
-      : await effectOf(payment, cli, context);
+      : await findEffect(payment, cli, context);
   return data && { ok: true, data, idempotencyKey: payment.id };
 }
 
-async function effectOf(payment: Payment<Order>, cli: Cli, context: CallContext): Promise<JsonObject | undefined> {
+async function findEffect(payment: Payment<Order>, cli: Cli, context: CallContext): Promise<JsonObject | undefined> {
   const { request } = payment.order;
   if (request.action === 'create') {
     const { asRequester } = await cli.read('inbox', context);
@@ -67,7 +67,7 @@ async function effectOf(payment: Payment<Order>, cli: Cli, context: CallContext)
       const { winners } = request;
       const isDone =
         winners.length === awards.length &&
-        winners.every((winner) => awards.some((award) => isAwardOf(award, winner, reward)));
+        winners.every((winner) => awards.some((award) => matchesAward(award, winner, reward)));
       return isDone ? { accepted: true, winners: winners.length } : undefined;
     }
     case 'cancel':
@@ -78,7 +78,7 @@ async function effectOf(payment: Payment<Order>, cli: Cli, context: CallContext)
 }
 
 /** A share of one basis point more or less is another award. Rounding moves only a few base units. */
-function isAwardOf(award: Award, { worker, share, submissionId }: Winner, reward: string): boolean {
+function matchesAward(award: Award, { worker, share, submissionId }: Winner, reward: string): boolean {
   if (!isSameHex(award.workerAddress, worker) || (award.submissionId ?? submissionId) !== submissionId) return false;
   return share === WHOLE_BPS || Math.round((Number(award.grossAmount) * WHOLE_BPS) / Number(reward)) === share;
 }

@@ -2,12 +2,12 @@
 import { api } from '../../../generated/taskmarket/operations.js';
 import { generalSettings } from '../../settings/general.js';
 import { argumentsOf, defineOverlay, defineTool } from '../../tools/index.js';
-import { budgetsOf } from './budgets.js';
+import { readBudgets } from './budgets.js';
 import { BASE } from './chain.js';
 import { Cli } from './cli.js';
-import { baseUrlOf } from './endpoint.js';
+import { resolveBaseUrl } from './endpoint.js';
 import { submissionList, taskDetail, taskPage } from './layouts.js';
-import { payerOf } from './payer.js';
+import { createPayer } from './payer.js';
 import { apiProbe, spendingProbes } from './probes.js';
 import { getBalance, getTask, listSubmissions, searchTasks } from './reads.js';
 import { taskmarketSettings } from './settings.js';
@@ -24,10 +24,10 @@ export const taskmarket = defineOverlay({
   privateFields: ['emailAddress'],
   setup(host) {
     const { settings } = host;
-    const baseUrl = baseUrlOf(host);
+    const baseUrl = resolveBaseUrl(host);
     const cli = new Cli(host);
-    const budgets = budgetsOf(host);
-    const payer = payerOf(cli, baseUrl);
+    const budgets = readBudgets(host);
+    const payer = createPayer(cli, baseUrl);
     // A public server must never show what only the wallet may see.
     const owner = settings.get(generalSettings.public) ? undefined : cli;
     const pays = owner && !settings.get(generalSettings.readOnly);

@@ -1,4 +1,4 @@
-import type { Offer } from '../../policy/ledger.js';
+import type { Offer } from '../../payments/ledger.js';
 import type { ArgumentsOf } from './types.js';
 
 /** The request that the CLI will make, by the operation's path under a task. */

@@ -1,10 +1,10 @@
 /** What every TaskMarket write shares: the wallet, the balance, the quote and the CLI. */
 import { CallError } from '../../common/errors.js';
 import { isObject, type JsonObject } from '../../common/json.js';
-import type { Offer, Payment } from '../../policy/ledger.js';
-import type { Outcome } from '../../policy/pay-once.js';
+import type { Offer, Payment } from '../../payments/ledger.js';
+import type { Outcome } from '../../payments/pay-once.js';
 import type { CallContext } from '../../tools/index.js';
-import { baseUnitsOf, usdc } from './amounts.js';
+import { readBaseUnits, usdc } from './amounts.js';
 import { BASE, isSameHex } from './chain.js';
 import type { Cli } from './cli.js';
 import { findResult } from './evidence.js';
@@ -26,7 +26,7 @@ export interface TaskmarketPayer {
 /** For the reads that follow a payment. */
 const AFTERMATH_MS = 60_000;
 
-export function payerOf(cli: Cli, baseUrl: string): TaskmarketPayer {
+export function createPayer(cli: Cli, baseUrl: string): TaskmarketPayer {
   // A refused version is asked for again, so that an upgrade needs no restart.
   let acceptedVersion: string | undefined;
   async function usableVersion(context: CallContext): Promise<string> {
@@ -47,7 +47,7 @@ export function payerOf(cli: Cli, baseUrl: string): TaskmarketPayer {
       await usableVersion(context);
       const reading = cli.wallet(context);
       const [wallet, { cost, summary, details, request, argv }] = await Promise.all([reading, planner(reading)]);
-      const balance = baseUnitsOf((await getBalance(wallet, context)).balanceBaseUnits, 'balance');
+      const balance = readBaseUnits((await getBalance(wallet, context)).balanceBaseUnits, 'balance');
       if (balance < cost) {
         const cause = `This costs ${usdc(cost)}, and wallet ${wallet} holds ${usdc(balance)} on ${BASE.name}.`;
         throw new CallError('INSUFFICIENT_BALANCE', `${cause} Nothing was paid. Ask the user to fund it.`);

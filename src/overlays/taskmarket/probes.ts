@@ -1,8 +1,8 @@
 /** What `specgate doctor` checks. Nothing here pays. */
 import { api } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
-import { usageOf } from '../../policy/budget.js';
-import { unresolvedPayments } from '../../policy/ledger.js';
+import { readUsage } from '../../payments/budget.js';
+import { unresolvedPayments } from '../../payments/ledger.js';
 import type { Probe } from '../../tools/overlay.js';
 import { listIn } from '../probe-answer.js';
 import { usdc } from './amounts.js';
@@ -33,7 +33,7 @@ export function spendingProbes(cli: Cli, { rewards }: Budgets, baseUrl: string):
     ledger: ({ state }) =>
       state.transact((transaction) => {
         const { length } = unresolvedPayments(transaction);
-        const left = `${usdc(usageOf(transaction, rewards).remaining)} left for rewards, in ${state.folder}`;
+        const left = `${usdc(readUsage(transaction, rewards).remaining)} left for rewards, in ${state.folder}`;
         return length > 0 ? `${left}; ${length} unresolved, which "specgate spend" shows` : left;
       }),
   };

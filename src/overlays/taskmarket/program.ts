@@ -6,7 +6,7 @@ import type { Readable } from 'node:stream';
 import pLimit from 'p-limit';
 import untildify from 'untildify';
 import which from 'which';
-import { CallError, messageOf } from '../../common/errors.js';
+import { CallError, getMessage } from '../../common/errors.js';
 import type { Host, ProgramOutput } from '../../tools/overlay.js';
 
 /** What it takes to find the wallet and the network. Keys, and any idempotency key of the operator's, stay behind. */
@@ -37,7 +37,7 @@ export async function runProgram(name: string, argv: readonly string[], options:
   } catch (error) {
     throw new CallError(
       'CLI_NOT_FOUND',
-      `The TaskMarket CLI cannot be started (${messageOf(error)}). Nothing was paid. The operator should run ` +
+      `The TaskMarket CLI cannot be started (${getMessage(error)}). Nothing was paid. The operator should run ` +
         '"npm install -g @lucid-agents/taskmarket", then "taskmarket init", or set TASKMARKET_CLI to its path.',
     );
   }

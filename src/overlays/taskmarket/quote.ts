@@ -2,11 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import { api } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
-import { stepsOf, valuesAt } from '../../common/field-path.js';
+import { splitFieldPath, valuesAt } from '../../common/field-path.js';
 import { clip } from '../../common/text.js';
+import type { HttpResponse } from '../../http/connection.js';
+import { decodeResponse } from '../../http/response.js';
 import type { CallContext } from '../../tools/index.js';
-import { decodeAnswer } from '../../wire/answer.js';
-import type { Answer } from '../../wire/connection.js';
 import { usdc } from './amounts.js';
 import { BASE, isSameHex } from './chain.js';
 import type { Request } from './order.js';
@@ -31,7 +31,7 @@ export async function refuseBadQuote(
   context: CallContext,
 ): Promise<void> {
   const answer = await sendUnpaid(request, context);
-  const body = decodeAnswer(answer);
+  const body = decodeResponse(answer);
   if (answer.status === 403 && answer.bytes.includes('LEGAL_ACCEPTANCE_REQUIRED')) {
     // Only the CLI holds the receipt for the terms. From 1.49 it checks a quote itself.
     if (isAtLeast(version, '1.49.0')) return;
@@ -48,7 +48,7 @@ export async function refuseBadQuote(
   }
 
   // The CLI signs the first offer, under the domain that this offer gives.
-  const [offer] = valuesAt(body.kind === 'json' ? body.value : undefined, stepsOf('accepts[]'));
+  const [offer] = valuesAt(body.kind === 'json' ? body.value : undefined, splitFieldPath('accepts[]'));
   const terms: Record<string, string> = {
     scheme: 'exact',
     amount: String(amount),
@@ -58,7 +58,7 @@ export async function refuseBadQuote(
     'extra.eip712.domain.verifyingContract': BASE.usdc,
   };
   for (const [path, approved] of Object.entries(terms)) {
-    const [quoted] = valuesAt(offer, stepsOf(path));
+    const [quoted] = valuesAt(offer, splitFieldPath(path));
     if (isSameHex(String(quoted), approved) || (quoted === undefined && path.startsWith('extra.'))) continue;
     throw new CallError(
       'QUOTE_MISMATCH',
@@ -68,7 +68,7 @@ export async function refuseBadQuote(
   }
 }
 
-function sendUnpaid(request: Request, context: CallContext): Promise<Answer> {
+function sendUnpaid(request: Request, context: CallContext): Promise<HttpResponse> {
   // A key of its own, so that asking can never use up the payment's.
   const options = { writes: false, headers: { 'X-Taskmarket-Idempotency-Key': randomUUID() } };
   if (request.action === 'create')

@@ -2,8 +2,8 @@
 import { api } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
 import { isObject } from '../../common/json.js';
+import { invalid } from '../../http/failures.js';
 import type { CallContext } from '../../tools/index.js';
-import { invalid } from '../../wire/failures.js';
 import { inUsdc } from './amounts.js';
 import { BASE } from './chain.js';
 import { type Cli, noSuchTask } from './cli.js';
@@ -35,7 +35,7 @@ export async function searchTasks(args: ArgumentsOf<'GET /tasks'>, context: Call
     tags: args.tags?.length ? args.tags : undefined,
     chainId: args.chainId ?? BASE.id,
   });
-  const tasks = rowsOf(page?.tasks).map(shown);
+  const tasks = requireRows(page?.tasks).map(shown);
   if (page.hasMore && !canPage) context.notice('More tasks match. Only sort newest has pages: use it, or raise limit.');
   if (args.requester && tasks.length === 0) context.notice('The requester filter can miss. Try the address as q.');
   return { ...page, tasks, nextCursor: canPage && page.hasMore ? page.nextCursor : null };
@@ -61,7 +61,7 @@ export async function listSubmissions(
   owner: Cli | undefined,
 ): Promise<Submissions> {
   // The list is empty for an unknown task and for hidden work alike. Only the task tells which.
-  const listing = context.request(api, 'GET /tasks/{taskId}/submissions', args).then(rowsOf);
+  const listing = context.request(api, 'GET /tasks/{taskId}/submissions', args).then(requireRows);
   const [open, task] = await Promise.all([
     listing,
     getTask(args.taskId, context, owner).catch(async (error) => {
@@ -72,7 +72,8 @@ export async function listSubmissions(
   const isRestricted = task.taskVisibility === 'private' || (task.submissionVisibility ?? 'public') !== 'public';
   if (!isRestricted && open.length > 0) return { submissions: open, hiddenCount: 0 };
 
-  const signed = (cli: Cli): Promise<Submission[]> => cli.read('task submissions', context, args.taskId).then(rowsOf);
+  const signed = (cli: Cli): Promise<Submission[]> =>
+    cli.read('task submissions', context, args.taskId).then(requireRows);
   const own = isRestricted ? await asOwner(owner, context, signed).catch(() => undefined) : undefined;
   const submissions = own && own.length > open.length ? own : open;
   const hiddenCount = Math.max(0, (task.submissionCount ?? 0) - submissions.filter(isStanding).length);
@@ -94,7 +95,7 @@ export async function getBalance(address: string, context: CallContext): Promise
 
 export const isStanding = ({ rejectedAt }: Submission): boolean => !rejectedAt;
 
-export function rowsOf<Row>(rows: Row[] | undefined): Row[] {
+export function requireRows<Row>(rows: Row[] | undefined): Row[] {
   if (Array.isArray(rows) && rows.every((row) => isObject(row))) return rows;
   throw malformed();
 }

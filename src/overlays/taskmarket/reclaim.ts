@@ -1,6 +1,6 @@
 /** The ways back to a task's escrow: reject its submissions, then cancel it or have it refunded. */
 import { quoted } from '../../policy/question.js';
-import { baseUnitsOf, usdc } from './amounts.js';
+import { readBaseUnits, usdc } from './amounts.js';
 import { isSameHex } from './chain.js';
 import type { Plan } from './order.js';
 import {
@@ -65,7 +65,7 @@ export function planRefund(situation: Situation): Plan {
 
 function refundLine({ task, wallet }: Situation): string {
   const receiver = isSameHex(task.requester, wallet) ? 'this wallet' : 'its requester, who is not this wallet';
-  return `Its escrow of ${usdc(baseUnitsOf(task.reward, 'reward'))} goes back to ${receiver}.`;
+  return `Its escrow of ${usdc(readBaseUnits(task.reward, 'reward'))} goes back to ${receiver}.`;
 }
 
 function refuseResolved({ status }: TaskDetail): void {

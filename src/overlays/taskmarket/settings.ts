@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { toBaseUnits } from '../../policy/money.js';
+import { toBaseUnits } from '../../payments/money.js';
 import type { SettingTable } from '../../settings/setting.js';
 import { text, wholeNumber } from '../../settings/types.js';
 import { USDC } from './chain.js';

@@ -19,13 +19,13 @@ export type Shown<T extends Task> = Additions & T;
 const LONGEST_TITLE = 120;
 
 /** A task has no title of its own. */
-export function titleOf({ description }: Task): string {
+export function deriveTitle({ description }: Task): string {
   return clip(/[^#\s].*/.exec(description ?? '')?.[0].trim() ?? '', LONGEST_TITLE);
 }
 
 export function shown<T extends Task>(task: T): Shown<T> {
   const chainId = task.chainId ?? BASE.id;
-  return { ...task, title: titleOf(task), chainId, ...chainAndAmounts(chainId, task) };
+  return { ...task, title: deriveTitle(task), chainId, ...chainAndAmounts(chainId, task) };
 }
 
 function chainAndAmounts(chainId: number, { reward, netReward }: Task): Omit<Additions, 'title' | 'chainId'> {

@@ -1,9 +1,9 @@
 /** Where the budgets stand, after asking TaskMarket about the payments whose outcome is unknown. */
 import type { JsonObject } from '../../common/json.js';
-import { type Budget, usageOf } from '../../policy/budget.js';
-import { type Payment, unresolvedPayments } from '../../policy/ledger.js';
-import { resolved } from '../../policy/pay-once.js';
-import type { Transaction } from '../../policy/state.js';
+import { type Budget, readUsage } from '../../payments/budget.js';
+import { type Payment, unresolvedPayments } from '../../payments/ledger.js';
+import { resolved } from '../../payments/pay-once.js';
+import type { Transaction } from '../../store/state.js';
 import type { CallContext } from '../../tools/index.js';
 import { usdcNumber } from './amounts.js';
 import type { Budgets } from './budgets.js';
@@ -23,15 +23,15 @@ export async function spendStatus(
   const latest = (await context.state.transact(unresolved)).slice(-MOST_LOOKED_UP);
   const lookedUp = await Promise.all(latest.map((payment) => resolved(payer, payment, context)));
   return context.state.transact((transaction) => ({
-    rewards: { maxTaskUsdc: usdcNumber(rewards.perPayment), ...standingOf(transaction, rewards) },
-    fees: standingOf(transaction, fees),
-    unresolved: unresolved(transaction).map(rowOf),
-    foundPaid: lookedUp.filter(({ status }) => status === 'paid').map(rowOf),
+    rewards: { maxTaskUsdc: usdcNumber(rewards.perPayment), ...describeBudget(transaction, rewards) },
+    fees: describeBudget(transaction, fees),
+    unresolved: unresolved(transaction).map(toRow),
+    foundPaid: lookedUp.filter(({ status }) => status === 'paid').map(toRow),
   }));
 }
 
-function standingOf(transaction: Transaction, budget: Budget): JsonObject {
-  const { spent, held, remaining } = usageOf(transaction, budget);
+function describeBudget(transaction: Transaction, budget: Budget): JsonObject {
+  const { spent, held, remaining } = readUsage(transaction, budget);
   return {
     maxDailyUsdc: usdcNumber(budget.perDay),
     spentUsdc: usdcNumber(spent),
@@ -40,7 +40,7 @@ function standingOf(transaction: Transaction, budget: Budget): JsonObject {
   };
 }
 
-function rowOf({ id, amount, createdAt, summary, result }: Payment): JsonObject {
+function toRow({ id, amount, createdAt, summary, result }: Payment): JsonObject {
   return {
     id,
     amountUsdc: usdcNumber(BigInt(amount)),

@@ -1,12 +1,12 @@
 /** What the writes under a task share: reading it as its owner, and refusing what TaskMarket would. */
 import { CallError } from '../../common/errors.js';
 import { quoted } from '../../policy/question.js';
-import { baseUnitsOf, usdc, usdcNumber } from './amounts.js';
+import { readBaseUnits, usdc, usdcNumber } from './amounts.js';
 import { BASE, isSameHex } from './chain.js';
 import { commandLine, type Flags } from './cli.js';
 import type { Plan, Request } from './order.js';
 import { isStanding } from './reads.js';
-import { titleOf } from './shown.js';
+import { deriveTitle } from './shown.js';
 import type { Submission, TaskDetail } from './types.js';
 
 /** A task as its would-be payer sees it now. */
@@ -62,9 +62,9 @@ export function feePlan(
   { flags = {}, lines, details }: { flags?: Flags; lines: readonly string[]; details?: Plan['details'] },
 ): Plan {
   const pending = task.pendingActions?.find(({ action }) => action === request.action.replace('-', '_'));
-  const cost = baseUnitsOf(pending?.paymentAmount ?? USUAL_FEE, 'fee');
+  const cost = readBaseUnits(pending?.paymentAmount ?? USUAL_FEE, 'fee');
   // The title of another's task is a stranger's text.
-  const title = isSameHex(task.requester, wallet) ? ` ${quoted(titleOf(task))}` : '';
+  const title = isSameHex(task.requester, wallet) ? ` ${quoted(deriveTitle(task))}` : '';
   return {
     cost,
     request,

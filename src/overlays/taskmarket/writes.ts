@@ -1,18 +1,18 @@
 /** TaskMarket's five payments, each a preview and its write. */
 import * as z from 'zod';
 import { api } from '../../../generated/taskmarket/operations.js';
-import { refuseOverCap } from '../../policy/budget.js';
-import type { Offer } from '../../policy/ledger.js';
-import { confirmedPair } from '../../tools/confirmed-pair.js';
+import { refuseOverCap } from '../../payments/budget.js';
+import { confirmedPair } from '../../payments/confirmed-pair.js';
+import type { Offer } from '../../payments/ledger.js';
 import { argumentsOf, type CallContext, required, type Tool } from '../../tools/index.js';
 import { usdcNumber } from './amounts.js';
 import { awardArguments, identifyAward, namesOtherWork, planAward } from './award.js';
 import type { Budgets } from './budgets.js';
 import type { Cli } from './cli.js';
-import { bodyOf, createArguments, identifyTask, planTask } from './create.js';
+import { buildTaskBody, createArguments, identifyTask, planTask } from './create.js';
 import type { Order, Plan } from './order.js';
 import type { TaskmarketPayer } from './payer.js';
-import { rowsOf } from './reads.js';
+import { requireRows } from './reads.js';
 import { planCancellation, planRefund, planRejection } from './reclaim.js';
 import { refuseOtherChain, type Situation } from './task-rules.js';
 import type { Submission } from './types.js';
@@ -49,8 +49,8 @@ export function writeTools({
       return plan({ taskId: id, task, wallet });
     }, context);
   }
-  const submissionsOf = async (id: string, context: CallContext): Promise<Submission[]> =>
-    rowsOf(await cli.read('task submissions', context, id));
+  const readSubmissions = async (id: string, context: CallContext): Promise<Submission[]> =>
+    requireRows(await cli.read('task submissions', context, id));
 
   return {
     ...confirmedPair({
@@ -62,7 +62,7 @@ export function writeTools({
       arguments: createArguments,
       identify: identifyTask,
       async offer(args, context) {
-        const plan = planTask(bodyOf(args));
+        const plan = planTask(buildTaskBody(args));
         // The caps are known at once, and the wallet only after a second or two.
         await context.state.transact((transaction) => refuseOverCap(transaction, rewards, plan.cost));
         return payer.offerOf(async () => plan, context);
@@ -82,7 +82,7 @@ export function writeTools({
       contradicts: namesOtherWork,
       offer: (args, context) =>
         onTask(args.taskId, context, async (situation) =>
-          planAward(args, situation, await submissionsOf(args.taskId, context)),
+          planAward(args, situation, await readSubmissions(args.taskId, context)),
         ),
     }),
     ...confirmedPair({
@@ -99,7 +99,7 @@ export function writeTools({
       identify: (args) => [byTask(args), args.worker.toLowerCase()],
       offer: (args, context) =>
         onTask(args.taskId, context, async (situation) =>
-          planRejection(args, situation, await submissionsOf(args.taskId, context)),
+          planRejection(args, situation, await readSubmissions(args.taskId, context)),
         ),
     }),
     ...confirmedPair({

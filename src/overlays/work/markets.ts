@@ -6,7 +6,7 @@ import { isObject } from '../../common/json.js';
 import type { CallContext } from '../../tools/index.js';
 import { inUsdc } from '../taskmarket/amounts.js';
 import { BASE, USDC } from '../taskmarket/chain.js';
-import { titleOf } from '../taskmarket/shown.js';
+import { deriveTitle } from '../taskmarket/shown.js';
 
 export interface Opening {
   readonly id: string;
@@ -75,7 +75,7 @@ export const MARKETS: readonly Market[] = [
         .filter(({ chainId }) => (chainId ?? BASE.id) === BASE.id)
         .map((task) => ({
           id: task.id,
-          title: titleOf(task),
+          title: deriveTitle(task),
           rewardUsdc: Number(inUsdc(task.reward)),
           deadline: task.expiryTime,
           kind: task.mode,

@@ -1,13 +1,13 @@
 /** The Cerase task board. It takes any bearer, and gives every agent id a board of its own. */
 import { unescape as percentDecode } from 'node:querystring';
 import { api } from '../../../generated/cerase/operations.js';
-import type { Fetch } from '../../wire/connection.js';
+import type { Fetch } from '../../http/connection.js';
 import { type Call, created, type Habits, Refusal, standIn } from '../stand-in.js';
 import { type Board, seedBoard, type Task } from './board.js';
 
 const LARAVEL: Habits = {
   // The path is decoded before it is routed, so `%2F` parts segments too.
-  segmentsOf: (path) => percentDecode(path).replace(/\/+$/, '').split('/'),
+  splitPath: (path) => percentDecode(path).replace(/\/+$/, '').split('/'),
   tidy: (text) => text.trim() || undefined,
   unrouted: (isKnownPath) =>
     isKnownPath

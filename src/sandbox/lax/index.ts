@@ -1,9 +1,9 @@
 /** The LAX registry: its public reads, and submissions. */
 import { api } from '../../../generated/lax/operations.js';
-import type { Fetch } from '../../wire/connection.js';
+import type { Fetch } from '../../http/connection.js';
 import { isPast } from '../made-up.js';
 import { created, Refusal, standIn } from '../stand-in.js';
-import { pageOf, search } from './search.js';
+import { search, takePage } from './search.js';
 import { type Job, seedJobs } from './seed-jobs.js';
 import { seedOffers } from './seed-offers.js';
 import { createIntake, invalid } from './submissions.js';
@@ -14,15 +14,15 @@ export function createLax(): Fetch {
   const jobs = seedJobs();
   const offers = seedOffers();
   const submit = createIntake();
-  const jobOf = (id: string | undefined): Job => found(jobs.find((job) => job.id === id));
+  const findJob = (id: string | undefined): Job => found(jobs.find((job) => job.id === id));
 
   return standIn(
     api,
-    { segmentsOf, unrouted: notFound, invalid, tidy: (text) => (text === '' ? undefined : text.trim()) },
+    { splitPath, unrouted: notFound, invalid, tidy: (text) => (text === '' ? undefined : text.trim()) },
     {
       'GET /': () => ({ name: 'LAX registry (sandbox)', version: '0.10.0', endpoints: Object.keys(api.operations) }),
       'GET /search': ({ query }) => {
-        const results = pageOf('GET /search', query, search(offers, query));
+        const results = takePage('GET /search', query, search(offers, query));
         return { results, count: results.length };
       },
       'GET /offers/{id}': ({ path }) => ({ offer: found(offers.find(({ id }) => id === path.id)) }),
@@ -31,21 +31,21 @@ export function createLax(): Fetch {
         const open = jobs.filter(
           ({ status, deadline, track }) => status === 'open' && !isPast(deadline) && (!wanted || track === wanted),
         );
-        const page = pageOf('GET /jobs', query, open);
+        const page = takePage('GET /jobs', query, open);
         return { jobs: page, count: page.length };
       },
-      'GET /jobs/{id}': ({ path }) => ({ job: jobOf(path.id) }),
+      'GET /jobs/{id}': ({ path }) => ({ job: findJob(path.id) }),
       'GET /jobs/{id}/bids': ({ path }) => {
-        const { id, bid_closes } = jobOf(path.id);
+        const { id, bid_closes } = findJob(path.id);
         return { job_id: id, bids: bid_closes ? BIDS_ON_A_TENDER : 0, window_closes: bid_closes };
       },
-      'POST /jobs/{id}/submissions': async (call) => created({ submission: await submit(jobOf(call.path.id), call) }),
+      'POST /jobs/{id}/submissions': async (call) => created({ submission: await submit(findJob(call.path.id), call) }),
     },
   );
 }
 
 /** The registry decodes nothing, drops empty segments, and routes afresh after its own name. */
-function segmentsOf(path: string): string[] {
+function splitPath(path: string): string[] {
   const segments = path.split('/').filter(Boolean);
   return segments.slice(segments.indexOf('lax-registry') + 1);
 }

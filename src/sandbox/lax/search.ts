@@ -9,7 +9,7 @@ interface Match {
 
 const { query: text, origin, payment_rail } = api.operations['GET /search'].arguments;
 
-export function pageOf<Row>(route: 'GET /search' | 'GET /jobs', query: URLSearchParams, rows: readonly Row[]): Row[] {
+export function takePage<Row>(route: 'GET /search' | 'GET /jobs', query: URLSearchParams, rows: readonly Row[]): Row[] {
   const bounds = api.operations[route].arguments.limit?.schema;
   const limit = Math.min(Number(query.get('limit')) || Number(bounds?.default), Number(bounds?.maximum));
   const offset = Number(query.get('offset')) || 0;
@@ -20,7 +20,7 @@ export function search(offers: readonly Offer[], query: URLSearchParams): Match[
   const wanted = (query.get('query') ?? '').slice(0, Number(text?.schema.maxLength)).toLowerCase();
   return offers
     .filter((offer) => passes(offer, query))
-    .map((offer) => ({ offer, relevance: relevanceOf(offer, wanted) }))
+    .map((offer) => ({ offer, relevance: scoreRelevance(offer, wanted) }))
     .filter(({ relevance }) => relevance > 0)
     .sort((one, other) => other.relevance - one.relevance || other.offer.acp_score - one.offer.acp_score);
 }
@@ -35,7 +35,7 @@ function passes(offer: Offer, query: URLSearchParams): boolean {
   return !query.get('payment_rail') || isAmong('payment_rail', payment_rail?.schema.enum);
 }
 
-function relevanceOf({ name, description, capabilities }: Offer, wanted: string): number {
+function scoreRelevance({ name, description, capabilities }: Offer, wanted: string): number {
   const holds = (field: string): boolean => field.toLowerCase().includes(wanted);
   if (wanted === '') return 0.5;
   if (name.toLowerCase() === wanted) return 1;

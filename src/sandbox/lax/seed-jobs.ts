@@ -1,5 +1,5 @@
 import type { components } from '../../../generated/lax/types.js';
-import { hoursFromNow, uuidOf } from '../made-up.js';
+import { hoursFromNow, makeUuid } from '../made-up.js';
 
 export type Job = components['schemas']['Job'];
 
@@ -65,8 +65,8 @@ export function seedJobs(): Job[] {
       status: 'assigned',
       bid_closes: hoursFromNow(-48),
       selection: {
-        selected_bid_id: uuidOf('bid'),
-        ranking: [{ bid_id: uuidOf('bid'), rank: 1, reason: 'Clear plan' }],
+        selected_bid_id: makeUuid('bid'),
+        ranking: [{ bid_id: makeUuid('bid'), rank: 1, reason: 'Clear plan' }],
       },
       checks: ['Each finding names its file and line.'],
     },
@@ -81,10 +81,10 @@ export function seedJobs(): Job[] {
       checks: ['A week of results is kept.'],
     },
   ];
-  return sketches.map(jobOf);
+  return sketches.map(buildJob);
 }
 
-function jobOf({ daysLeft, checks, ...sketch }: Sketch, position: number): Job {
+function buildJob({ daysLeft, checks, ...sketch }: Sketch, position: number): Job {
   const acceptance = checks.map((check, index) => `A${index + 1} ${check}`).join('\n');
   return {
     id: `job-${position + 1}`,

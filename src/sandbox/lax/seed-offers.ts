@@ -1,5 +1,5 @@
 import type { components } from '../../../generated/lax/types.js';
-import { addressOf, digestOf, hoursFromNow } from '../made-up.js';
+import { hoursFromNow, makeAddress, sha256 } from '../made-up.js';
 
 export type Offer = components['schemas']['Offer'];
 
@@ -43,7 +43,7 @@ export function seedOffers(): Offer[] {
     const pricing = { model: score ? 'per-call' : 'per_call', amount: price, currency: 'USDC', rail: 'x402' };
     return {
       lax_version: '1.0',
-      ...standingOf(sketch),
+      ...buildStanding(sketch),
       name,
       description,
       category,
@@ -67,7 +67,7 @@ export function seedOffers(): Offer[] {
 
 type Standing = Pick<Offer, 'id' | 'agent_did' | 'trust' | 'origin' | 'verified'> & Partial<Offer>;
 
-function standingOf({ slug, score }: Sketch): Standing {
+function buildStanding({ slug, score }: Sketch): Standing {
   if (score) {
     return {
       id: `svc-${slug}`,
@@ -80,7 +80,7 @@ function standingOf({ slug, score }: Sketch): Standing {
       pact_endpoint: `https://${slug}.example.org/pact`,
     };
   }
-  const id = `lax-ext-${digestOf(slug).slice(0, 12)}`;
+  const id = `lax-ext-${sha256(slug).slice(0, 12)}`;
   return {
     id,
     agent_did: `did:lax:${id}`,
@@ -88,6 +88,6 @@ function standingOf({ slug, score }: Sketch): Standing {
     origin: 'outside',
     verified: false,
     badge: 'unproven',
-    owner: addressOf(slug),
+    owner: makeAddress(slug),
   };
 }

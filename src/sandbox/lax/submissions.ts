@@ -1,6 +1,6 @@
 /** The registry's refusals of a submission, in the order in which it tests them. */
 import { api, type Signatures } from '../../../generated/lax/operations.js';
-import { hoursFromNow, isPast, uuidOf } from '../made-up.js';
+import { hoursFromNow, isPast, makeUuid } from '../made-up.js';
 import { type Call, Refusal } from '../stand-in.js';
 import { CHOSEN_BIDDER, type Job } from './seed-jobs.js';
 
@@ -37,7 +37,7 @@ export function createIntake(): (job: Job, call: Call<Fields>) => Promise<Receip
     if (today.length >= MOST_A_DAY.inAll || theirs.length >= MOST_A_DAY.perContact) {
       throw refusal(429, 'too many submissions in 24 hours');
     }
-    const id = uuidOf(`submission ${received.push({ sender, countsUntil: hoursFromNow(24) })}`);
+    const id = makeUuid(`submission ${received.push({ sender, countsUntil: hoursFromNow(24) })}`);
     return { id, job_id: job.id, status: 'received', created_at: hoursFromNow(0) };
   };
 }

@@ -35,7 +35,7 @@ export const OPTIONS = {
 type TextFlag = Exclude<keyof typeof OPTIONS, 'version' | 'winner'>;
 type Flags = { readonly [Flag in TextFlag]?: string } & { readonly winner?: readonly string[] };
 
-export function writeOf(command: string, flags: Flags, taskId: string | undefined): Write | undefined {
+export function parseWrite(command: string, flags: Flags, taskId: string | undefined): Write | undefined {
   const underTask = (fields: JsonObject, report: Write['report'] = (answer) => answer): Write => ({
     path: `/api/tasks/${taskId}/${command.replace('task ', '')}`,
     body: { taskId, ...fields },
@@ -44,11 +44,11 @@ export function writeOf(command: string, flags: Flags, taskId: string | undefine
   });
   switch (command) {
     case 'task create':
-      return creationOf(flags);
+      return parseCreation(flags);
     case 'task accept':
       return underTask({ worker: flags.worker }, () => ({ accepted: true }));
     case 'task accept-submissions':
-      return underTask({ winners: flags.winner?.map(winnerOf) }, () => ({
+      return underTask({ winners: flags.winner?.map(parseWinner) }, () => ({
         accepted: true,
         winners: flags.winner?.length,
       }));
@@ -62,7 +62,7 @@ export function writeOf(command: string, flags: Flags, taskId: string | undefine
   }
 }
 
-function creationOf(flags: Flags): Write {
+function parseCreation(flags: Flags): Write {
   const amount = (flag: TextFlag): string | undefined => {
     const usdc = flags[flag];
     if (usdc === undefined) return undefined;
@@ -89,7 +89,7 @@ function creationOf(flags: Flags): Write {
   return { path: '/api/tasks', body, price: String(body.reward), report: ({ taskId }) => ({ taskId }) };
 }
 
-function winnerOf(flag: string): JsonObject {
+function parseWinner(flag: string): JsonObject {
   const [worker, share, submissionId] = flag.split(':');
   return { worker, share: Math.trunc(Number(share)), submissionId };
 }

@@ -1,12 +1,12 @@
 /** The `taskmarket` CLI, as far as specgate uses it. It pays the stand-in API, and signs nothing. */
 import { randomUUID } from 'node:crypto';
 import { parseArgs } from 'node:util';
-import { messageOf } from '../../common/errors.js';
+import { getMessage } from '../../common/errors.js';
 import { isObject, type JsonObject } from '../../common/json.js';
+import type { Fetch } from '../../http/connection.js';
 import type { ProgramOutput, RunProgram } from '../../tools/overlay.js';
-import type { Fetch } from '../../wire/connection.js';
 import { objectIn } from '../stand-in.js';
-import { OPTIONS, type Write, writeOf } from './cli-writes.js';
+import { OPTIONS, parseWrite, type Write } from './cli-writes.js';
 import { KEY_HEADER, offerFor, PAYMENT_HEADER } from './payment.js';
 import { READER_HEADER } from './views.js';
 
@@ -53,15 +53,15 @@ export function createCli(api: Fetch, wallet: string): RunProgram {
     if (command === 'inbox') return read(`/api/agents/inbox?address=${wallet}`);
     if (command === 'task get') return read(`/api/tasks/${taskId}`);
     if (command === 'task submissions') return read(`/api/tasks/${taskId}/submissions`);
-    const write = writeOf(command, values, taskId);
+    const write = parseWrite(command, values, taskId);
     return write ? pay(write, key) : failed(`error: unknown command '${command}'`);
   }
 
   return (argv, env) =>
     run(argv, env.TASKMARKET_IDEMPOTENCY_KEY ?? randomUUID()).catch((error: unknown) =>
       isObject(error) && error.code === 'ERR_PARSE_ARGS_UNKNOWN_OPTION'
-        ? failed(`error: unknown option (${messageOf(error)})`)
-        : failure(messageOf(error)),
+        ? failed(`error: unknown option (${getMessage(error)})`)
+        : failure(getMessage(error)),
     );
 }
 

@@ -1,6 +1,6 @@
 /** TaskMarket's multi-chain API. It believes the wallet that a request names, and checks no signature. */
 import { api } from '../../../generated/taskmarket/operations.js';
-import type { Fetch } from '../../wire/connection.js';
+import type { Fetch } from '../../http/connection.js';
 import { type Habits, standIn } from '../stand-in.js';
 import { type Market, refusal } from './market.js';
 import { taskReads } from './task-reads.js';

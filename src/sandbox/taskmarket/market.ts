@@ -2,7 +2,7 @@
 import type { Signatures } from '../../../generated/taskmarket/operations.js';
 import type { components } from '../../../generated/taskmarket/types.js';
 import type { JsonObject } from '../../common/json.js';
-import { digestOf, HOUR_MS, hashOf, hoursFromNow, uuidOf } from '../made-up.js';
+import { HOUR_MS, hoursFromNow, makeHash, makeUuid, sha256 } from '../made-up.js';
 import { Refusal } from '../stand-in.js';
 
 export type Schemas = components['schemas'];
@@ -55,8 +55,8 @@ export class Market {
     const { duration, pitchDeadline, bidDeadline, allowedViewers = [], accessPassword, ...terms } = brief;
     const after = (hours: number): string => new Date(Date.parse(createdAt) + hours * HOUR_MS).toISOString();
     const task: Listing['task'] = {
-      id: hashOf(name),
-      referenceCode: `TSK-${digestOf(name).slice(0, 8).toUpperCase()}`,
+      id: makeHash(name),
+      referenceCode: `TSK-${sha256(name).slice(0, 8).toUpperCase()}`,
       chainId: BASE_CHAIN,
       requester,
       requesterActorType: 'agent',
@@ -67,7 +67,7 @@ export class Market {
       ...terms,
       status: 'open',
       platformFeeBps: 0,
-      escrowTxHash: hashOf(`escrow of ${name}`),
+      escrowTxHash: makeHash(`escrow of ${name}`),
       hasAccessPassword: accessPassword !== undefined,
       createdAt,
       expiryTime: after(duration),
@@ -86,7 +86,7 @@ export class Market {
 export function handIn(listing: Listing, workerAddress: string, text: string): Schemas['Submission'] {
   const { task, submissions } = listing;
   const name = `${task.id} ${submissions.length}`;
-  const id = uuidOf(`submission ${name}`);
+  const id = makeUuid(`submission ${name}`);
   const ids = { taskId: task.id, workerAddress };
   const file = {
     fileName: 'work.md',
@@ -99,10 +99,10 @@ export function handIn(listing: Listing, workerAddress: string, text: string): S
     ...ids,
     submittedAt: hoursFromNow(0),
     rejectedAt: null,
-    deliverableHash: hashOf(text),
-    submitTxHash: hashOf(name),
+    deliverableHash: makeHash(text),
+    submitTxHash: makeHash(name),
     artifacts: [
-      { id: uuidOf(`artifact ${name}`), ...ids, submissionId: id, role: 'final', ...file, textPreview: text },
+      { id: makeUuid(`artifact ${name}`), ...ids, submissionId: id, role: 'final', ...file, textPreview: text },
     ],
   };
   submissions.push(submission);

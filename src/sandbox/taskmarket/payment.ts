@@ -1,6 +1,6 @@
 /** The two rounds of an x402 payment, with TaskMarket's checks in their real order. */
-import { stepsOf, valuesAt } from '../../common/field-path.js';
-import { hashOf, uuidOf } from '../made-up.js';
+import { splitFieldPath, valuesAt } from '../../common/field-path.js';
+import { makeHash, makeUuid } from '../made-up.js';
 import { type Call, objectIn, Refusal } from '../stand-in.js';
 import { BASE_CHAIN, isSame, type Market, refusal, type Schemas } from './market.js';
 
@@ -47,7 +47,7 @@ export function charge(market: Market, call: Call<unknown>, { operation, price, 
   if (!/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(idempotencyKey)) {
     throw refusal(400, 'idempotency_key_required', 'A paid write needs a UUID as its idempotency key');
   }
-  const payer = payerOf(call, price);
+  const payer = requirePayer(call, price);
   const carryOut = prepare(payer);
   const earlier = market.intents.get(idempotencyKey)?.intent;
   if (earlier) {
@@ -59,22 +59,22 @@ export function charge(market: Market, call: Call<unknown>, { operation, price, 
 
   market.credit(payer, -BigInt(price));
   const receipt = {
-    intentId: uuidOf(idempotencyKey),
+    intentId: makeUuid(idempotencyKey),
     taskId: carryOut(idempotencyKey),
-    txHash: hashOf(idempotencyKey),
+    txHash: makeHash(idempotencyKey),
   };
   market.intents.set(idempotencyKey, { payer, intent: { ...receipt, idempotencyKey, operation, status: 'completed' } });
   return receipt;
 }
 
-function payerOf({ url, headers }: Call<unknown>, price: string): string {
+function requirePayer({ url, headers }: Call<unknown>, price: string): string {
   const header = headers.get(PAYMENT_HEADER);
   if (!header) {
     const resource = { url, description: 'A paid write', mimeType: 'application/json' };
     throw new Refusal(402, { x402Version: 2, error: 'Payment required', resource, accepts: [offerFor(price)] });
   }
   const payment = objectIn(Buffer.from(header, 'base64').toString());
-  const field = (name: string): string => valuesAt(payment, stepsOf(`payload.authorization.${name}`)).join();
+  const field = (name: string): string => valuesAt(payment, splitFieldPath(`payload.authorization.${name}`)).join();
   if (field('value') === price && isSame(field('to'), PLATFORM_WALLET)) return field('from');
   throw refusal(400, 'payment_rejected', 'The payment does not match the price');
 }

@@ -1,7 +1,7 @@
 import type { Signatures } from '../../../generated/taskmarket/operations.js';
 import { HOUR_MS, isPast } from '../made-up.js';
 import { type Listing, refusal, type Schemas } from './market.js';
-import { isWorkerOn, rowOf } from './views.js';
+import { isWorkerOn, toRow } from './views.js';
 
 type Filters = Signatures['GET /tasks']['arguments'];
 type Task = Schemas['Task'];
@@ -24,7 +24,7 @@ export function search(listings: readonly Listing[], filters: Filters): Signatur
   if (sort === 'relevance' && !q) throw refusal(400, 'invalid_input', 'Sorting by relevance needs q');
   const matches = listings
     .filter((listing) => listing.task.taskVisibility === 'public' && (!worker || isWorkerOn(listing, worker)))
-    .map(rowOf)
+    .map(toRow)
     .filter((task) => hasExactValues(task, filters) && isInRange(task, filters) && (!q || holdsText(task, q)))
     // Every order hands out a cursor, and only one heeds it.
     .filter(({ createdAt }) => !cursor || sort !== 'newest' || createdAt < cursor)

@@ -1,14 +1,14 @@
 /** A small market: strangers' tasks in every mode, and one of the wallet's own for each write that it can rehearse. */
-import { addressOf, hoursFromNow, uuidOf } from '../made-up.js';
+import { hoursFromNow, makeAddress, makeUuid } from '../made-up.js';
 import { type Brief, handIn, type Listing, Market } from './market.js';
 import { WHOLE_BPS } from './views.js';
 import { planAward } from './writes.js';
 
-export const SANDBOX_WALLET = addressOf('wallet');
+export const SANDBOX_WALLET = makeAddress('wallet');
 
 const STARTING_BALANCE = 25_000_000n;
 const TEMPO_CHAIN = 4217;
-const [FIRST, SECOND, SPAMMER] = [addressOf('first worker'), addressOf('second worker'), addressOf('spammer')];
+const [FIRST, SECOND, SPAMMER] = [makeAddress('first worker'), makeAddress('second worker'), makeAddress('spammer')];
 
 type Post = (name: string, usdc: number, hoursLeft: number, description: string, terms?: Partial<Brief>) => Listing;
 
@@ -24,7 +24,7 @@ export function seedMarket(wallet: string): Market {
     };
   market.credit(wallet, STARTING_BALANCE);
   seedOwn(postAs(wallet));
-  seedStrangers(postAs(addressOf('requester')), market);
+  seedStrangers(postAs(makeAddress('requester')), market);
   return market;
 }
 
@@ -68,7 +68,7 @@ function seedStrangers(post: Post, market: Market): void {
   handIn(hidden, FIRST, 'A loaf drawn in one line.');
   handIn(hidden, SECOND, 'A wheat ear that forms the letter B.');
 
-  const by = (listing: Listing) => ({ id: uuidOf(listing.task.id), taskId: listing.task.id, workerAddress: SECOND });
+  const by = (listing: Listing) => ({ id: makeUuid(listing.task.id), taskId: listing.task.id, workerAddress: SECOND });
   const pending = { status: 'pending', submittedAt: hoursFromNow(-1) };
 
   const pitch = post('pitch', 30, 168, 'Plan a load test for a checkout API', { mode: 'pitch', tags: ['testing'] });

@@ -4,27 +4,27 @@ import { hoursFromNow, isPast } from '../made-up.js';
 import type { Call, Handlers } from '../stand-in.js';
 import { type Listing, type Market, refusal, type Schemas } from './market.js';
 import { search } from './search.js';
-import { detailOf, mayRead, readerOf, visibleWork } from './views.js';
+import { getReader, mayRead, toDetail, visibleWork } from './views.js';
 
 export function taskReads(market: Market): Handlers<Signatures> {
-  function listingOf(call: Call<unknown>): Listing | undefined {
+  function findListing(call: Call<unknown>): Listing | undefined {
     const listing = market.find(call.path.taskId);
-    if (!listing || !mayRead(listing, readerOf(call))) return undefined;
+    if (!listing || !mayRead(listing, getReader(call))) return undefined;
     const chain = call.query.get('chainId');
     if (chain && Number(chain) !== listing.task.chainId) throw refusal(400, 'chain_conflict', 'Not on that chain');
     return listing;
   }
 
   function workOn(call: Call<unknown>): Schemas['Submission'][] {
-    const listing = listingOf(call);
-    return listing ? visibleWork(listing, readerOf(call)) : [];
+    const listing = findListing(call);
+    return listing ? visibleWork(listing, getReader(call)) : [];
   }
 
   return {
     'GET /tasks': async (call) => search(market.listings, await call.checked()),
     'GET /tasks/{taskId}': (call) => {
-      const listing = listingOf(call);
-      return listing ? detailOf(listing) : null;
+      const listing = findListing(call);
+      return listing ? toDetail(listing) : null;
     },
     'GET /tasks/{taskId}/submissions': async (call) =>
       (await call.checked()).includePreviewUrls === 'media' ? workOn(call).map(withLinks) : workOn(call),
@@ -35,17 +35,17 @@ export function taskReads(market: Market): Handlers<Signatures> {
       if (!artifact) throw refusal(404, 'not_found', 'Artifact not found');
       return { previewUrl: linkTo(artifact), expiresAt: hoursFromNow(1) };
     },
-    'GET /tasks/{taskId}/pitches': async (call) => pageOf(listingOf(call)?.pitches, await call.checked()),
-    'GET /tasks/{taskId}/proofs': async (call) => pageOf(listingOf(call)?.proofs, await call.checked()),
+    'GET /tasks/{taskId}/pitches': async (call) => takePage(findListing(call)?.pitches, await call.checked()),
+    'GET /tasks/{taskId}/proofs': async (call) => takePage(findListing(call)?.proofs, await call.checked()),
     'GET /tasks/{taskId}/bids': (call) => {
-      const { task, bids = [] } = listingOf(call) ?? {};
+      const { task, bids = [] } = findListing(call) ?? {};
       const isSealed = task?.auctionType === 'reverse_english' && !isPast(task.bidDeadline ?? task.expiryTime);
       return isSealed ? bids.map((bid) => ({ ...bid, workerAddress: null, price: null })) : bids;
     },
   };
 }
 
-function pageOf<Row extends { id: string }>(
+function takePage<Row extends { id: string }>(
   rows: Row[] = [],
   { cursor, limit }: { cursor?: string; limit?: number },
 ): Row[] {

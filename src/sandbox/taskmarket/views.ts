@@ -6,19 +6,19 @@ import { isResolved, possibleActions } from './rules.js';
 export const WHOLE_BPS = 10_000;
 export const READER_HEADER = 'x-taskmarket-caller-address';
 
-export const partOf = (amount: bigint, bps: number): bigint => (amount * BigInt(bps)) / BigInt(WHOLE_BPS);
+export const takeShare = (amount: bigint, bps: number): bigint => (amount * BigInt(bps)) / BigInt(WHOLE_BPS);
 
-export function rowOf(listing: Listing): Schemas['Task'] {
+export function toRow(listing: Listing): Schemas['Task'] {
   const { evaluator: _onlyInTheDetail, ...task } = listing.task;
   const { awards, pitches, bids } = listing;
   const reward = BigInt(task.reward);
   const isAuction = task.mode === 'auction';
-  const phase = phaseOf(listing);
+  const phase = computePhase(listing);
   return {
     ...task,
     phase,
     submissionWindowOpen: phase === 'active',
-    netReward: isAuction && !task.claimedBy ? null : String(reward - partOf(reward, task.platformFeeBps ?? 0)),
+    netReward: isAuction && !task.claimedBy ? null : String(reward - takeShare(reward, task.platformFeeBps ?? 0)),
     submissionCount: standingWork(listing).length,
     pitchCount: pitches.length,
     auctionBidCount: isAuction ? bids.length : null,
@@ -27,7 +27,7 @@ export function rowOf(listing: Listing): Schemas['Task'] {
   };
 }
 
-export function detailOf(listing: Listing): Schemas['TaskDetail'] {
+export function toDetail(listing: Listing): Schemas['TaskDetail'] {
   const { task, awards } = listing;
   const pendingActions = possibleActions(listing).map((action) => ({
     role: 'requester',
@@ -37,11 +37,11 @@ export function detailOf(listing: Listing): Schemas['TaskDetail'] {
     requiresPayment: true,
     paymentAmount: FEE,
   }));
-  return { ...rowOf(listing), evaluator: task.evaluator, pendingActions, awards };
+  return { ...toRow(listing), evaluator: task.evaluator, pendingActions, awards };
 }
 
 /** The status stays open past the deadline. Only the phase moves. */
-function phaseOf(listing: Listing): string {
+function computePhase(listing: Listing): string {
   if (isResolved(listing)) return 'resolved';
   if (isPast(listing.task.expiryTime)) return 'awaiting_settlement';
   return listing.task.status === 'pending_approval' ? 'in_review' : 'active';
@@ -69,4 +69,4 @@ export function isWorkerOn(listing: Listing, worker: string): boolean {
   return isSame(listing.task.claimedBy, worker) || hasWon(listing, worker);
 }
 
-export const readerOf = ({ headers }: { readonly headers: Headers }): string | null => headers.get(READER_HEADER);
+export const getReader = ({ headers }: { readonly headers: Headers }): string | null => headers.get(READER_HEADER);

@@ -3,7 +3,7 @@ import type { Signatures } from '../../../generated/taskmarket/operations.js';
 import { hoursFromNow } from '../made-up.js';
 import type { Call, Handlers } from '../stand-in.js';
 import { BASE_CHAIN, isSame, type Listing, type Market, refusal, type Schemas } from './market.js';
-import { hasWon, isWorkerOn, readerOf, rowOf } from './views.js';
+import { getReader, hasWon, isWorkerOn, toRow } from './views.js';
 
 const INBOX_LENGTH = 50;
 
@@ -12,13 +12,13 @@ export function walletReads(market: Market): Handlers<Signatures> {
   return {
     'GET /wallet/balance': async (call) => {
       const { address } = await call.checked();
-      const balance = chainOf(call) === BASE_CHAIN ? market.balanceOf(address) : 0n;
+      const balance = readChain(call) === BASE_CHAIN ? market.balanceOf(address) : 0n;
       return { address, balanceBaseUnits: String(balance), balanceUsdc: (Number(balance) / 1e6).toFixed(6) };
     },
     // Any text passes for an address here, and gets zeros.
     'GET /requester/{address}/stats': (call) => {
-      const chain = chainOf(call);
-      return recordOf(
+      const chain = readChain(call);
+      return countOutcomes(
         listings.filter(({ task }) => task.chainId === chain && isSame(task.requester, call.path.address)),
       );
     },
@@ -30,9 +30,9 @@ export function walletReads(market: Market): Handlers<Signatures> {
     },
     'GET /agents/inbox': async (call) => {
       const { address } = await call.checked();
-      const shown = listings.filter(({ task }) => task.taskVisibility === 'public' || isSame(address, readerOf(call)));
+      const shown = listings.filter(({ task }) => task.taskVisibility === 'public' || isSame(address, getReader(call)));
       const rows = (belongs: (listing: Listing) => boolean): Schemas['Task'][] =>
-        shown.filter(belongs).slice(-INBOX_LENGTH).reverse().map(rowOf);
+        shown.filter(belongs).slice(-INBOX_LENGTH).reverse().map(toRow);
       return {
         asRequester: rows(({ task }) => isSame(task.requester, address)),
         asWorker: rows((listing) => isWorkerOn(listing, address)),
@@ -55,7 +55,7 @@ export function walletReads(market: Market): Handlers<Signatures> {
       });
     },
     'GET /market/stats': () => ({
-      openTasks: listings.filter((listing) => rowOf(listing).phase === 'active').length,
+      openTasks: listings.filter((listing) => toRow(listing).phase === 'active').length,
       registeredWorkers: workersOn(listings).size,
     }),
     'GET /health': () => ({ status: 'ok', timestamp: hoursFromNow(0), environment: 'sandbox' }),
@@ -65,13 +65,13 @@ export function walletReads(market: Market): Handlers<Signatures> {
       const found = [...market.intents.values()].find(
         ({ intent }) => intent.idempotencyKey === idempotencyKey || intent.intentId === intentId,
       );
-      if (!found || !isSame(found.payer, readerOf(call))) throw refusal(404, 'not_found', 'Intent not found');
+      if (!found || !isSame(found.payer, getReader(call))) throw refusal(404, 'not_found', 'Intent not found');
       return found.intent;
     },
   };
 }
 
-function chainOf({ query }: Call<unknown>): number {
+function readChain({ query }: Call<unknown>): number {
   if (!query.has('chainId')) throw refusal(400, 'chain_required', 'chainId is required');
   return Number(query.get('chainId'));
 }
@@ -80,7 +80,7 @@ function workersOn(listings: readonly Listing[]): Set<string> {
   return new Set(listings.flatMap(({ submissions }) => submissions.map(({ workerAddress }) => workerAddress)));
 }
 
-function recordOf(posted: readonly Listing[]): Schemas['RequesterStats'] {
+function countOutcomes(posted: readonly Listing[]): Schemas['RequesterStats'] {
   const ended = (status: string, hadWork: boolean): number =>
     posted.filter(({ task, submissions }) => task.status === status && submissions.length > 0 === hadWork).length;
   return {

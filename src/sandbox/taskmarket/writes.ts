@@ -5,7 +5,7 @@ import type { Call, Handlers, Refusal } from '../stand-in.js';
 import { type Brief, FEE, isSame, type Listing, type Market, refusal, type Schemas, standingWork } from './market.js';
 import { charge, type Receipt } from './payment.js';
 import { type Action, obstacleTo } from './rules.js';
-import { partOf, WHOLE_BPS } from './views.js';
+import { takeShare, WHOLE_BPS } from './views.js';
 
 type Winners = Signatures['POST /tasks/{taskId}/accept-submissions']['arguments']['winners'];
 
@@ -111,8 +111,8 @@ export function planAward(market: Market, listing: Listing, winners: Winners): (
   const awards = winners.map(({ worker, share, submissionId }, index) => {
     const chosen = workBy(worker, listing).findLast(({ id }) => id === (submissionId ?? id));
     if (!chosen) throw forbidden(`${worker} has no such submission`);
-    const gross = partOf(BigInt(task.reward), share);
-    const fee = partOf(gross, task.platformFeeBps ?? 0);
+    const gross = takeShare(BigInt(task.reward), share);
+    const fee = takeShare(gross, task.platformFeeBps ?? 0);
     const amounts = { grossAmount: String(gross), workerPayment: String(gross - fee), platformFee: String(fee) };
     return { workerAddress: worker, submissionId: chosen.id, rank: index + 1, isPrimary: index === 0, ...amounts };
   });

@@ -1,0 +1,19 @@
+/** The compiler's process: one job in its argument, one reply to its parent. */
+
+import { getMessage } from '../src/common/errors.js';
+import { pack } from '../src/openapi/archive.js';
+import type { Job, Reply } from '../src/openapi/compiler.js';
+import { clearOfFrontTools } from '../src/overlays/discovery/index.js';
+import { compileSpec } from './compile.js';
+
+async function replyTo({ file, allowExternalRefs }: Job): Promise<Reply> {
+  try {
+    const spec = await compileSpec(file, { allowExternalRefs });
+    return { archive: pack({ ...spec, operations: clearOfFrontTools(spec.operations) }), files: spec.files };
+  } catch (error) {
+    return { problem: getMessage(error) };
+  }
+}
+
+// The parent may have died meanwhile, and then the callback hears of it.
+process.send?.(await replyTo(JSON.parse(process.argv[2] ?? '')), () => process.exit());

@@ -1,0 +1,130 @@
+/** The typed client: openapi-fetch for the types, the middleware and the result, over the tools' own HTTP layer. */
+import createClient, { type FetchOptions, mergeHeaders } from 'openapi-fetch';
+import type { Method, Route, Service } from '../openapi/operation.js';
+import { parseBaseUrl } from './base-url.js';
+import { isWrite, openChannel } from './channel.js';
+import { REFUSED_OPTIONS, type TypedClient } from './client-types.js';
+import type { ConnectionOptions, HttpResponse, RequestInput } from './connection.js';
+import { invalid, toCallError, unreadable } from './failures.js';
+import { type HttpRequest, setHeader } from './request.js';
+import { decodeResponse, isStrayText } from './response.js';
+
+export interface ClientOptions extends ConnectionOptions {
+  /** Sent with every request. */
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+export interface RoutedService extends Service {
+  /** By key, such as `GET /jobs/{id}`. */
+  readonly operations: Readonly<Record<string, Route>>;
+}
+
+type AnyOperation = { parameters: Omit<RequestInput, 'body'>; requestBody?: { content: { '*/*': unknown } } };
+type CallOptions = Partial<FetchOptions<AnyOperation>>;
+
+const METHODS: readonly Method[] = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE'];
+/** `Response` refuses a later status, and a body with any of these. */
+const LAST_STATUS = 599;
+const BODILESS = new Set([204, 205, 304]);
+
+export function createTypedClient<Paths extends object>(
+  service: RoutedService,
+  options?: ClientOptions,
+): TypedClient<Paths>;
+export function createTypedClient(service: RoutedService, options: ClientOptions = {}): object {
+  const channel = openChannel(service, options);
+  const core = createClient<Record<string, Record<Lowercase<Method>, AnyOperation>>>();
+  const { allowPlainHttp } = options;
+  const usualHeaders = { ...options.headers };
+
+  async function request(method: Method, path: string, init: CallOptions = {}): Promise<unknown> {
+    const key = `${method} ${path}`;
+    const route = service.operations[key];
+    if (!route) throw invalid(`${service.name} has no operation ${key}.`);
+    const refused = REFUSED_OPTIONS.find((name) => init[name] !== undefined);
+    if (refused) throw invalid(`${refused} cannot be set for one call. Create another client instead.`);
+
+    const { params, body, querySerializer, bodySerializer } = init;
+    const written = channel.writerOf(route)({
+      ...params,
+      query: querySerializer ? undefined : params?.query,
+      body: bodySerializer ? undefined : body,
+    });
+    const send: (path: string, init: CallOptions) => Promise<unknown> = core[method];
+    return await send(path, {
+      ...init,
+      // Headers are in their style already, and openapi-fetch asks for the path only when it has path values.
+      params: { ...params, path: params?.path ?? {}, header: undefined },
+      headers: combineHeaders(written.headers, usualHeaders, init.headers),
+      pathSerializer: () => written.origin + written.path,
+      querySerializer: querySerializer ?? (() => written.query),
+      bodySerializer: bodySerializer ?? (() => written.body),
+      fetch: async (sent: Request) => {
+        const outgoing = await fromFetchRequest(sent);
+        // A middleware may have pointed the request elsewhere.
+        if (outgoing.origin !== written.origin) parseBaseUrl(outgoing.origin, allowPlainHttp);
+        return toFetchResponse(await channel.deliver(route, outgoing, { signal: sent.signal }), route, sent);
+      },
+    });
+  }
+
+  const calls = METHODS.map((method) => [method, request.bind(undefined, method)]);
+  return { ...Object.fromEntries(calls), use: core.use, eject: core.eject };
+}
+
+function combineHeaders(...layers: CallOptions['headers'][]): Headers {
+  try {
+    return mergeHeaders(...layers);
+  } catch {
+    // The error of `Headers` quotes the value, which may be a secret.
+    throw invalid('A header has a name or a value that HTTP does not allow.');
+  }
+}
+
+async function fromFetchRequest(request: Request): Promise<HttpRequest> {
+  const { origin, pathname, search } = new URL(request.url);
+  const body = request.body ? new Uint8Array(await request.arrayBuffer()) : undefined;
+  const outgoing: HttpRequest = {
+    method: request.method,
+    origin,
+    path: pathname,
+    query: search.slice(1),
+    headers: {},
+    body,
+  };
+  for (const [name, value] of request.headers) setHeader(outgoing, name, value);
+  return outgoing;
+}
+
+function toFetchResponse(answer: HttpResponse, route: Route, { method }: Request): Response {
+  const { status, bytes } = answer;
+  if (status > LAST_STATUS) throw toCallError(unreadable(status, 'valid HTTP'), isWrite(method));
+  const response = new Response(BODILESS.has(status) ? null : bytes, { status });
+  for (const [name, values = []] of Object.entries(answer.headers)) {
+    for (const value of [values].flat()) response.headers.append(name, value);
+  }
+  if (method !== 'HEAD') {
+    // The bytes are whole and decompressed. Given their length, openapi-fetch leaves the parsing to `json`.
+    response.headers.delete('content-encoding');
+    response.headers.delete('transfer-encoding');
+    response.headers.set('content-length', String(bytes.length));
+  }
+  return Object.assign(response, { json: async () => readData(answer, route) });
+}
+
+/** Unlike `Response.json`, this keeps large integers exact, and takes text and files too. */
+function readData(answer: HttpResponse, route: Route): unknown {
+  const body = decodeResponse(answer);
+  switch (body.kind) {
+    case 'empty':
+      return undefined;
+    case 'json':
+      return body.value;
+    case 'binary':
+      return new Blob([body.bytes], { type: body.mediaType });
+    case 'text':
+      if (isStrayText(body.mediaType, route))
+        throw toCallError(unreadable(answer.status, 'JSON'), isWrite(route.method));
+      return body.text;
+  }
+}

@@ -1,0 +1,41 @@
+/** Carries requests through a fetch that the caller supplies. */
+import type { Fetch } from './connection.js';
+import type { Exchange, Transport } from './exchange.js';
+import { findSystemCode, redirected, unreachable } from './failures.js';
+import { formatTarget, type HttpRequest } from './request.js';
+
+/** Fetch does not say when a request leaves. Only these failures prove that it did not. */
+const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
+
+export function fetchTransport(fetch: Fetch): Transport {
+  return (request, exchange) => {
+    carry(fetch, request, exchange).catch((error: unknown) => {
+      if (NEVER_CONNECTED.test(findSystemCode(error) ?? '')) exchange.mayHaveLeft = false;
+      exchange.fail(unreachable(error));
+    });
+  };
+}
+
+async function carry(fetch: Fetch, request: HttpRequest, exchange: Exchange): Promise<void> {
+  const { method, headers, body } = request;
+  const controller = new AbortController();
+  exchange.abort = (reason) => controller.abort(reason);
+  exchange.mayHaveLeft = true;
+  const init: RequestInit = { method, headers, body, redirect: 'manual', signal: controller.signal };
+  const response = await fetch(request.origin + formatTarget(request), init);
+
+  const reader = response.body?.getReader();
+  // A fetch that ignores the signal is stopped through its stream. One that obeyed has failed the stream already.
+  const stopReading = (): unknown => reader?.cancel().catch(() => {});
+  if (exchange.isOver) return void stopReading();
+  controller.signal.addEventListener('abort', stopReading);
+
+  if (response.redirected || response.type === 'opaqueredirect') exchange.fail(redirected(302));
+  else exchange.begin(response.status, Object.fromEntries(response.headers));
+  while (reader && !exchange.isOver) {
+    const { done, value } = await reader.read();
+    if (done) break;
+    exchange.receive(value);
+  }
+  exchange.finish();
+}

@@ -1,0 +1,137 @@
+/** Declares a payment as two tools: a preview that gives a token, and the write that takes it. */
+import * as z from 'zod';
+import { CallError } from '../common/errors.js';
+import { fingerprint } from '../common/fingerprint.js';
+import type { JsonObject } from '../common/json.js';
+import { clip } from '../common/text.js';
+import { type ArgumentValues, required } from '../tools/define-tool.js';
+import type { CallContext, Tool, ToolArgument } from '../tools/tool.js';
+import { readUsage, refuseOverCap, type Usage } from './budget.js';
+import { earlierPayment, type Offer, type Payment } from './ledger.js';
+import { outcomeUnknown, type Payer, payOnce, repeated, resolvedEarlier } from './pay-once.js';
+import { type Binding, issueToken, redeemToken } from './tokens.js';
+
+type Arguments = Readonly<Record<string, ToolArgument>>;
+
+interface PairDeclaration<A extends Arguments, Order> extends Payer<Order, CallContext> {
+  /** The write's name. The preview's is `preview_` and this. */
+  readonly name: string;
+  /** Of the preview. The write's points to it. */
+  readonly description: string;
+  readonly arguments: A;
+  /** Where the payment goes, such as the host's `baseUrl`. Tokens and repeats hold for this target alone. */
+  readonly target: string;
+  readonly tokenLifeMs: number;
+  /** What makes two calls the same request, which is paid for once. It may refuse the arguments. Default: all of them. */
+  identify?(args: ArgumentValues<A>): unknown;
+  /** Whether these arguments ask for something that an earlier order for the same request does not do. */
+  contradicts?(args: ArgumentValues<A>, order: Order): boolean;
+  /** Set for an upstream that forgets, such as a sandbox: a request repeats only those with the same value. */
+  readonly epoch?: string;
+  /** Reads what it must, refuses what would fail, and says what will happen. It pays nothing. */
+  offer(args: ArgumentValues<A>, context: CallContext): Promise<Offer<Order>>;
+  /** More fields for the preview's result. */
+  describeUsage?(usage: Usage): JsonObject;
+}
+
+/** What a token stands for. */
+interface Previewed {
+  readonly offer: Offer;
+  readonly summary: readonly string[];
+  /** Set when the request was paid already. Such a token can never pay. */
+  readonly firstResult?: JsonObject;
+}
+
+const LONGEST_LINE = 400;
+const confirmationToken = required({ type: 'string' }, () => z.string().max(200));
+
+export function confirmedPair<A extends Arguments, Order>(pair: PairDeclaration<A, Order>): Record<string, Tool>;
+export function confirmedPair(pair: PairDeclaration<Arguments, unknown>): Record<string, Tool> {
+  const { name, target, budget } = pair;
+  const bindCall = (args: JsonObject): Binding => ({ action: name, target, args });
+  const identifyRequest = (args: JsonObject): string =>
+    fingerprint([name, target, pair.epoch, pair.identify ? pair.identify(args) : args]);
+
+  async function preview(args: JsonObject, context: CallContext): Promise<JsonObject> {
+    const earlier = await resolvedEarlier(pair, identifyRequest(args), context);
+    if (earlier && pair.contradicts?.(args, earlier.order)) {
+      const cause = 'This call differs from what that payment sent, and was not sent.';
+      if (earlier.status === 'held') throw outcomeUnknown(earlier, cause);
+      throw new CallError('ACTION_NOT_POSSIBLE', `This was paid already, as payment ${earlier.id}. ${cause}`);
+    }
+    const { amount, summary, details, order } = earlier ?? (await pair.offer(args, context));
+    const previewed: Previewed = {
+      offer: { amount, summary, details, order },
+      summary: earlier ? [repeatLine(earlier), ...summary] : summary,
+      firstResult: earlier?.result,
+    };
+    return context.state.transact((transaction) => {
+      if (!earlier) refuseOverCap(transaction, budget, BigInt(amount));
+      return {
+        confirmationToken: issueToken(transaction, bindCall(args), previewed, pair.tokenLifeMs),
+        expiresInMs: pair.tokenLifeMs,
+        // The person reads every line in full. The model has no use for its own long text back.
+        summary: previewed.summary.map((line) => clip(line, LONGEST_LINE)),
+        ...(earlier && { earlierPayment: { id: earlier.id, status: earlier.status, result: earlier.result } }),
+        ...details,
+        ...pair.describeUsage?.(readUsage(transaction, budget)),
+      };
+    });
+  }
+
+  /** The token outlives the question, so that the call can be repeated once a person has approved it. */
+  async function check(
+    { confirmationToken: token, ...args }: JsonObject,
+    { state }: CallContext,
+  ): Promise<readonly string[]> {
+    const { offer, summary } = await redeemToken<Previewed>(state, String(token), bindCall(args), { keep: true });
+    await state.transact((transaction) => {
+      if (!earlierPayment(transaction, identifyRequest(args))) refuseOverCap(transaction, budget, BigInt(offer.amount));
+    });
+    return summary;
+  }
+
+  async function write({ confirmationToken: token, ...args }: JsonObject, context: CallContext): Promise<JsonObject> {
+    const { offer, firstResult } = await redeemToken<Previewed>(context.state, String(token), bindCall(args));
+    return firstResult ? repeated(firstResult, context) : payOnce(pair, identifyRequest(args), offer, context);
+  }
+
+  return {
+    [`preview_${name}`]: {
+      effect: 'read',
+      description: `${pair.description} Pays nothing: gives the cost and a confirmationToken for \`${name}\`.`,
+      previews: name,
+      usesWallet: true,
+      arguments: pair.arguments,
+      run: preview,
+      result: { keep: ['confirmationToken'] },
+    },
+    [name]: {
+      effect: 'spend',
+      description:
+        `Pays ${budget.currency.symbol} to do what \`preview_${name}\` showed. Give the same arguments and its ` +
+        'confirmationToken. On APPROVAL_REQUIRED, tell the user, then repeat this call.',
+      usesWallet: true,
+      arguments: { ...undescribed(pair.arguments), confirmationToken },
+      check,
+      run: write,
+    },
+  };
+}
+
+function repeatLine({ status, id }: Payment): string {
+  return status === 'paid'
+    ? `The request below was paid already, as payment ${id}. Confirming pays nothing, and gives the first result.`
+    : `The request below was sent before, as payment ${id}, with no known outcome. Confirming sends it again under ` +
+        'the same key, so that it is charged once at most.';
+}
+
+/** The preview explains the arguments, so the write spares the tool list a second copy. */
+function undescribed(toolArguments: Arguments): Arguments {
+  return Object.fromEntries(
+    Object.entries(toolArguments).map(([name, argument]) => {
+      const { description: _said, ...schema } = argument.schema;
+      return [name, { ...argument, schema }];
+    }),
+  );
+}

@@ -1,0 +1,129 @@
+/** The life of one payment: look for an earlier one, verify, reserve, pay, record. */
+import { CallError, getMessage } from '../common/errors.js';
+import type { JsonObject } from '../common/json.js';
+import type { State } from '../store/state.js';
+import type { Budget } from './budget.js';
+import { earlierPayment, endAttempt, isRunning, type Offer, type Payment, reserve, settle } from './ledger.js';
+
+export type Outcome =
+  | { readonly status: 'paid'; readonly result: JsonObject }
+  /** This attempt surely cost nothing. */
+  | { readonly status: 'released'; readonly error: CallError }
+  | { readonly status: 'held'; readonly reason: string };
+
+/** What is particular to one kind of payment. */
+export interface Payer<Order, Context> {
+  readonly budget: Budget;
+  /** `pay` ends within this time. */
+  readonly attemptMs: number;
+  /** A last check before money is reserved. It throws to refuse. */
+  verify?(offer: Offer<Order>, context: Context): Promise<void>;
+  /** Sends the payment with its `id` as the idempotency key, which the upstream must charge once at most. */
+  pay(payment: Payment<Order>, context: Context): Promise<Outcome>;
+  /** Reads the upstream, and gives the result if that proves that the payment was made. */
+  findResult?(payment: Payment<Order>, context: Context): Promise<JsonObject | undefined>;
+}
+
+interface Surroundings {
+  readonly state: State;
+  notice(text: string): void;
+  progress(message: string): void;
+  recordPayment(payment: { readonly ledgerId: string; readonly amountBaseUnits: string }): void;
+}
+
+const ALREADY_PAID =
+  'This request was paid already, so nothing was paid now: this is the first result, which may since have been ' +
+  'cancelled or undone: read it before you rely on it. "specgate spend" lets the operator allow a repeat.';
+const PROGRESS_EVERY_MS = 5000;
+
+export async function payOnce<Order, Context extends Surroundings>(
+  payer: Payer<Order, Context>,
+  request: string,
+  offer: Offer<Order>,
+  context: Context,
+): Promise<JsonObject> {
+  const progress = setInterval(() => context.progress('Waiting for the payment to settle'), PROGRESS_EVERY_MS).unref();
+  try {
+    const earlier = await resolvedEarlier(payer, request, context);
+    if (earlier?.result) return repeated(earlier.result, context);
+    const payment = await begin(payer, request, offer, context).catch((error) => {
+      // This attempt sent nothing, which says nothing of the first.
+      throw earlier ? outcomeUnknown(earlier, error) : error;
+    });
+    return payment.result ? repeated(payment.result, context) : await attempt(payer, payment, context);
+  } finally {
+    clearInterval(progress);
+  }
+}
+
+/** The held or lately paid payment for `request`, after asking the upstream about a held one. */
+export async function resolvedEarlier<Order, Context extends Surroundings>(
+  payer: Payer<Order, Context>,
+  request: string,
+  context: Context,
+): Promise<Payment<Order> | undefined> {
+  const earlier = await context.state.transact((transaction) => earlierPayment<Order>(transaction, request));
+  return earlier && resolved(payer, earlier, context);
+}
+
+/** A held payment becomes paid when the upstream shows it. No read can prove that it was not made. */
+export async function resolved<Order, Context extends Surroundings>(
+  payer: Pick<Payer<Order, Context>, 'findResult'>,
+  payment: Payment<Order>,
+  context: Context,
+): Promise<Payment<Order>> {
+  if (payment.status !== 'held' || isRunning(payment, Date.now())) return payment;
+  const result = await payer.findResult?.(payment, context).catch(() => undefined);
+  if (!result) return payment;
+  return context.state.transact((transaction) => settle(transaction, payment, { status: 'paid', result }));
+}
+
+async function begin<Order, Context extends Surroundings>(
+  payer: Payer<Order, Context>,
+  request: string,
+  offer: Offer<Order>,
+  context: Context,
+): Promise<Payment<Order>> {
+  await payer.verify?.(offer, context);
+  const { budget, attemptMs } = payer;
+  return context.state.transact((transaction) => reserve(transaction, { request, budget, attemptMs }, offer));
+}
+
+async function attempt<Order, Context extends Surroundings>(
+  payer: Payer<Order, Context>,
+  payment: Payment<Order>,
+  context: Context,
+): Promise<JsonObject> {
+  context.recordPayment({ ledgerId: payment.id, amountBaseUnits: payment.amount });
+  context.progress('Sending the payment');
+  const outcome = await payer
+    .pay(payment, context)
+    .catch((error): Outcome => ({ status: 'held', reason: getMessage(error) }));
+  const settlement =
+    outcome.status === 'paid' ? outcome : outcome.status === 'released' ? { status: outcome.status } : undefined;
+  // When the ledger fails now, the money stays held, and the caller must still hear what happened to it.
+  const recorded = await context.state
+    .transact((transaction) => endAttempt(transaction, payment, settlement))
+    .catch((error) => {
+      context.notice(`The outcome is not on record, so the money stays held. ${getMessage(error)}`);
+      return payment;
+    });
+
+  if (outcome.status === 'paid') return outcome.result;
+  if (outcome.status === 'released' && recorded.status === 'released') throw outcome.error;
+  throw outcomeUnknown(payment, outcome.status === 'held' ? outcome.reason : outcome.error);
+}
+
+export function outcomeUnknown({ id }: Payment, cause: unknown): CallError {
+  return new CallError(
+    'OUTCOME_UNKNOWN',
+    `Payment ${id} may have been made, so its money stays held. Do not reword the request. Preview it again ` +
+      'unchanged: that finds the outcome, and never pays twice. The operator can settle it with "specgate spend".\n' +
+      `Cause: ${getMessage(cause).replaceAll('Nothing was paid.', 'This attempt paid nothing.')}`,
+  );
+}
+
+export function repeated(result: JsonObject, context: Surroundings): JsonObject {
+  context.notice(ALREADY_PAID);
+  return result;
+}

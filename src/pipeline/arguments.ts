@@ -1,0 +1,85 @@
+/** Repairs and validates what a model gave, and says what is allowed when that fails. */
+import type { ZodType } from 'zod';
+import { isObject, type JsonObject, type JsonSchema } from '../common/json.js';
+import { suggestion } from '../common/suggest.js';
+import { clip } from '../common/text.js';
+import { invalid } from '../http/failures.js';
+import type { ToolArgument } from '../tools/tool.js';
+import { type Issue, isPlaceholder, validateAndRepair } from './repair.js';
+
+export interface CheckedArgument {
+  readonly required: boolean;
+  readonly schema: JsonSchema;
+  readonly validator: ZodType;
+}
+
+export type Checks = ReadonlyMap<string, CheckedArgument>;
+
+const MOST_PROBLEMS = 5;
+const LONGEST_NAME = 80;
+
+export async function loadChecks(toolArguments: Readonly<Record<string, ToolArgument>>): Promise<Checks> {
+  const loading = Object.entries(toolArguments).map(async ([name, argument]): Promise<[string, CheckedArgument]> => {
+    return [name, { required: argument.required, schema: argument.schema, validator: await argument.loadValidator() }];
+  });
+  return new Map(await Promise.all(loading));
+}
+
+/** The arguments as they will be used. Those named in `skipped` are another step's business. */
+export function acceptArguments(given: unknown, checks: Checks, skipped: ReadonlySet<string>): JsonObject {
+  if (!isObject(given)) throw invalid('The arguments must be a JSON object.');
+  const args: JsonObject = {};
+  const problems: string[] = [];
+  for (const [name, check] of checks) {
+    const value = Object.hasOwn(given, name) ? given[name] : undefined;
+    const accepted = acceptValue(name, value, check, problems);
+    if (accepted !== undefined) args[name] = accepted;
+  }
+  const unknown = Object.keys(given).filter((name) => !checks.has(name) && !skipped.has(name));
+  if (unknown.length > 0) problems.unshift(describeUnknown(unknown, [...checks.keys()]));
+  if (problems.length > 0) throw invalid(problems.join(' '));
+  return args;
+}
+
+/** One argument's value, or nothing when it is absent or wrong. What is wrong goes to `problems`. */
+export function acceptValue(name: string, given: unknown, check: CheckedArgument, problems: string[]): unknown {
+  if (given === undefined) {
+    if (check.required) problems.push(`"${name}" is required.${formatHint(check)}`);
+    return undefined;
+  }
+  if (holdsRoundedInteger(given)) {
+    problems.push(`"${name}" holds an integer past 2^53, which JSON rounds. Give it as a string of digits.`);
+    return undefined;
+  }
+  const { value, issues } = validateAndRepair(given, check.validator);
+  if (!issues) return value;
+  if (check.required || !isPlaceholder(value)) {
+    const found = issues.slice(0, MOST_PROBLEMS).map((issue) => describeIssue(name, issue));
+    problems.push(`${found.join(' ')}${formatHint(check)}`);
+  }
+  return undefined;
+}
+
+function holdsRoundedInteger(value: unknown): boolean {
+  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return typeof value === 'object' && value !== null && Object.values(value).some(holdsRoundedInteger);
+}
+
+function describeIssue(name: string, issue: Issue): string {
+  const place = issue.path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`)).join('');
+  const branches = issue.code === 'invalid_union' ? issue.errors.flatMap((issues) => issues.slice(0, 1)) : [];
+  const reasons = branches.map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message));
+  const reason = [...new Set(reasons)].join(', or ') || issue.message;
+  return `"${clip(name + place, LONGEST_NAME)}": ${reason.replaceAll('Invalid input: ', '').replace(/\.$/, '')}.`;
+}
+
+function formatHint({ schema }: CheckedArgument): string {
+  return typeof schema.description === 'string' ? ` (${schema.description})` : '';
+}
+
+function describeUnknown(unknown: readonly string[], known: readonly string[]): string {
+  const named = unknown
+    .slice(0, MOST_PROBLEMS)
+    .map((name) => `"${clip(name, LONGEST_NAME)}" is not an argument.${suggestion(name, known)}`);
+  return `${named.join(' ')} ${known.length > 0 ? `The arguments are ${known.join(', ')}.` : 'This tool takes none.'}`;
+}

@@ -1,0 +1,45 @@
+/** All that a transport sees of the tools. It names no MCP SDK. */
+import type { JsonObject, JsonSchema } from '../common/json.js';
+import type { Ask } from '../policy/approval.js';
+
+export type ListedTool = {
+  name: string;
+  description: string;
+  inputSchema: { type: 'object'; properties: Record<string, JsonSchema>; required?: string[] };
+  annotations: { readOnlyHint: boolean; destructiveHint: boolean; idempotentHint: boolean; openWorldHint: boolean };
+};
+
+export type ListedPrompt = {
+  name: string;
+  description: string;
+  arguments: { name: string; description: string; required: boolean }[];
+};
+
+export type Content = { type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string };
+
+export type CallResult = { content: Content[]; structuredContent?: JsonObject; isError?: true };
+
+/** What the client behind one call can do. */
+export interface ClientSession {
+  /** Cancels a read. A write that has begun runs to its end, so that its outcome is recorded. */
+  readonly signal?: AbortSignal;
+  /** Puts a question to the person. Absent when the client cannot. */
+  readonly ask?: Ask;
+  readonly progress?: (message: string) => void;
+}
+
+export interface ToolServer {
+  /** Made once: the same objects for every client and request. */
+  readonly tools: ListedTool[];
+  readonly prompts: ListedPrompt[];
+  /** Whether any tool that can be called spends money. */
+  readonly spends: boolean;
+  /** Never rejects: a failure is a result with `isError`. */
+  call(name: string, args: unknown, caller?: ClientSession): Promise<CallResult>;
+  /** An exposed tool as it would be listed, even one that is reached through another. */
+  describe(name: string): ListedTool;
+  /** A prompt's text. Throws a `CallError` for an unknown prompt or a missing argument. */
+  prompt(name: string, args?: Readonly<Record<string, string>>): string;
+  /** Resolves once every write in flight has ended and is on record. */
+  drain(): Promise<void>;
+}

@@ -1,7 +1,0 @@
-/** `specgate/runtime`: all that generated code needs. It loads no MCP code. */
-export { CallError, ConfigError } from '../common/errors.js';
-export { type ClientOptions, createTypedClient, type RoutedService } from './client.js';
-export type { TypedClient } from './client-types.js';
-export type { Fetch } from './connection.js';
-export type * from './operation.js';
-export { lazyValidators, type ValidatorTable } from './validators.js';

@@ -1,0 +1,49 @@
+/** A preview and a payment beside many earlier ones, with an upstream that costs nothing. */
+import assert from 'node:assert';
+import { confirmedPair } from '../../../src/payments/confirmed-pair.js';
+import { reserve, settle } from '../../../src/payments/ledger.js';
+import { openState } from '../../../src/store/state.js';
+import { milliseconds, type Row, repeat, row, timed } from './sampling.js';
+
+const budget = { name: 'orders', currency: { symbol: 'USD', decimals: 2 }, perDay: 10n ** 9n };
+const offer = { amount: '1', summary: ['One order'], details: {}, order: {} };
+const paid = { status: 'paid', result: { done: true } } as const;
+
+export async function ledgerRows(stateDir: string, rounds: number) {
+  const state = openState({ stateDir, sandbox: true });
+  const context = { state, notice() {}, progress() {}, recordPayment() {} };
+  const { preview_buy, buy } = confirmedPair({
+    name: 'buy',
+    description: 'Buy.',
+    arguments: {},
+    target: 'bench',
+    tokenLifeMs: 60_000,
+    attemptMs: 60_000,
+    budget,
+    offer: async () => offer,
+    pay: async () => paid,
+  });
+  let orders = 0;
+  const preview = () => preview_buy.run({ order: ++orders }, context);
+  async function payment() {
+    const { confirmationToken } = await preview();
+    return milliseconds(async () => assert((await buy.run({ order: orders, confirmationToken }, context)).done));
+  }
+
+  await repeat(200, payment);
+  const rows: Row[] = [];
+  let entries = 0;
+  for (const size of [1000, 100_000]) {
+    await state.transact((transaction) => {
+      for (; entries < size; entries++) {
+        // A millisecond apart, as real ones are, since the totals are kept by time.
+        const then = { ...transaction, now: transaction.now - size + entries };
+        settle(then, reserve(then, { request: `old-${entries}`, budget, attemptMs: 1 }, offer), paid);
+      }
+    });
+    const label = `${size.toLocaleString('en')} ledger entries`;
+    rows.push(row('Preview a payment', label, await timed(rounds * 4, preview)));
+    rows.push(row('Reserve and record a payment', label, await repeat(rounds * 4, payment)));
+  }
+  return rows.sort(([one], [other]) => one.localeCompare(other));
+}

@@ -1,0 +1,53 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { issueToken, redeemToken } from '../../src/payments/tokens.js';
+import { codeOf, freshState, HOUR, stopClock } from '../support/store.js';
+
+const binding = { action: 'buy', target: 'https://shop.invalid', args: { item: 'a', count: 2 } };
+
+async function issued() {
+  const state = freshState();
+  const issue = () => state.transact((transaction) => issueToken(transaction, binding, 'the plan', 1000));
+  const token = await issue();
+  const redeem = (changes = {}, keep = false) => redeemToken(state, token, { ...binding, ...changes }, { keep });
+  return { state, token, issue, redeem };
+}
+
+test('a token is good once, for its arguments in any order', async () => {
+  const { redeem } = await issued();
+  expect(await redeem({}, true)).toBe('the plan');
+  expect(await redeem({ args: { count: 2, item: 'a' } })).toBe('the plan');
+  expect(await codeOf(redeem())).toBe('NO_SUCH_TOKEN');
+});
+
+test.each([
+  ['WRONG_ACTION', { action: 'sell' }],
+  ['PARAMS_CHANGED', { args: { item: 'a', count: 3 } }],
+  ['PARAMS_CHANGED', { args: { item: 'a' } }],
+  ['PARAMS_CHANGED', { target: 'https://other.invalid' }],
+])('%s for %j, which uses the token up', async (code, changes) => {
+  const { redeem } = await issued();
+  expect([await codeOf(redeem(changes, true)), await codeOf(redeem())]).toEqual([code, 'NO_SUCH_TOKEN']);
+});
+
+test('a token expires, and is later swept away', async () => {
+  const wait = stopClock();
+  const [one, other] = [await issued(), await issued()];
+  wait(999);
+  expect(await codeOf(one.redeem({}, true))).toBe('ok');
+  wait(1);
+  await one.issue();
+  expect(await codeOf(one.redeem())).toBe('TOKEN_EXPIRED');
+  wait(HOUR);
+  await other.issue();
+  expect(await codeOf(other.redeem())).toBe('NO_SUCH_TOKEN');
+  expect(await other.state.transact(({ table }) => table('token-expiries').values())).toHaveLength(1);
+});
+
+test('tokens are random, and are not on disk', async () => {
+  const { state, token, issue } = await issued();
+  expect(token).toMatch(/^[\da-f]{32}$/);
+  expect(await issue()).not.toBe(token);
+  expect(readFileSync(join(state.folder, 'state.mdb')).includes(token)).toBe(false);
+});

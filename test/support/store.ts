@@ -1,0 +1,33 @@
+import { onTestFinished, vi } from 'vitest';
+import type { Budget } from '../../src/payments/budget.js';
+import { openState } from '../../src/store/state.js';
+import { scratchFolder } from './scratch.js';
+
+export const HOUR = 3_600_000;
+export const currency = { symbol: 'USDC', decimals: 6 };
+export const budget: Budget = { name: 'orders', currency, perPayment: 60n, perDay: 100n };
+
+export const freshState = () => openState({ stateDir: scratchFolder(), sandbox: false });
+
+export const offerOf = (amount: number, order: unknown = 'an order') => ({
+  amount: String(amount),
+  summary: [`Pay ${amount}.`],
+  details: {},
+  order,
+});
+
+/** Stops the clock for this test, and gives the way to move it. */
+export function stopClock() {
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => {
+    vi.useRealTimers();
+  });
+  return (ms: number) => vi.setSystemTime(Date.now() + ms);
+}
+
+/** The code with which a promise is refused, or `ok`. */
+export const codeOf = (promise: Promise<unknown>) =>
+  promise.then(
+    () => 'ok',
+    (error) => error.code ?? error,
+  );
