@@ -5,10 +5,10 @@ import { buildSync } from 'esbuild';
 import { lazy } from '../../../src/common/lazy.js';
 import { latestPayments } from '../../../src/payments/ledger.js';
 import { openState } from '../../../src/store/state.js';
+import { scriptedCli } from '../../overlays/taskmarket/fixtures.js';
 import { call, connectStdio } from '../../support/executable.js';
 import { type Faults, REAL_CLI, startPayingApi, WALLET } from '../../support/paying-api.js';
 import { scratchFolder } from '../../support/scratch.js';
-import { scriptedCli } from './fixtures.js';
 
 type Client = Parameters<typeof call>[0];
 

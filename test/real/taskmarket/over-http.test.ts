@@ -1,6 +1,17 @@
 import { expect, it, vi } from 'vitest';
-import { newTask, previewed, startMarket } from '../overlays/taskmarket/paying.js';
-import { AUTHORIZED, deferred, overHttp, rpc, send, spawnHttp, TOKEN, toolCall, until, YES } from './support.js';
+import {
+  AUTHORIZED,
+  deferred,
+  overHttp,
+  rpc,
+  send,
+  spawnHttp,
+  TOKEN,
+  toolCall,
+  until,
+  YES,
+} from '../../mcp/support.js';
+import { newTask, previewed, startMarket } from './paying.js';
 
 it("redeems one process's preview at another, with a 2026-07-28 client's yes and with progress", async () => {
   const { env, payments } = await startMarket();

@@ -1,12 +1,12 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { expect, it } from 'vitest';
-import { makeHash } from '../../src/sandbox/made-up.js';
-import { createCli } from '../../src/sandbox/taskmarket/cli.js';
-import { createTaskmarket } from '../../src/sandbox/taskmarket/index.js';
-import { seedMarket } from '../../src/sandbox/taskmarket/seed.js';
-import type { ProgramOutput } from '../../src/tools/overlay.js';
-import { REAL_CLI, startPayingApi, WALLET } from '../support/paying-api.js';
+import { makeHash } from '../../../src/sandbox/made-up.js';
+import { createCli } from '../../../src/sandbox/taskmarket/cli.js';
+import { createTaskmarket } from '../../../src/sandbox/taskmarket/index.js';
+import { seedMarket } from '../../../src/sandbox/taskmarket/seed.js';
+import type { ProgramOutput } from '../../../src/tools/overlay.js';
+import { REAL_CLI, startPayingApi, WALLET } from '../../support/paying-api.js';
 
 function runReal(argv: string[], env: Record<string, string>) {
   return new Promise<ProgramOutput>((resolve) => {
