@@ -1,4 +1,5 @@
 import { ConfigError } from '../common/errors.js';
+import { isLoopback } from '../common/loopback.js';
 
 export interface Server {
   readonly origin: string;
@@ -6,8 +7,10 @@ export interface Server {
   readonly path: string;
 }
 
-/** Loopback, or a single label such as a container's name: neither is reached across the internet. */
-const NEARBY_HOST = /^(127(\.\d+){3}|\[::1\]|.+\.localhost|[^.:]+)$/;
+/** Loopback, a name under `.localhost`, or a single label such as a container's: none is reached across the internet. */
+function isNearby(hostname: string): boolean {
+  return isLoopback(hostname) || /^(.+\.localhost|[^.:]+)$/.test(hostname);
+}
 
 /** The URL is never quoted in an error, since a wrong one may hold a password. */
 export function parseBaseUrl(text: string, allowPlainHttp = false): Server {
@@ -20,7 +23,7 @@ export function parseBaseUrl(text: string, allowPlainHttp = false): Server {
   }
   if (url.search || url.hash) throw new ConfigError('The base URL has a query or a fragment. Remove it.');
   if (/[{}]/.test(text)) throw new ConfigError('The base URL holds a {variable}. Give one with its value filled in.');
-  if (url.protocol === 'http:' && !allowPlainHttp && !NEARBY_HOST.test(url.hostname)) {
+  if (url.protocol === 'http:' && !allowPlainHttp && !isNearby(url.hostname)) {
     throw new ConfigError(
       'The base URL is plain http to another machine. Use https, or allow it with --allow-plain-http (allowPlainHttp).',
     );

@@ -2,17 +2,17 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { ConfigError } from '../../common/errors.js';
+import { isLoopback } from '../../common/loopback.js';
 import type { ToolServer } from '../../tools/tool-server.js';
 import type { HttpOptions } from './options.js';
 import { Refusal } from './replies.js';
 
-const LOOPBACK = /^(localhost|\[?::1\]?|(::ffff:)?127(\.\d{1,3}){3})$/i;
 const SET_A_TOKEN = 'Set SPECGATE_TOKEN to a long random secret';
 
 /** Refuses a set-up that would hand the tools to strangers. `address` is where we listen, if that is ours to say. */
 export function checkExposure(toolServer: ToolServer, options: HttpOptions, address?: string): void {
   if (options.token !== undefined) return;
-  if (address !== undefined && !LOOPBACK.test(address) && !isOpenOnPurpose(options)) {
+  if (address !== undefined && !isLoopback(address) && !isOpenOnPurpose(options)) {
     const cures = 'listen on 127.0.0.1, or use --public (a read-only demo) or --behind-gateway (Cerase alone)';
     throw new ConfigError(`Anyone who can reach ${address} could call the tools. ${SET_A_TOKEN}, ${cures}.`);
   }
@@ -48,7 +48,7 @@ export class Access {
     const { origin } = request.headers;
     const { localAddress } = request.socket;
     // A handler that is mounted in another server has no say in where that one listens.
-    if (this.#isLocalOnly && localAddress !== undefined && !LOOPBACK.test(localAddress)) {
+    if (this.#isLocalOnly && localAddress !== undefined && !isLoopback(localAddress)) {
       throw new Refusal(403, 'With no token, only this machine may call. The operator can set SPECGATE_TOKEN.');
     }
     const isOurName = this.#isOurName(host, localAddress);
@@ -75,7 +75,7 @@ export class Access {
   /** The address that the request came to is no name that a stranger's DNS could point here. */
   #isOurName(host: string, localAddress = '::1'): boolean {
     const name = host.replace(/:\d+$/, '');
-    if (LOOPBACK.test(name) || this.#hosts.has(name) || this.#hosts.has(host)) return true;
+    if (isLoopback(name) || this.#hosts.has(name) || this.#hosts.has(host)) return true;
     return name === `[${localAddress}]` || name === localAddress.replace(/^::ffff:/, '');
   }
 }

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { api } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
 import { splitFieldPath, valuesAt } from '../../common/field-path.js';
+import { isLoopback } from '../../common/loopback.js';
 import { clip } from '../../common/text.js';
 import type { HttpResponse } from '../../http/connection.js';
 import { decodeResponse } from '../../http/response.js';
@@ -19,8 +20,7 @@ function isAtLeast(version: string, least: string): boolean {
 
 /** The CLI fetches a quote of its own, which our check cannot bind. */
 export function refuseOldCli(version: string, baseUrl: string): void {
-  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(baseUrl).hostname);
-  if (isLoopback || isAtLeast(version, '1.21.0')) return;
+  if (isLoopback(new URL(baseUrl).hostname) || isAtLeast(version, '1.21.0')) return;
   throw new CallError('CLI_TOO_OLD', `TaskMarket CLI ${version} is older than 1.21. Nothing was paid. ${UPGRADE}`);
 }
 
