@@ -2,6 +2,7 @@ import { text } from 'node:stream/consumers';
 import { assembleFully } from '../../app/assemble.js';
 import { ConfigError, getMessage } from '../../common/errors.js';
 import { parseJson } from '../../common/exact-json.js';
+import { listenForStop } from '../../common/stop-signals.js';
 import type { CallResult } from '../../tools/tool-server.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
@@ -26,10 +27,8 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
 
   const { gate } = await assembleFully({ ...setup, names }, {}, warn);
   // Ctrl-C cancels a read. A write runs on, so that its outcome is recorded and shown.
-  const interrupt = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupt.abort());
   const result = await gate.call(tool, args, {
-    signal: interrupt.signal,
+    signal: listenForStop(),
     progress: process.stderr.isTTY ? warn : undefined,
   });
 

@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { assembleFully } from '../../app/assemble.js';
 import { readHttpOptions } from '../../app/http-options.js';
-import { batchedLines } from '../../common/batched-lines.js';
+import { createLog } from '../../common/batched-lines.js';
 import { ConfigError } from '../../common/errors.js';
+import { listenForStop } from '../../common/stop-signals.js';
 import { SERVER_INFO } from '../../common/version.js';
 import { httpSettings } from '../../mcp/http-settings.js';
 import { generalSettings } from '../../settings/general.js';
@@ -22,7 +24,7 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   const httpOnly = flags.find(({ setting }) => Object.values<Setting>(httpSettings).includes(setting));
   if (httpOnly && !overHttp) throw new ConfigError(`${httpOnly.name} is for HTTP. Add --http.`);
 
-  const log = settings.get(generalSettings.quiet) ? undefined : batchedLines(process.stderr);
+  const log = settings.get(generalSettings.quiet) ? undefined : createLog(process.stderr);
   const { gate } = await assembleFully(setup, { log }, warn);
   await (overHttp ? serveOverHttp(gate, settings) : serveOverStdio(gate));
   return 0;
@@ -37,8 +39,7 @@ async function serveOverStdio(gate: ToolServer): Promise<void> {
 
 async function serveOverHttp(gate: ToolServer, settings: Settings): Promise<void> {
   const { listenHttp } = await import('../../mcp/http/index.js');
-  // The listeners stay, so that a second signal cannot cut a payment short.
-  const stopped = new Promise((stop) => process.on('SIGTERM', stop).on('SIGINT', stop));
+  const stopped = once(listenForStop(), 'abort');
   const server = await listenHttp(gate, SERVER_INFO, readHttpOptions(settings));
   warn(`listening on ${server.url}`);
   await stopped;
