@@ -25,6 +25,16 @@ export class DanglingReference extends Defect {
   }
 }
 
+/** For the parts of a spec that a request can do without. */
+export function orElse<T>(read: () => T, fallback: T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Defect) return fallback;
+    throw error;
+  }
+}
+
 const FLAG_WORDS: ReadonlyMap<string | undefined, boolean> = new Map(
   Object.entries({ true: true, yes: true, false: false, no: false }),
 );

@@ -2,6 +2,7 @@
 import type { Method, Service } from '../../src/openapi/operation.js';
 import { Defect, type SpecNode } from '../load/spec-node.js';
 import { Definitions } from '../normalise/definitions.js';
+import { MarkedFields } from './marked-fields.js';
 import { toolNames } from './names.js';
 import { buildOperation, type ModelledOperation, type Site } from './operation.js';
 import { Security } from './security.js';
@@ -58,6 +59,7 @@ export function buildModel(
   const context = {
     definitions: new Definitions(root),
     security: new Security(root),
+    markedFields: new MarkedFields(root),
     baseUrl: readServer(root, prefix),
     prefix,
   };

@@ -10,11 +10,12 @@ import { listBranches, type Schema } from '../normalise/schema.js';
 import { readProse } from '../normalise/values.js';
 import { type RequestBody, readRequestBody } from './body.js';
 import type { Input } from './input.js';
+import type { MarkedFields } from './marked-fields.js';
 import { withArgumentNames } from './names.js';
 import { type ParameterInput, readParameters } from './parameters.js';
 import { readPathQuery } from './path-query.js';
 import { publish } from './published.js';
-import { buildAccept } from './responses.js';
+import { listSuccessMedia, readDeclaredAnswers } from './responses.js';
 import type { Security } from './security.js';
 import { readServer } from './servers.js';
 
@@ -31,6 +32,7 @@ export interface Site {
 interface ApiContext {
   readonly definitions: Definitions;
   readonly security: Security;
+  readonly markedFields: MarkedFields;
   readonly baseUrl?: string;
   readonly prefix: string;
 }
@@ -49,7 +51,7 @@ const LONGEST = { summary: 200, description: 1500 };
 
 export function buildOperation(site: Site, name: string, context: ApiContext): ModelledOperation {
   const { method, node, pathItem } = site;
-  const { definitions, security, baseUrl, prefix } = context;
+  const { definitions, security, markedFields, baseUrl, prefix } = context;
   const { path, taken } = readPathQuery(sendablePath(site), [pathItem, node]);
   const declared = readParameters(path, [pathItem, node], definitions).filter(
     ({ parameter }) => parameter.in !== 'query' || !taken.includes(parameter.name),
@@ -62,7 +64,7 @@ export function buildOperation(site: Site, name: string, context: ApiContext): M
     path,
     parameters: parameters.map(({ parameter }) => parameter),
     body: requestBody?.body,
-    accept: buildAccept(node.at('responses')),
+    ...readDeclaredAnswers(node.at('responses')),
     security: security.requirementsOf(
       node,
       declared.flatMap(({ parameter }) => security.schemeFor(parameter) ?? []),
@@ -77,7 +79,17 @@ export function buildOperation(site: Site, name: string, context: ApiContext): M
     return prose && clip(prose, LONGEST[field]);
   });
   const tags = unlessEmpty([node.at('tags').value].flat().filter((tag) => typeof tag === 'string'));
-  const tool = { name, summary, description, tags, arguments: buildArguments(inputs, definitions) };
+  const results = listSuccessMedia(node.at('responses')).flatMap((media) => media.map((one) => one.at('schema')));
+  const tool = {
+    name,
+    summary,
+    description,
+    tags,
+    deprecated: node.at('deprecated').flag || undefined,
+    arguments: buildArguments(inputs, definitions),
+    secretFields: markedFields.find(results, 'secret'),
+    base64Fields: markedFields.find(results, 'base64'),
+  };
   return { site, route, tool, inputs, parameters, requestBody };
 }
 

@@ -1,6 +1,7 @@
 /** Responses Objects. */
-import type { SpecNode } from '../load/spec-node.js';
-import { Defect } from '../load/spec-node.js';
+import { unlessEmpty } from '../../src/common/records.js';
+import type { Route } from '../../src/openapi/operation.js';
+import { orElse, type SpecNode } from '../load/spec-node.js';
 import type { Definitions } from '../normalise/definitions.js';
 import type { Schema } from '../normalise/schema.js';
 import { chooseEncoding, sortMedia } from './media.js';
@@ -34,18 +35,38 @@ export function listResults(outcomes: readonly Outcome[]): { status: string; med
   );
 }
 
-/** The `Accept` header, unless plain JSON will do. */
-export function buildAccept(responses: SpecNode): string | undefined {
-  try {
-    const offered = listSuccesses(responses).flatMap((node) => sortMedia(node.resolved().at('content')));
-    const types = [...new Set(offered.map(({ key }) => key))];
-    const json = types.find((type) => chooseEncoding(type) === 'json' && !type.includes('*'));
-    return json?.startsWith('application/json') ? undefined : (json ?? (types.join(', ') || undefined));
-  } catch (error) {
-    // A request can be sent even when the spec is wrong about the answer.
-    if (error instanceof Defect) return undefined;
-    throw error;
-  }
+type DeclaredAnswers = Pick<Route, 'accept' | 'responseTypes' | 'responseHeaders' | 'redirects'>;
+
+const PLAIN_JSON = 'application/json';
+
+/** A request can be sent even when the spec is wrong about the answer, so defects are passed over. */
+export function readDeclaredAnswers(responses: SpecNode): DeclaredAnswers {
+  const all = orElse(() => responses.members(), []).filter(({ key }) => !key.startsWith('x-'));
+  const offers = listSuccessMedia(responses).map((media) => media.map(({ key }) => key));
+  const headers = all.flatMap((node) => orElse(() => node.resolved().at('headers').members(), []));
+  return {
+    accept: unlessPlainJson(offers.flatMap(chooseAccepted))?.join(', '),
+    responseTypes: unlessPlainJson(offers.flat()),
+    responseHeaders: unlessEmpty([...new Set(headers.map(({ key }) => key.toLowerCase()))]),
+    redirects: unlessEmpty(all.map(({ key }) => key.toUpperCase()).filter((key) => /^3(?!04)(\d\d|XX)$/.test(key))),
+  };
+}
+
+/** For each success, its Media Type Objects, best first. */
+export function listSuccessMedia(responses: SpecNode): SpecNode[][] {
+  const successes = orElse(() => listSuccesses(responses), []);
+  return successes.map((node) => orElse(() => sortMedia(node.resolved().at('content')), []));
+}
+
+/** JSON where it is offered, with the parameters that the spec gives it: they often name a version. */
+function chooseAccepted(offered: readonly string[]): readonly string[] {
+  if (offered.includes(PLAIN_JSON)) return [PLAIN_JSON];
+  const json = offered.find((type) => chooseEncoding(type) === 'json' && !type.includes('*'));
+  return json ? [json] : offered;
+}
+
+function unlessPlainJson(types: readonly string[]): string[] | undefined {
+  return types.every((type) => type === PLAIN_JSON) ? undefined : [...new Set(types)];
 }
 
 function listSuccesses(responses: SpecNode): SpecNode[] {

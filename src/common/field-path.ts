@@ -17,6 +17,10 @@ type WithoutLeadingDot<Path> = Path extends `.${infer Rest}` ? Rest : Path;
 export type FieldPath<T> = unknown extends T ? string : WithoutLeadingDot<Below<T, []>> & string;
 
 export const EACH_ITEM = '[]';
+/** Each value of a dictionary. */
+export const ANY_KEY = '*';
+/** Any number of steps, or none. */
+export const ANY_DEPTH = '**';
 
 /** `jobs[].title` gives `jobs`, `[]`, `title`. */
 export function splitFieldPath(path: string): string[] {

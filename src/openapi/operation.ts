@@ -47,6 +47,12 @@ export interface Route {
   readonly body?: Body;
   /** The `Accept` header, where it is not `application/json`. */
   readonly accept?: string;
+  /** The media types that its successes declare, best first. Absent when that is `application/json` alone, or none. */
+  readonly responseTypes?: readonly string[];
+  /** The headers that any of its responses declares, in lower case. */
+  readonly responseHeaders?: readonly string[];
+  /** The 3xx statuses that it declares, such as `302` or `3XX`. */
+  readonly redirects?: readonly string[];
   /** Alternatives, each naming the schemes that go together. */
   readonly security?: readonly (readonly string[])[];
   /** The operation's own server, where it differs from the API's. */
@@ -64,6 +70,9 @@ export interface Argument {
   readonly schema: JsonSchema;
 }
 
+/** The way to a field: keys, and the `[]`, `*` and `**` of src/common/field-path.ts. No step means the whole value. */
+export type FieldSteps = readonly string[];
+
 export interface Operation extends Route {
   /** A valid tool name, unique in its API: the operation id, where that is one. */
   readonly name: string;
@@ -71,7 +80,12 @@ export interface Operation extends Route {
   readonly summary?: string;
   readonly description?: string;
   readonly tags?: readonly string[];
+  readonly deprecated?: true;
   readonly arguments: Readonly<Record<string, Argument>>;
+  /** The fields of a success that the spec marks as secret, such as by `format: password`. */
+  readonly secretFields?: readonly FieldSteps[];
+  /** The fields of a success that the spec says are base64. */
+  readonly base64Fields?: readonly FieldSteps[];
 }
 
 /** An operation's validators, by argument name. */

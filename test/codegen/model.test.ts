@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { describeOperation } from '../../src/openapi/describe.js';
 import { compile, compileOperation, json, ref, specOf } from './support.js';
 
 const string = { type: 'string' };
@@ -133,6 +134,9 @@ it.each([
   [{ 200: json({}) }, undefined],
   [{ 200: body('text/csv', {}), 404: json({}) }, 'text/csv'],
   [{ 200: { content: { 'text/html': {}, 'application/vnd.api+json': {} } } }, 'application/vnd.api+json'],
+  [{ 200: body('application/json; version=2', {}) }, 'application/json; version=2'],
+  [{ 200: { content: { 'application/json;stream=watch': {}, 'application/json': {} } } }, undefined],
+  [{ 200: body('text/csv', {}), 202: json({}) }, 'text/csv, application/json'],
   [{ 200: { $ref: '#/nowhere' } }, undefined],
 ])('asks for what %j offers', async (responses, accept) => {
   expect((await compileOperation({ responses })).operation.accept).toBe(accept);
@@ -160,4 +164,25 @@ it.each([
 it.each(['/a/../b', '/a/%2E%2e', '/a/{b'])('skips the path %s', async (path) => {
   const { skipped } = await compile(specOf({ [path]: { get: {} }, '/ok': { get: {} } }));
   expect(skipped.map(({ key }) => key)).toEqual([`GET ${path}`]);
+});
+
+it('records the types, headers and redirects that the responses declare', async () => {
+  const responses = {
+    200: { content: { 'text/html': {}, 'application/json': {} }, headers: { 'X-Total': {} } },
+    302: { headers: { Location: {} } },
+    304: {},
+    404: { $ref: '#/nowhere' },
+  };
+  expect((await compileOperation({ responses })).operation).toMatchObject({
+    responseTypes: ['application/json', 'text/html'],
+    responseHeaders: ['x-total', 'location'],
+    redirects: ['302'],
+  });
+});
+
+it('says once that an operation is deprecated', async () => {
+  const describe = async (given: object) => describeOperation((await compileOperation(given)).operation);
+  expect(await describe({ summary: 'Add one', deprecated: true })).toBe('Deprecated. Add one');
+  expect(await describe({ summary: 'Deprecated: use b', deprecated: true })).toBe('Deprecated: use b');
+  expect(await describe({ summary: 'Add one' })).toBe('Add one');
 });
