@@ -1,13 +1,7 @@
 #!/usr/bin/env node
-/** The launcher. It is bundled apart, so that the rest is compiled once Node's cache of compiled code is on. */
+/** The launcher. It is bundled apart from the rest, which it loads through the code cache. */
 import { join } from 'node:path';
-import { userFolders } from '../common/user-folders.js';
+import { requireCached } from './code-cache.js';
 
-// From Node 22 on. Node's own choice is the temporary folder, where another user could plant code.
-const loader = process.getBuiltinModule('node:module');
-if ('enableCompileCache' in loader && typeof loader.enableCompileCache === 'function') {
-  loader.enableCompileCache(join(userFolders().cache, 'code'));
-}
-
-const { runCli } = await import('./run.js');
+const { runCli } = requireCached<typeof import('./run.js')>(join(import.meta.dirname, 'executable.js'));
 void runCli(process.argv.slice(2));

@@ -1,36 +1,63 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { runCli } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
-import { MODERN_META, rpc } from './support.js';
+import { MODERN_META, rpc, startBoard, toolCall } from './support.js';
 
-/** A word that each heavy part holds, and minifying leaves alone. */
-const HEAVY = {
-  ajv: 'strictTuples',
-  undici: 'llhttp_alloc',
-  yaml: 'BAD_INDENT',
-  successorSdk: 'subscriptions/listen',
-};
-
-/** The text of each of our files that Node compiles for one message. */
-async function filesLoadedFor(message: object) {
+/** The scripts that Node compiles to answer one message. */
+async function traceAnswer(message: object) {
   const folder = scratchFolder();
-  const { code } = await runCli([], { env: { NODE_V8_COVERAGE: folder }, input: JSON.stringify(message) });
-  expect(code).toBe(0);
+  const { env } = await startBoard();
+  const { stdout } = await runCli(['cerase'], {
+    env: { ...env, NODE_V8_COVERAGE: folder },
+    input: JSON.stringify(message),
+  });
+  expect(JSON.parse(stdout).result).toBeDefined();
   const { result } = JSON.parse(readFileSync(join(folder, readdirSync(folder)[0]), 'utf8'));
-  return result.filter(({ url }) => url.startsWith('file:')).map(({ url }) => readFileSync(fileURLToPath(url), 'utf8'));
+  const files = result.map(({ url }) => url).filter((url) => url.startsWith('file:'));
+  return { files: files.map((url) => basename(url)), builtins: result.map(({ url }) => url) };
 }
 
-const heavyPartsIn = (files: string[]) => Object.keys(HEAVY).filter((part) => files.join().includes(HEAVY[part]));
-
-it('lists tools from three files, with nothing heavy in them', async () => {
-  const files = await filesLoadedFor(rpc('tools/list'));
-  expect(files.length).toBe(3);
-  expect(heavyPartsIn(files)).toEqual([]);
+it.each([
+  ['lists tools', rpc('tools/list')],
+  ['lists tools for a 2026-07-28 client', rpc('tools/list', { _meta: MODERN_META })],
+  ['answers a call', toolCall('list_tasks')],
+])('%s from two files, with nothing from node_modules', async (_, message) => {
+  expect((await traceAnswer(message)).files).toEqual(['cli.js', 'executable.js']);
 });
 
-it('loads the successor SDK for a 2026-07-28 client', async () => {
-  expect(heavyPartsIn(await filesLoadedFor(rpc('tools/list', { _meta: MODERN_META })))).toContain('successorSdk');
+it('loads nothing for HTTP to list tools', async () => {
+  const { builtins } = await traceAnswer(rpc('tools/list'));
+  expect(builtins).toContain('node:vm');
+  expect(builtins).not.toContain('node:http');
+});
+
+// Other systems keep caches elsewhere.
+it.runIf(process.platform === 'linux')('keeps compiled code private, and mends or does without it', async () => {
+  const XDG_CACHE_HOME = scratchFolder();
+  const folder = join(XDG_CACHE_HOME, 'specgate/code');
+  const run = (args = ['--version'], env = {}) => runCli(args, { env: { XDG_CACHE_HOME, ...env } });
+  const first = await run();
+  const [file] = readdirSync(folder).map((name) => join(folder, name));
+  const inode = () => statSync(file).ino;
+  expect([folder, file].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
+
+  const written = inode();
+  expect(await run()).toEqual(first);
+  expect(inode()).toBe(written);
+
+  const whole = readFileSync(file);
+  writeFileSync(file, Buffer.from(whole).fill(0xff, 4096));
+  expect(await run()).toEqual(first);
+  expect(readFileSync(file).includes(Buffer.alloc(4096, 0xff))).toBe(false);
+
+  chmodSync(file, 0o666);
+  expect(await run()).toEqual(first);
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+
+  await run(['tools', '--sandbox']);
+  expect(statSync(file).size).toBeGreaterThan(whole.length);
+
+  expect(await run(undefined, { XDG_CACHE_HOME: file })).toEqual(first);
 });
