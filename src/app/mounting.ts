@@ -1,8 +1,8 @@
 /** Gives an overlay its settings, and its upstream a connection. */
 import { ConfigError } from '../common/errors.js';
 import { lazy } from '../common/lazy.js';
-import { connect } from '../http/connect.js';
 import type { Fetch } from '../http/connection.js';
+import { connect } from '../http/connection.js';
 import type { Service } from '../openapi/operation.js';
 import type { Upstream } from '../pipeline/invocation.js';
 import { generalSettings } from '../settings/general.js';

@@ -2,10 +2,10 @@
 import createClient, { type FetchOptions, mergeHeaders } from 'openapi-fetch';
 import type { Method, Route, Service } from '../openapi/operation.js';
 import { parseBaseUrl } from './base-url.js';
-import { isWrite, openChannel } from './channel.js';
 import { REFUSED_OPTIONS, type TypedClient } from './client-types.js';
-import type { ConnectionOptions, HttpResponse, RequestInput } from './connection.js';
-import { invalid, toCallError, unreadable } from './failures.js';
+import { type ConnectionOptions, connect, type HttpResponse, isWrite, type RequestInput } from './connection.js';
+import { invalid, redirected, toCallError, unreadable } from './failures.js';
+import { findLocation, isRedirect } from './redirect.js';
 import { type HttpRequest, setHeader } from './request.js';
 import { decodeResponse, isStrayText } from './response.js';
 
@@ -32,7 +32,7 @@ export function createTypedClient<Paths extends object>(
   options?: ClientOptions,
 ): TypedClient<Paths>;
 export function createTypedClient(service: RoutedService, options: ClientOptions = {}): object {
-  const channel = openChannel(service, options);
+  const connection = connect(service, options);
   const core = createClient<Record<string, Record<Lowercase<Method>, AnyOperation>>>();
   const { allowPlainHttp } = options;
   const usualHeaders = { ...options.headers };
@@ -45,7 +45,7 @@ export function createTypedClient(service: RoutedService, options: ClientOptions
     if (refused) throw invalid(`${refused} cannot be set for one call. Create another client instead.`);
 
     const { params, body, querySerializer, bodySerializer } = init;
-    const written = channel.writerOf(route)({
+    const written = connection.buildRequest(route, {
       ...params,
       query: querySerializer ? undefined : params?.query,
       body: bodySerializer ? undefined : body,
@@ -63,7 +63,7 @@ export function createTypedClient(service: RoutedService, options: ClientOptions
         const outgoing = await fromFetchRequest(sent);
         // A middleware may have pointed the request elsewhere.
         if (outgoing.origin !== written.origin) parseBaseUrl(outgoing.origin, allowPlainHttp);
-        return toFetchResponse(await channel.deliver(route, outgoing, { signal: sent.signal }), route, sent);
+        return toFetchResponse(await connection.sendRequest(route, outgoing, { signal: sent.signal }), route, sent);
       },
     });
   }
@@ -98,6 +98,10 @@ async function fromFetchRequest(request: Request): Promise<HttpRequest> {
 
 function toFetchResponse(answer: HttpResponse, route: Route, { method }: Request): Response {
   const { status, bytes } = answer;
+  if (isRedirect(status)) {
+    // The address may be private, so it stays out of the message.
+    throw Object.assign(toCallError(redirected(status), isWrite(method)), { location: findLocation(answer)?.href });
+  }
   if (status > LAST_STATUS) throw toCallError(unreadable(status, 'valid HTTP'), isWrite(method));
   const response = new Response(BODILESS.has(status) ? null : bytes, { status });
   for (const [name, values = []] of Object.entries(answer.headers)) {

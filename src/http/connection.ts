@@ -1,6 +1,20 @@
-import type { Route } from '../openapi/operation.js';
+/** The layer under both tools and typed clients: where a request goes, with which credentials, within which limits. */
+import { ConfigError } from '../common/errors.js';
+import { lazy, memoized } from '../common/lazy.js';
+import type { Route, Service } from '../openapi/operation.js';
+import { parseBaseUrl, type Server } from './base-url.js';
+import { credentialsFor, readCredentials } from './credentials.js';
+import { exchange, type RequestLimits, type Transport } from './exchange.js';
+import { fetchTransport } from './fetch-transport.js';
+import { MOST_REDIRECTS, redirectRequest } from './redirect.js';
+import { formatTarget, type HttpRequest, requestWriter, setHeader } from './request.js';
+import type { HttpResponse } from './response.js';
+import { withRetries } from './retry.js';
 
+export type { HttpResponse };
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+
+export const DEFAULT_LIMITS = { timeoutMs: 15_000, maxResponseBytes: 16 * 1024 * 1024, retries: 0 };
 
 export interface ConnectionOptions {
   /** Replaces every server that the spec names. */
@@ -8,13 +22,21 @@ export interface ConnectionOptions {
   readonly fetch?: Fetch;
   /** Secrets by security scheme. A basic one is `user:password`. */
   readonly credentials?: Readonly<Record<string, string | undefined>>;
-  /** The deadline for a whole exchange, retries included. */
+  /** How long the upstream may take over one call, retries and redirects included. */
   readonly timeoutMs?: number;
   /** The most bytes of an answer, after decompression. */
   readonly maxResponseBytes?: number;
   /** How often to repeat a read after a 429, a 5xx or a network failure. */
   readonly retries?: number;
   readonly allowPlainHttp?: boolean;
+  readonly tls?: TlsOptions;
+}
+
+/** PEM texts: the authority to trust in place of the usual ones, and a client certificate with its key. */
+export interface TlsOptions {
+  readonly ca?: string;
+  readonly cert?: string;
+  readonly key?: string;
 }
 
 export interface SendOptions {
@@ -23,6 +45,10 @@ export interface SendOptions {
   readonly headers?: Readonly<Record<string, string>>;
   /** A write is never retried, and a lost answer to one is `OUTCOME_UNKNOWN`. Default: all but GET, HEAD and OPTIONS. */
   readonly writes?: boolean;
+  /** Sees each request that is about to leave, redirects included, before it has credentials. Throws to refuse it. */
+  authorize?(request: HttpRequest): void | Promise<void>;
+  /** Says whether a read may be redirected to this request, which lies below the base URL. Without it, none is. */
+  mayFollow?(request: HttpRequest): boolean | Promise<boolean>;
 }
 
 /** Values by their names on the wire. */
@@ -34,17 +60,115 @@ export interface RequestInput {
   readonly body?: unknown;
 }
 
-export interface HttpResponse {
-  readonly status: number;
-  /** By lower-case name. */
-  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
-  readonly bytes: Buffer;
+/** The source of an API's credentials. It is asked anew for each request to the base URL's origin, and for no other. */
+export interface Authenticator {
+  /** Every form in which a credential goes out, for the redactor. */
+  readonly secrets: readonly string[];
+  authenticate(request: HttpRequest, route: Route, options: SendOptions): void | Promise<void>;
 }
 
 export interface Connection {
   readonly baseUrl: string;
   /** Every form in which a credential goes out, for the redactor. */
   readonly secrets: readonly string[];
-  /** Resolves with any status but a redirect. Every other failure is a `CallError`. */
+  /** Resolves with any status, also that of a redirect which it did not follow. Every failure is a `CallError`. */
   send(route: Route, input: RequestInput, options?: SendOptions): Promise<HttpResponse>;
+  /** The two halves of `send`, for a caller that changes the request in between. */
+  buildRequest(route: Route, input: RequestInput): HttpRequest;
+  sendRequest(route: Route, request: HttpRequest, options?: SendOptions): Promise<HttpResponse>;
+}
+
+export function isWrite(method: string): boolean {
+  return method !== 'GET' && method !== 'HEAD' && method !== 'OPTIONS';
+}
+
+/** Checks the options at once, with a `ConfigError`, and opens no socket until the first request. */
+export function connect(
+  service: Service,
+  options: ConnectionOptions = {},
+  authenticator: Authenticator = createFixedAuthenticator(service, options),
+): Connection {
+  const base = findBase(service, options);
+  const timeoutMs = readLimit(options, 'timeoutMs', 1);
+  const maxResponseBytes = readLimit(options, 'maxResponseBytes', 1);
+  const retries = readLimit(options, 'retries', 0);
+  const loadTransport = lazy(() => createTransport(options));
+  const getWriter = memoized((route: Route) => requestWriter(route, findServer(route, base, options)));
+
+  /** The one place that every leaving request passes. Credentials go on a copy, so no caller ever sees them. */
+  async function dispatch(
+    route: Route,
+    request: HttpRequest,
+    sendOptions: SendOptions,
+    limits: RequestLimits,
+  ): Promise<HttpResponse> {
+    await sendOptions.authorize?.(request);
+    const outgoing = { ...request, headers: { ...request.headers } };
+    if (request.origin === base.origin) await authenticator.authenticate(outgoing, route, sendOptions);
+    const transport = await loadTransport();
+    const attempt = (): Promise<HttpResponse> => exchange(transport, outgoing, limits);
+    const response = await (limits.writes || retries === 0 ? attempt() : withRetries(attempt, retries, limits));
+    return { ...response, url: request.origin + formatTarget(request) };
+  }
+
+  async function sendRequest(route: Route, first: HttpRequest, sendOptions: SendOptions = {}): Promise<HttpResponse> {
+    const { signal, writes = isWrite(first.method), mayFollow } = sendOptions;
+    const limits: RequestLimits = { timeoutMs, remainingMs: timeoutMs, maxResponseBytes, writes, signal };
+    let request = first;
+    for (let redirects = 0; ; redirects++) {
+      const response = await dispatch(route, request, sendOptions, limits);
+      if (!mayFollow || writes || redirects === MOST_REDIRECTS) return response;
+      const next = redirectRequest(request, response, base, authenticator.secrets);
+      if (!next || !(await mayFollow(next))) return response;
+      request = next;
+    }
+  }
+
+  return {
+    baseUrl: base.origin + base.path,
+    get secrets(): readonly string[] {
+      return authenticator.secrets;
+    },
+    async send(route, input, sendOptions) {
+      const request = getWriter(route)(input);
+      for (const [name, value] of Object.entries(sendOptions?.headers ?? {})) setHeader(request, name, value);
+      return await sendRequest(route, request, sendOptions);
+    },
+    buildRequest: (route, input) => getWriter(route)(input),
+    sendRequest,
+  };
+}
+
+function createFixedAuthenticator(service: Service, options: ConnectionOptions): Authenticator {
+  const credentials = readCredentials(service, options.credentials);
+  const choose = memoized((route: Route) => credentialsFor(route, credentials));
+  return {
+    secrets: [...new Set([...credentials.values()].flatMap(({ forms }) => forms))].filter(Boolean),
+    authenticate(request, route) {
+      for (const credential of choose(route)) credential.addTo(request);
+    },
+  };
+}
+
+async function createTransport({ fetch, tls }: ConnectionOptions): Promise<Transport> {
+  return fetch ? fetchTransport(fetch) : (await import('./undici-transport.js')).undiciTransport(tls);
+}
+
+function findBase(service: Service, { baseUrl = service.baseUrl, allowPlainHttp }: ConnectionOptions): Server {
+  if (baseUrl !== undefined) return parseBaseUrl(baseUrl, allowPlainHttp);
+  throw new ConfigError('The spec names no absolute server. Give one with --base-url (baseUrl).');
+}
+
+function findServer({ server }: Route, base: Server, { baseUrl, allowPlainHttp }: ConnectionOptions): Server {
+  if (!server || baseUrl !== undefined) return base;
+  return parseBaseUrl(server.startsWith('/') ? base.origin + server : server, allowPlainHttp);
+}
+
+/** Node fires a longer timer at once. */
+const MOST = 2 ** 31 - 1;
+
+function readLimit(options: ConnectionOptions, name: keyof typeof DEFAULT_LIMITS, least: number): number {
+  const value = options[name] ?? DEFAULT_LIMITS[name];
+  if (Number.isInteger(value) && value >= least && value <= MOST) return value;
+  throw new ConfigError(`${name} must be a whole number from ${least} to ${MOST}.`);
 }

@@ -1,18 +1,12 @@
 /** Carries requests through a fetch that the caller supplies. */
 import type { Fetch } from './connection.js';
 import type { Exchange, Transport } from './exchange.js';
-import { findSystemCode, redirected, unreachable } from './failures.js';
+import { redirected, unreachable } from './failures.js';
 import { formatTarget, type HttpRequest } from './request.js';
-
-/** Fetch does not say when a request leaves. Only these failures prove that it did not. */
-const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 
 export function fetchTransport(fetch: Fetch): Transport {
   return (request, exchange) => {
-    carry(fetch, request, exchange).catch((error: unknown) => {
-      if (NEVER_CONNECTED.test(findSystemCode(error) ?? '')) exchange.mayHaveLeft = false;
-      exchange.fail(unreachable(error));
-    });
+    carry(fetch, request, exchange).catch((error: unknown) => exchange.fail(unreachable(error)));
   };
 }
 
@@ -20,6 +14,7 @@ async function carry(fetch: Fetch, request: HttpRequest, exchange: Exchange): Pr
   const { method, headers, body } = request;
   const controller = new AbortController();
   exchange.abort = (reason) => controller.abort(reason);
+  // Fetch does not say when a request leaves.
   exchange.mayHaveLeft = true;
   const init: RequestInit = { method, headers, body, redirect: 'manual', signal: controller.signal };
   const response = await fetch(request.origin + formatTarget(request), init);
@@ -35,7 +30,7 @@ async function carry(fetch: Fetch, request: HttpRequest, exchange: Exchange): Pr
   while (reader && !exchange.isOver) {
     const { done, value } = await reader.read();
     if (done) break;
-    exchange.receive(value);
+    if (!exchange.receive(value)) await new Promise<void>((resume) => exchange.whenRoom(resume));
   }
-  exchange.finish();
+  await exchange.finish();
 }

@@ -2,7 +2,15 @@
 import { isUtf8 } from 'node:buffer';
 import { parseJson } from '../common/exact-json.js';
 import type { Route } from '../openapi/operation.js';
-import type { HttpResponse } from './connection.js';
+
+export interface HttpResponse {
+  readonly status: number;
+  /** By lower-case name. */
+  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+  readonly bytes: Buffer;
+  /** The address that gave it, without credentials. */
+  readonly url?: string;
+}
 
 type DecodedBody =
   | { readonly kind: 'empty' }
@@ -14,6 +22,12 @@ const JSON_TYPE = /[/+]json$/;
 const TEXT_TYPE = /^text\/|[/+-](json|jsonl|ndjson|json-seq|xml|yaml|javascript|graphql|urlencoded|csv|sql|toml)$/;
 /** What servers call JSON when nobody told them its type. */
 const DEFAULT_TYPE = /^text\/(plain|html)$/;
+
+/** A header that came on several lines is one list (RFC 9110, section 5.3). */
+export function getHeader({ headers }: HttpResponse, name: string): string | undefined {
+  const value = Object.hasOwn(headers, name) ? headers[name] : undefined;
+  return Array.isArray(value) ? value.join(', ') : value;
+}
 
 export function decodeResponse({ headers, bytes }: HttpResponse): DecodedBody {
   if (bytes.length === 0) return { kind: 'empty' };

@@ -1,20 +1,19 @@
 /** Repeats a read that failed for a passing reason, inside the one deadline. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CallError } from '../common/errors.js';
-import type { HttpResponse } from './connection.js';
 import type { RequestLimits } from './exchange.js';
 import { CANCELLED, toCallError } from './failures.js';
+import type { HttpResponse } from './response.js';
 
 const FIRST_PAUSE_MS = 200;
 
 export async function withRetries(
-  attempt: (remainingMs: number) => Promise<HttpResponse>,
+  attempt: () => Promise<HttpResponse>,
   retries: number,
-  { timeoutMs, signal }: RequestLimits,
+  limits: RequestLimits,
 ): Promise<HttpResponse> {
-  const deadline = performance.now() + timeoutMs;
   for (let failures = 0; ; failures++) {
-    const tried = attempt(Math.max(1, Math.ceil(deadline - performance.now())));
+    const tried = attempt();
     const pause = await tried.then(
       (answer) =>
         answer.status === 429 || answer.status >= 500 ? (retryAfterMs(answer) ?? backoffMs(failures)) : undefined,
@@ -22,8 +21,9 @@ export async function withRetries(
         error instanceof CallError && error.code === 'UPSTREAM_UNREACHABLE' ? backoffMs(failures) : undefined,
     );
     // The upstream's own answer says more than a time-out would.
-    if (pause === undefined || failures === retries || performance.now() + pause >= deadline) return tried;
-    await sleep(pause, undefined, { signal }).catch(() => Promise.reject(toCallError(CANCELLED, false)));
+    if (pause === undefined || failures === retries || pause >= limits.remainingMs) return tried;
+    limits.remainingMs -= pause;
+    await sleep(pause, undefined, { signal: limits.signal }).catch(() => Promise.reject(toCallError(CANCELLED, false)));
   }
 }
 
@@ -33,7 +33,7 @@ function backoffMs(failures: number): number {
 }
 
 /** `Retry-After` is a number of seconds or a date. */
-function retryAfterMs({ headers }: HttpResponse): number | undefined {
+export function retryAfterMs({ headers }: HttpResponse): number | undefined {
   const text = String(headers['retry-after']);
   const pause = /^\d+(\.\d+)?$/.test(text) ? Number(text) * 1000 : Date.parse(text) - Date.now();
   return Number.isNaN(pause) ? undefined : Math.max(0, pause);

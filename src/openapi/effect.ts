@@ -1,6 +1,6 @@
 /** What an operation's method and name say that it does. A guess, which an overlay can better. */
 
-import { isWrite } from '../http/channel.js';
+import { isWrite } from '../http/connection.js';
 import type { Effect } from '../policy/rules.js';
 import type { Operation } from './operation.js';
 

@@ -1,6 +1,6 @@
 /** The settings that belong to no one upstream or transport. */
 import * as z from 'zod';
-import { DEFAULT_LIMITS } from '../http/channel.js';
+import { DEFAULT_LIMITS } from '../http/connection.js';
 import { DECISIONS, EFFECTS } from '../policy/rules.js';
 import type { SettingTable } from './setting.js';
 import { closedObject, keyword, list, onOrOff, text, wholeNumber } from './types.js';

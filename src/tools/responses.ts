@@ -2,7 +2,8 @@
 import { CallError } from '../common/errors.js';
 import { clip } from '../common/text.js';
 import type { HttpResponse } from '../http/connection.js';
-import { CHECK_FIRST, toCallError, unreadable } from '../http/failures.js';
+import { CHECK_FIRST, redirected, toCallError, unreadable } from '../http/failures.js';
+import { findLocation, isRedirect } from '../http/redirect.js';
 import { decodeResponse, isStrayText } from '../http/response.js';
 import type { Route } from '../openapi/operation.js';
 import { extractReason } from '../privacy/reason.js';
@@ -20,6 +21,12 @@ export function toUpstreamError(
   advice: string | undefined,
 ): CallError {
   const { status } = answer;
+  if (isRedirect(status)) {
+    const failure = redirected(status);
+    const location = findLocation(answer)?.href;
+    const address = location ? ` It leads to ${clip(redactor.message(location), LONGEST_REASON)} .` : '';
+    return toCallError({ ...failure, problem: failure.problem + address }, writes);
+  }
   const body = decodeResponse(answer);
   const reason = extractReason(body.kind === 'json' ? body.value : body.kind === 'text' ? body.text : undefined);
   // Redacted before it is cut, so that no cut leaves half of a secret unrecognised.

@@ -1,6 +1,6 @@
 /** Requests that a small slip would let out. */
 import { expect, test, vi } from 'vitest';
-import { connect } from '../../src/http/connect.js';
+import { connect } from '../../src/http/connection.js';
 import { connected, read, service, write } from './routes.js';
 
 test('a write that was cancelled already reaches no fetch, even one that ignores its signal', async () => {

@@ -1,18 +1,11 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
-import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
+import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { describe, expect, test, vi } from 'vitest';
-import { connect } from '../../src/http/connect.js';
-import type { HttpResponse } from '../../src/http/connection.js';
+import { connect } from '../../src/http/connection.js';
 import { freePort } from '../support/free-port.js';
 import { startUpstream } from '../support/upstream.js';
-import { connected, read, service, transports, write } from './routes.js';
-
-const outcomeOf = (sent: Promise<HttpResponse>) =>
-  sent.then(
-    ({ status }) => status,
-    ({ code }) => code,
-  );
+import { connected, read, service, settle, transports, write } from './routes.js';
 
 /** Writes until the client hangs up. */
 function pour(response: ServerResponse, chunk: Buffer, everyMs: number) {
@@ -21,21 +14,9 @@ function pour(response: ServerResponse, chunk: Buffer, everyMs: number) {
 }
 
 describe.each(transports)('through %s', (_, fetch) => {
-  test.each([
-    [read, 301, 'UPSTREAM_ERROR'],
-    [read, 302, 'UPSTREAM_ERROR'],
-    [write, 307, 'UPSTREAM_ERROR'],
-    [write, 303, 'OUTCOME_UNKNOWN'],
-  ])('a redirect is not followed (%#)', async (route, status, code) => {
-    const elsewhere = await startUpstream();
-    const { send } = await connected(() => Response.redirect(elsewhere.url, status), { fetch });
-    await expect(send(route, {})).rejects.toMatchObject({ code, status });
-    expect(elsewhere.requests).toEqual([]);
-  });
-
   test('the deadline covers an answer that trickles', async () => {
     const { send } = await connected((_, response) => pour(response, Buffer.from(' '), 5), { fetch, timeoutMs: 100 });
-    expect(await outcomeOf(send(read, {}))).toBe('TIMEOUT');
+    expect(await settle(send(read, {}))).toBe('TIMEOUT');
   });
 
   test('an endless answer is cut off at the cap, and the next call works', async () => {
@@ -44,23 +25,25 @@ describe.each(transports)('through %s', (_, fetch) => {
       (_, response) => (requests.length > 1 ? {} : pour(response, Buffer.alloc(8192), 1).on('close', hungUp)),
       { fetch, maxResponseBytes: 20_000 },
     );
-    expect(await outcomeOf(send(read, {}))).toBe('RESPONSE_TOO_LARGE');
+    expect(await settle(send(read, {}))).toBe('RESPONSE_TOO_LARGE');
     await vi.waitUntil(() => hungUp.mock.calls.length, 20_000);
-    expect(await outcomeOf(send(read, {}))).toBe(200);
+    expect(await settle(send(read, {}))).toBe(200);
   });
 
   test.each([
     ['gzip', gzipSync],
     ['deflate', deflateSync],
+    ['deflate', deflateRawSync],
     ['br', brotliCompressSync],
+    ['gzip, br', (text) => brotliCompressSync(gzipSync(text))],
   ])('the cap counts %s after decompression, to the byte', async (encoding, compress) => {
     let size = 50_000;
     const respond = () => new Response(compress('x'.repeat(size)), { headers: { 'content-encoding': encoding } });
     const { send } = await connected(respond, { fetch, maxResponseBytes: size });
     expect(String((await send(read, {})).bytes)).toBe('x'.repeat(size));
     size++;
-    expect(await outcomeOf(send(read, {}))).toBe('RESPONSE_TOO_LARGE');
-    expect(await outcomeOf(send(write, {}))).toBe('OUTCOME_UNKNOWN');
+    expect(await settle(send(read, {}))).toBe('RESPONSE_TOO_LARGE');
+    expect(await settle(send(write, {}))).toBe('OUTCOME_UNKNOWN');
   });
 
   test.each([
@@ -76,13 +59,13 @@ describe.each(transports)('through %s', (_, fetch) => {
       },
       { fetch },
     );
-    expect(await outcomeOf(send(route, {}, { signal: controller.signal }))).toBe(code);
+    expect(await settle(send(route, {}, { signal: controller.signal }))).toBe(code);
     await hungUp;
   });
 
   test('a write that was cancelled beforehand is not sent', async () => {
     const { send, requests } = await connected(undefined, { fetch });
-    expect(await outcomeOf(send(write, {}, { signal: AbortSignal.abort() }))).toBe('CANCELLED');
+    expect(await settle(send(write, {}, { signal: AbortSignal.abort() }))).toBe('CANCELLED');
     expect(requests).toEqual([]);
   });
 
@@ -101,7 +84,7 @@ describe.each(transports)('through %s', (_, fetch) => {
     [read, { writes: true }, 1, 'OUTCOME_UNKNOWN', 1],
   ])('a lost answer is retried for a read alone (%#)', async (route, options, retries, code, count) => {
     const { send, requests } = await connected((_, response) => response.destroy(), { fetch, retries });
-    expect([await outcomeOf(send(route, {}, options)), requests.length]).toEqual([code, count]);
+    expect([await settle(send(route, {}, options)), requests.length]).toEqual([code, count]);
   });
 });
 
@@ -113,13 +96,13 @@ describe('a fetch that ignores abort', () => {
     [write, 'OUTCOME_UNKNOWN'],
   ])('still meets the deadline (%#)', async (route, code) => {
     const { send } = connect(service, { baseUrl, timeoutMs: 20, fetch: () => new Promise(() => {}) });
-    expect(await outcomeOf(send(route, {}))).toBe(code);
+    expect(await settle(send(route, {}))).toBe(code);
   });
 
   test('has its stalled stream cancelled', async () => {
     const cancel = vi.fn();
     const fetch = async () => new Response(new ReadableStream({ cancel }));
-    expect(await outcomeOf(connect(service, { baseUrl, timeoutMs: 20, fetch }).send(read, {}))).toBe('TIMEOUT');
+    expect(await settle(connect(service, { baseUrl, timeoutMs: 20, fetch }).send(read, {}))).toBe('TIMEOUT');
     expect(cancel).toHaveBeenCalledOnce();
   });
 });
@@ -131,7 +114,7 @@ test('a write that is given up while connecting never leaves', async () => {
   const controller = new AbortController();
   const sent = send({ ...write, server: cold.url }, {}, { signal: controller.signal });
   controller.abort();
-  expect(await outcomeOf(sent)).toBe('CANCELLED');
+  expect(await settle(sent)).toBe('CANCELLED');
   await send({ ...read, server: cold.url }, {});
   expect(cold.requests.map(({ method }) => method)).toEqual(['GET']);
 });
@@ -139,7 +122,7 @@ test('a write that is given up while connecting never leaves', async () => {
 test('broken compression is an upstream error', async () => {
   const cut = gzipSync('{"a":1}').subarray(0, 14);
   const { send } = await connected(() => new Response(cut, { headers: { 'content-encoding': 'gzip' } }));
-  expect(await outcomeOf(send(read, {}))).toBe('UPSTREAM_ERROR');
+  expect(await settle(send(read, {}))).toBe('UPSTREAM_ERROR');
 });
 
 test('connections are kept alive', async () => {
@@ -164,13 +147,13 @@ describe('retries', () => {
     const { send, requests } = await connected(() => (requests.length > 1 ? {} : failing(status, after)), {
       retries: 3,
     });
-    expect([await outcomeOf(send(route, {})), requests.length]).toEqual([outcome, count]);
+    expect([await settle(send(route, {})), requests.length]).toEqual([outcome, count]);
   });
 
   test('cancellation ends the wait that Retry-After asks for', async () => {
     const fetch = vi.fn(async () => failing(429, '300'));
     const { send } = connect(service, { baseUrl: 'https://shop.test', fetch, retries: 1, timeoutMs: 600_000 });
-    expect(await outcomeOf(send(read, {}, { signal: AbortSignal.timeout(400) }))).toBe('CANCELLED');
+    expect(await settle(send(read, {}, { signal: AbortSignal.timeout(400) }))).toBe('CANCELLED');
     expect(fetch).toHaveBeenCalledOnce();
   });
 });

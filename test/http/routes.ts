@@ -1,5 +1,5 @@
-import { connect } from '../../src/http/connect.js';
-import type { ConnectionOptions } from '../../src/http/connection.js';
+import type { ConnectionOptions, HttpResponse } from '../../src/http/connection.js';
+import { connect } from '../../src/http/connection.js';
 import type { Parameter, Route, Service } from '../../src/openapi/operation.js';
 import { type Responder, startUpstream } from '../support/upstream.js';
 
@@ -37,3 +37,10 @@ export const transports = [
   ['undici', undefined],
   ['an injected fetch', fetch],
 ] as const;
+
+/** The status of an answer, or the code of the failure. */
+export const settle = (sent: Promise<HttpResponse>) =>
+  sent.then(
+    ({ status }) => status,
+    ({ code }) => code,
+  );

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { connect } from '../../src/http/connect.js';
 import type { ConnectionOptions } from '../../src/http/connection.js';
+import { connect } from '../../src/http/connection.js';
 import { startUpstream } from '../support/upstream.js';
 import { connected, read, service } from './routes.js';
 

@@ -26,7 +26,7 @@ const AREAS = [
     name: 'wire',
     files: sources(
       'wire',
-      'base-url channel credentials exchange failures path request retry fetch-transport undici-transport',
+      'base-url connection redirect credentials exchange failures path request retry fetch-transport undici-transport',
     ),
   },
 ];
