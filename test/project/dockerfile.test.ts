@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
+import { listen, spawnHttp, startBoard, TOKEN } from '../mcp/support.js';
 import { environment } from '../support/executable.js';
-import { listen, spawnHttp, startBoard, TOKEN } from './support.js';
 
 const ROOT = join(import.meta.dirname, '../..');
 const dockerfile = readFileSync(join(ROOT, 'Dockerfile'), 'utf8').replace(/\\\r?\n/g, '');
