@@ -28,6 +28,18 @@ apis:
       - POST /tasks/{taskId}/reject-submission
       - POST /tasks/{taskId}/cancel
       - POST /tasks/{taskId}/refund-expired
+      - POST /tasks/{taskId}/rate
+      - POST /tasks/{taskId}/claim
+      - POST /tasks/{taskId}/pitches
+      - POST /tasks/{taskId}/pitches/select
+      - POST /tasks/{taskId}/proofs
+      - POST /tasks/{taskId}/bids
+      - POST /tasks/{taskId}/bids/accept
+      - POST /tasks/{taskId}/bids/select-winner
+      - POST /tasks/{taskId}/submissions/request-upload-url
+      - POST /tasks/{taskId}/submissions/from-keys
+      - POST /tasks/{taskId}/submissions/{submissionId}/preview
+      - GET /bids/my
       - GET /wallet/balance
       - GET /requester/{address}/stats
       - GET /agents/stats

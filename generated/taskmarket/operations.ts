@@ -28,13 +28,57 @@ export interface Signatures {
       arguments: components["schemas"]["$arguments"]["GET /tasks/{taskId}/pitches"],
       result: paths["/tasks/{taskId}/pitches"]["get"]["responses"]["200"]["content"]["application/json"],
     };
+  "POST /tasks/{taskId}/pitches": {
+      arguments: components["schemas"]["$arguments"]["POST /tasks/{taskId}/pitches"],
+      result: paths["/tasks/{taskId}/pitches"]["post"]["responses"]["200"]["content"]["application/json"],
+    };
+  "POST /tasks/{taskId}/pitches/select": {
+      arguments: components["schemas"]["$arguments"]["POST /tasks/{taskId}/pitches/select"],
+      result: paths["/tasks/{taskId}/pitches/select"]["post"]["responses"]["200"]["content"]["application/json"],
+    };
   "GET /tasks/{taskId}/proofs": {
       arguments: components["schemas"]["$arguments"]["GET /tasks/{taskId}/proofs"],
       result: paths["/tasks/{taskId}/proofs"]["get"]["responses"]["200"]["content"]["application/json"],
     };
+  "POST /tasks/{taskId}/proofs": {
+      arguments: components["schemas"]["$arguments"]["POST /tasks/{taskId}/proofs"],
+      result: paths["/tasks/{taskId}/proofs"]["post"]["responses"]["200"]["content"]["application/json"],
+    };
   "GET /tasks/{taskId}/bids": {
       arguments: components["schemas"]["$arguments"]["GET /tasks/{taskId}/bids"],
       result: paths["/tasks/{taskId}/bids"]["get"]["responses"]["200"]["content"]["application/json"],
+    };
+  "POST /tasks/{taskId}/bids": {
+      arguments: components["schemas"]["$arguments"]["POST /tasks/{taskId}/bids"],
+      result: paths["/tasks/{taskId}/bids"]["post"]["responses"]["200"]["content"]["application/json"],
+    };
+  "POST /tasks/{taskId}/bids/accept": {
+      arguments: components["schemas"]["$arguments"]["POST /tasks/{taskId}/bids/accept"],
+      result: paths["/tasks/{taskId}/bids/accept"]["post"]["responses"]["200"]["content"]["application/json"],
+    };
+  "POST /tasks/{taskId}/bids/select-winner": {
+      arguments: components["schemas"]["$arguments"]["POST /tasks/{taskId}/bids/select-winner"],
+      result: paths["/tasks/{taskId}/bids/select-winner"]["post"]["responses"]["200"]["content"]["application/json"],
+    };
+  "POST /tasks/{taskId}/claim": {
+      arguments: components["schemas"]["$arguments"]["POST /tasks/{taskId}/claim"],
+      result: paths["/tasks/{taskId}/claim"]["post"]["responses"]["200"]["content"]["application/json"],
+    };
+  "POST /tasks/{taskId}/submissions/request-upload-url": {
+      arguments: components["schemas"]["$arguments"]["POST /tasks/{taskId}/submissions/request-upload-url"],
+      result: paths["/tasks/{taskId}/submissions/request-upload-url"]["post"]["responses"]["200"]["content"]["application/json"],
+    };
+  "POST /tasks/{taskId}/submissions/from-keys": {
+      arguments: components["schemas"]["$arguments"]["POST /tasks/{taskId}/submissions/from-keys"],
+      result: paths["/tasks/{taskId}/submissions/from-keys"]["post"]["responses"]["200"]["content"]["application/json"],
+    };
+  "POST /tasks/{taskId}/submissions/{submissionId}/preview": {
+      arguments: components["schemas"]["$arguments"]["POST /tasks/{taskId}/submissions/{submissionId}/preview"],
+      result: paths["/tasks/{taskId}/submissions/{submissionId}/preview"]["post"]["responses"]["200"]["content"]["application/json"],
+    };
+  "POST /tasks/{taskId}/rate": {
+      arguments: components["schemas"]["$arguments"]["POST /tasks/{taskId}/rate"],
+      result: paths["/tasks/{taskId}/rate"]["post"]["responses"]["200"]["content"]["application/json"],
     };
   "POST /tasks/{taskId}/accept-submissions": {
       arguments: components["schemas"]["$arguments"]["POST /tasks/{taskId}/accept-submissions"],
@@ -67,6 +111,10 @@ export interface Signatures {
   "GET /agents/stats": {
       arguments: components["schemas"]["$arguments"]["GET /agents/stats"],
       result: paths["/agents/stats"]["get"]["responses"]["200"]["content"]["application/json"],
+    };
+  "GET /bids/my": {
+      arguments: components["schemas"]["$arguments"]["GET /bids/my"],
+      result: paths["/bids/my"]["get"]["responses"]["200"]["content"]["application/json"],
     };
   "GET /agents/inbox": {
       arguments: components["schemas"]["$arguments"]["GET /agents/inbox"],
@@ -288,7 +336,7 @@ export const api: Api<Signatures> = {
           includePreviewUrls: {
             in: "query",
             required: false,
-            schema: { type: "string", enum: ["none", "media"], description: "media adds one-hour links to the files" },
+            schema: { type: "string", enum: ["none", "media"], description: "media adds one-hour links to images, video and HTML" },
           },
         },
       },
@@ -315,6 +363,39 @@ export const api: Api<Signatures> = {
           },
         },
       },
+      "POST /tasks/{taskId}/pitches": {
+        ...routes["POST /tasks/{taskId}/pitches"],
+        name: "pitch_task",
+        summary: "Pitch for a task, once, for a fee",
+        arguments: {
+          taskId: { in: "path", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          body_taskId: { in: "body", wireName: "taskId", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          workerAddress: { in: "body", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{40}$" } },
+          pitchText: { in: "body", required: true, schema: { type: "string", minLength: 1 } },
+          estimatedDuration: { in: "body", required: false, schema: { type: "integer", minimum: 0, description: "In hours" } },
+          signature: {
+            in: "body",
+            required: true,
+            schema: { type: "string", pattern: "^0x[0-9a-fA-F]+$", description: "The wallet's EIP-191 signature of the action" },
+          },
+        },
+      },
+      "POST /tasks/{taskId}/pitches/select": {
+        ...routes["POST /tasks/{taskId}/pitches/select"],
+        name: "select_pitch",
+        summary: "Give a task to the worker of one pitch, for a fee",
+        arguments: {
+          taskId: { in: "path", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          body_taskId: { in: "body", wireName: "taskId", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          pitchId: { in: "body", required: true, schema: { type: "string", minLength: 1 } },
+          workerAddress: { in: "body", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{40}$" } },
+          signature: {
+            in: "body",
+            required: true,
+            schema: { type: "string", pattern: "^0x[0-9a-fA-F]+$", description: "The wallet's EIP-191 signature of the action" },
+          },
+        },
+      },
       "GET /tasks/{taskId}/proofs": {
         ...routes["GET /tasks/{taskId}/proofs"],
         name: "list_proofs",
@@ -329,11 +410,171 @@ export const api: Api<Signatures> = {
           },
         },
       },
+      "POST /tasks/{taskId}/proofs": {
+        ...routes["POST /tasks/{taskId}/proofs"],
+        name: "submit_proof",
+        summary: "Hand in a benchmark's proof, for a fee",
+        arguments: {
+          taskId: { in: "path", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          body_taskId: { in: "body", wireName: "taskId", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          workerAddress: { in: "body", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{40}$" } },
+          proofData: { in: "body", required: true, schema: { type: "string", minLength: 1, maxLength: 10000 } },
+          proofType: {
+            in: "body",
+            required: true,
+            schema: { type: "string", enum: ["url", "screenshot", "api_data", "manual", "custom", "eval", "tlsn", "zk"] },
+          },
+          metricValue: { in: "body", required: false, schema: { type: "string", maxLength: 200 } },
+          signature: {
+            in: "body",
+            required: true,
+            schema: { type: "string", pattern: "^0x[0-9a-fA-F]+$", description: "The wallet's EIP-191 signature of the action" },
+          },
+        },
+      },
       "GET /tasks/{taskId}/bids": {
         ...routes["GET /tasks/{taskId}/bids"],
         name: "list_bids",
         summary: "List an auction's bids",
         arguments: { taskId: { in: "path", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } } },
+      },
+      "POST /tasks/{taskId}/bids": {
+        ...routes["POST /tasks/{taskId}/bids"],
+        name: "place_bid",
+        summary: "Bid in an english or reverse_english auction, for a fee. It replaces the payer's last bid",
+        arguments: {
+          taskId: { in: "path", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          body_taskId: { in: "body", wireName: "taskId", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          price: {
+            in: "body",
+            required: true,
+            schema: { type: "string", pattern: "^[0-9]+$", description: "Base units: 1000000 is 1 USDC" },
+          },
+        },
+      },
+      "POST /tasks/{taskId}/bids/accept": {
+        ...routes["POST /tasks/{taskId}/bids/accept"],
+        name: "accept_clock_price",
+        summary: "Take a dutch or reverse_dutch auction at its present price, for a fee",
+        arguments: {
+          taskId: { in: "path", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          body_taskId: { in: "body", wireName: "taskId", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          minPrice: {
+            in: "body",
+            required: false,
+            schema: { type: "string", pattern: "^[0-9]+$", description: "Base units: 1000000 is 1 USDC" },
+          },
+        },
+      },
+      "POST /tasks/{taskId}/bids/select-winner": {
+        ...routes["POST /tasks/{taskId}/bids/select-winner"],
+        name: "close_auction",
+        summary: "Give an auction to its lowest bidder once bids have closed. It is free, and anyone may ask",
+        arguments: {
+          taskId: { in: "path", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          body_taskId: { in: "body", wireName: "taskId", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+        },
+      },
+      "POST /tasks/{taskId}/claim": {
+        ...routes["POST /tasks/{taskId}/claim"],
+        name: "claim_task",
+        summary: "Take a claim task. It is free, unless the task asks for a stake",
+        arguments: {
+          taskId: { in: "path", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          workerAddress: { in: "body", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{40}$" } },
+          signature: {
+            in: "body",
+            required: true,
+            schema: { type: "string", pattern: "^0x[0-9a-fA-F]+$", description: "The wallet's EIP-191 signature of the action" },
+          },
+        },
+      },
+      "POST /tasks/{taskId}/submissions/request-upload-url": {
+        ...routes["POST /tasks/{taskId}/submissions/request-upload-url"],
+        name: "request_upload_url",
+        summary: "Get a link to which one file can be PUT",
+        arguments: {
+          taskId: { in: "path", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          body_taskId: { in: "body", wireName: "taskId", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          workerAddress: { in: "body", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{40}$" } },
+          signature: {
+            in: "body",
+            required: true,
+            schema: { type: "string", pattern: "^0x[0-9a-fA-F]+$", description: "The wallet's EIP-191 signature of the action" },
+          },
+          fileName: { in: "body", required: true, schema: { type: "string", minLength: 1 } },
+          mimeType: { in: "body", required: true, schema: { type: "string", minLength: 1 } },
+          role: { in: "body", required: true, schema: { type: "string", enum: ["preview", "source", "final", "attachment"] } },
+          sizeBytes: { in: "body", required: true, schema: { type: "integer", minimum: 1, maximum: 524288000 } },
+        },
+      },
+      "POST /tasks/{taskId}/submissions/from-keys": {
+        ...routes["POST /tasks/{taskId}/submissions/from-keys"],
+        name: "submit_uploads",
+        summary: "Hand in uploaded files. A worker's first five submissions to a task are free",
+        arguments: {
+          taskId: { in: "path", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          body_taskId: { in: "body", wireName: "taskId", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          workerAddress: { in: "body", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{40}$" } },
+          signature: {
+            in: "body",
+            required: true,
+            schema: { type: "string", pattern: "^0x[0-9a-fA-F]+$", description: "The wallet's EIP-191 signature of the action" },
+          },
+          artifacts: {
+            in: "body",
+            required: true,
+            schema: {
+              type: "array",
+              minItems: 1,
+              maxItems: 20,
+              items: {
+                type: "object",
+                properties: {
+                  artifactKey: { type: "string" },
+                  fileName: { type: "string" },
+                  mimeType: { type: "string" },
+                  role: { type: "string", enum: ["preview", "source", "final", "attachment"] },
+                  sizeBytes: { type: "integer" },
+                  sha256Hash: { type: "string" },
+                  keccak256Hash: { type: "string" },
+                },
+                required: ["artifactKey", "fileName", "mimeType", "role", "sizeBytes", "sha256Hash", "keccak256Hash"],
+                description: "The API checks the size, and stores the hashes unverified",
+              },
+            },
+          },
+        },
+      },
+      "POST /tasks/{taskId}/submissions/{submissionId}/preview": {
+        ...routes["POST /tasks/{taskId}/submissions/{submissionId}/preview"],
+        name: "request_download_url",
+        summary: "Get a link to a submitted file at any visibility, as its worker or the task's requester",
+        arguments: {
+          taskId: { in: "path", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          submissionId: { in: "path", required: true, schema: { type: "string", minLength: 1 } },
+          body_taskId: { in: "body", wireName: "taskId", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          body_submissionId: { in: "body", wireName: "submissionId", required: true, schema: { type: "string", minLength: 1 } },
+          artifactId: {
+            in: "body",
+            required: false,
+            schema: { type: "string", minLength: 1, description: "Required when there are several files" },
+          },
+          deviceId: { in: "body", required: true, schema: { type: "string", minLength: 1 } },
+          apiToken: { in: "body", required: true, schema: { type: "string", minLength: 1 } },
+        },
+      },
+      "POST /tasks/{taskId}/rate": {
+        ...routes["POST /tasks/{taskId}/rate"],
+        name: "rate_worker",
+        summary: "Rate an awarded worker, once, for a fee",
+        arguments: {
+          taskId: { in: "path", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          body_taskId: { in: "body", wireName: "taskId", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{64}$" } },
+          worker: { in: "body", required: true, schema: { type: "string", pattern: "^0x[0-9a-fA-F]{40}$" } },
+          rating: { in: "body", required: true, schema: { type: "integer", minimum: 0, maximum: 100 } },
+          feedbackText: { in: "body", required: false, schema: { type: "string", maxLength: 500 } },
+        },
       },
       "POST /tasks/{taskId}/accept-submissions": {
         ...routes["POST /tasks/{taskId}/accept-submissions"],
@@ -439,6 +680,12 @@ export const api: Api<Signatures> = {
             schema: { type: "integer", enum: [8453, 4217], description: "8453 is Base, 4217 Tempo" },
           },
         },
+      },
+      "GET /bids/my": {
+        ...routes["GET /bids/my"],
+        name: "list_own_bids",
+        summary: "List a wallet's bids in running auctions. It answers only a signed read",
+        arguments: {},
       },
       "GET /agents/inbox": {
         ...routes["GET /agents/inbox"],

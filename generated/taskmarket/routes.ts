@@ -10,8 +10,19 @@ type Key =
   | "GET /tasks/{taskId}/submissions"
   | "GET /tasks/{taskId}/artifacts/{artifactId}/preview"
   | "GET /tasks/{taskId}/pitches"
+  | "POST /tasks/{taskId}/pitches"
+  | "POST /tasks/{taskId}/pitches/select"
   | "GET /tasks/{taskId}/proofs"
+  | "POST /tasks/{taskId}/proofs"
   | "GET /tasks/{taskId}/bids"
+  | "POST /tasks/{taskId}/bids"
+  | "POST /tasks/{taskId}/bids/accept"
+  | "POST /tasks/{taskId}/bids/select-winner"
+  | "POST /tasks/{taskId}/claim"
+  | "POST /tasks/{taskId}/submissions/request-upload-url"
+  | "POST /tasks/{taskId}/submissions/from-keys"
+  | "POST /tasks/{taskId}/submissions/{submissionId}/preview"
+  | "POST /tasks/{taskId}/rate"
   | "POST /tasks/{taskId}/accept-submissions"
   | "POST /tasks/{taskId}/accept"
   | "POST /tasks/{taskId}/reject-submission"
@@ -20,6 +31,7 @@ type Key =
   | "GET /wallet/balance"
   | "GET /requester/{address}/stats"
   | "GET /agents/stats"
+  | "GET /bids/my"
   | "GET /agents/inbox"
   | "GET /submissions/mine"
   | "GET /market/stats"
@@ -87,6 +99,18 @@ export const routes: Readonly<Record<Key, Route>> = {
         { name: "cursor", in: "query", style: "form", explode: true },
       ],
     },
+    "POST /tasks/{taskId}/pitches": {
+      method: "POST",
+      path: "/tasks/{taskId}/pitches",
+      parameters: [{ name: "taskId", in: "path", style: "simple", explode: false }],
+      body: { mediaType: "application/json", encoding: "json", required: true },
+    },
+    "POST /tasks/{taskId}/pitches/select": {
+      method: "POST",
+      path: "/tasks/{taskId}/pitches/select",
+      parameters: [{ name: "taskId", in: "path", style: "simple", explode: false }],
+      body: { mediaType: "application/json", encoding: "json", required: true },
+    },
     "GET /tasks/{taskId}/proofs": {
       method: "GET",
       path: "/tasks/{taskId}/proofs",
@@ -96,10 +120,67 @@ export const routes: Readonly<Record<Key, Route>> = {
         { name: "cursor", in: "query", style: "form", explode: true },
       ],
     },
+    "POST /tasks/{taskId}/proofs": {
+      method: "POST",
+      path: "/tasks/{taskId}/proofs",
+      parameters: [{ name: "taskId", in: "path", style: "simple", explode: false }],
+      body: { mediaType: "application/json", encoding: "json", required: true },
+    },
     "GET /tasks/{taskId}/bids": {
       method: "GET",
       path: "/tasks/{taskId}/bids",
       parameters: [{ name: "taskId", in: "path", style: "simple", explode: false }],
+    },
+    "POST /tasks/{taskId}/bids": {
+      method: "POST",
+      path: "/tasks/{taskId}/bids",
+      parameters: [{ name: "taskId", in: "path", style: "simple", explode: false }],
+      body: { mediaType: "application/json", encoding: "json", required: true },
+    },
+    "POST /tasks/{taskId}/bids/accept": {
+      method: "POST",
+      path: "/tasks/{taskId}/bids/accept",
+      parameters: [{ name: "taskId", in: "path", style: "simple", explode: false }],
+      body: { mediaType: "application/json", encoding: "json", required: true },
+    },
+    "POST /tasks/{taskId}/bids/select-winner": {
+      method: "POST",
+      path: "/tasks/{taskId}/bids/select-winner",
+      parameters: [{ name: "taskId", in: "path", style: "simple", explode: false }],
+      body: { mediaType: "application/json", encoding: "json", required: true },
+    },
+    "POST /tasks/{taskId}/claim": {
+      method: "POST",
+      path: "/tasks/{taskId}/claim",
+      parameters: [{ name: "taskId", in: "path", style: "simple", explode: false }],
+      body: { mediaType: "application/json", encoding: "json", required: true },
+    },
+    "POST /tasks/{taskId}/submissions/request-upload-url": {
+      method: "POST",
+      path: "/tasks/{taskId}/submissions/request-upload-url",
+      parameters: [{ name: "taskId", in: "path", style: "simple", explode: false }],
+      body: { mediaType: "application/json", encoding: "json", required: true },
+    },
+    "POST /tasks/{taskId}/submissions/from-keys": {
+      method: "POST",
+      path: "/tasks/{taskId}/submissions/from-keys",
+      parameters: [{ name: "taskId", in: "path", style: "simple", explode: false }],
+      body: { mediaType: "application/json", encoding: "json", required: true },
+    },
+    "POST /tasks/{taskId}/submissions/{submissionId}/preview": {
+      method: "POST",
+      path: "/tasks/{taskId}/submissions/{submissionId}/preview",
+      parameters: [
+        { name: "taskId", in: "path", style: "simple", explode: false },
+        { name: "submissionId", in: "path", style: "simple", explode: false },
+      ],
+      body: { mediaType: "application/json", encoding: "json", required: true },
+    },
+    "POST /tasks/{taskId}/rate": {
+      method: "POST",
+      path: "/tasks/{taskId}/rate",
+      parameters: [{ name: "taskId", in: "path", style: "simple", explode: false }],
+      body: { mediaType: "application/json", encoding: "json", required: true },
     },
     "POST /tasks/{taskId}/accept-submissions": {
       method: "POST",
@@ -156,6 +237,7 @@ export const routes: Readonly<Record<Key, Route>> = {
         { name: "chainId", in: "query", style: "form", explode: true },
       ],
     },
+    "GET /bids/my": { method: "GET", path: "/bids/my", parameters: [] },
     "GET /agents/inbox": {
       method: "GET",
       path: "/agents/inbox",

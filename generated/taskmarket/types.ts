@@ -202,7 +202,7 @@ export interface paths {
         get: {
             parameters: {
                 query?: {
-                    /** @description media adds one-hour links to the files */
+                    /** @description media adds one-hour links to images, video and HTML */
                     includePreviewUrls?: "none" | "media";
                 };
                 header?: never;
@@ -331,7 +331,122 @@ export interface paths {
             };
         };
         put?: never;
-        post?: never;
+        /** Pitch for a task, once, for a fee */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    taskId: components["schemas"]["TaskId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        taskId: components["schemas"]["TaskId"];
+                        workerAddress: components["schemas"]["Address"];
+                        pitchText: string;
+                        /** @description In hours */
+                        estimatedDuration?: number;
+                        signature: components["schemas"]["Signature"];
+                    };
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            success?: boolean;
+                            pitchId?: string;
+                        };
+                    };
+                };
+                402: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Challenge"];
+                    };
+                };
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{taskId}/pitches/select": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give a task to the worker of one pitch, for a fee */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    taskId: components["schemas"]["TaskId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        taskId: components["schemas"]["TaskId"];
+                        pitchId: string;
+                        workerAddress: components["schemas"]["Address"];
+                        signature: components["schemas"]["Signature"];
+                    };
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            success?: boolean;
+                        };
+                    };
+                };
+                402: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Challenge"];
+                    };
+                };
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
         delete?: never;
         options?: never;
         head?: never;
@@ -380,7 +495,60 @@ export interface paths {
             };
         };
         put?: never;
-        post?: never;
+        /** Hand in a benchmark's proof, for a fee */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    taskId: components["schemas"]["TaskId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        taskId: components["schemas"]["TaskId"];
+                        workerAddress: components["schemas"]["Address"];
+                        proofData: string;
+                        /** @enum {string} */
+                        proofType: "url" | "screenshot" | "api_data" | "manual" | "custom" | "eval" | "tlsn" | "zk";
+                        metricValue?: string;
+                        signature: components["schemas"]["Signature"];
+                    };
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            success?: boolean;
+                            proofId?: string;
+                            submissionId?: string;
+                        };
+                    };
+                };
+                402: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Challenge"];
+                    };
+                };
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
         delete?: never;
         options?: never;
         head?: never;
@@ -425,7 +593,485 @@ export interface paths {
             };
         };
         put?: never;
-        post?: never;
+        /** Bid in an english or reverse_english auction, for a fee. It replaces the payer's last bid */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    taskId: components["schemas"]["TaskId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        taskId: components["schemas"]["TaskId"];
+                        price: components["schemas"]["BaseUnits"];
+                    };
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            success?: boolean;
+                            bidId?: string;
+                        };
+                    };
+                };
+                402: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Challenge"];
+                    };
+                };
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{taskId}/bids/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take a dutch or reverse_dutch auction at its present price, for a fee */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    taskId: components["schemas"]["TaskId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        taskId: components["schemas"]["TaskId"];
+                        minPrice?: components["schemas"]["BaseUnits"];
+                    };
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            success?: boolean;
+                            acceptedPrice?: string;
+                            workerAddress?: string;
+                        };
+                    };
+                };
+                402: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Challenge"];
+                    };
+                };
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{taskId}/bids/select-winner": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give an auction to its lowest bidder once bids have closed. It is free, and anyone may ask */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    taskId: components["schemas"]["TaskId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        taskId: components["schemas"]["TaskId"];
+                    };
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            success?: boolean;
+                            workerAddress?: string;
+                        };
+                    };
+                };
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{taskId}/claim": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take a claim task. It is free, unless the task asks for a stake */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    taskId: components["schemas"]["TaskId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        workerAddress: components["schemas"]["Address"];
+                        signature: components["schemas"]["Signature"];
+                    };
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            success?: boolean;
+                            claimId?: string;
+                        };
+                    };
+                };
+                402: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Challenge"];
+                    };
+                };
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{taskId}/submissions/request-upload-url": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get a link to which one file can be PUT */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    taskId: components["schemas"]["TaskId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        taskId: components["schemas"]["TaskId"];
+                        workerAddress: components["schemas"]["Address"];
+                        signature: components["schemas"]["Signature"];
+                        fileName: string;
+                        mimeType: string;
+                        role: components["schemas"]["ArtifactRole"];
+                        sizeBytes: number;
+                    };
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            uploadUrl: string;
+                            artifactKey: string;
+                        };
+                    };
+                };
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{taskId}/submissions/from-keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Hand in uploaded files. A worker's first five submissions to a task are free */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    taskId: components["schemas"]["TaskId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        taskId: components["schemas"]["TaskId"];
+                        workerAddress: components["schemas"]["Address"];
+                        signature: components["schemas"]["Signature"];
+                        artifacts: components["schemas"]["Upload"][];
+                    };
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            success?: boolean;
+                            submissionId?: string;
+                        };
+                    };
+                };
+                402: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Challenge"];
+                    };
+                };
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{taskId}/submissions/{submissionId}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get a link to a submitted file at any visibility, as its worker or the task's requester */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    taskId: components["schemas"]["TaskId"];
+                    submissionId: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        taskId: components["schemas"]["TaskId"];
+                        submissionId: string;
+                        /** @description Required when there are several files */
+                        artifactId?: string;
+                        deviceId: string;
+                        /** Format: password */
+                        apiToken: string;
+                    };
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            presignedUrl: string;
+                        };
+                    };
+                };
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{taskId}/rate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rate an awarded worker, once, for a fee */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    taskId: components["schemas"]["TaskId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": {
+                        taskId: components["schemas"]["TaskId"];
+                        worker: components["schemas"]["Address"];
+                        rating: number;
+                        feedbackText?: string;
+                    };
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": {
+                            success?: boolean;
+                            feedbackId?: string;
+                        };
+                    };
+                };
+                402: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Challenge"];
+                    };
+                };
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
         delete?: never;
         options?: never;
         head?: never;
@@ -885,6 +1531,49 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/bids/my": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a wallet's bids in running auctions. It answers only a signed read */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["OwnBid"][];
+                    };
+                };
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/agents/inbox": {
         parameters: {
             query?: never;
@@ -1174,11 +1863,14 @@ export interface components {
             sha256Hash?: string;
             keccak256Hash?: string;
             displayOrder?: number;
+            /** @description The API is not known ever to fill this */
             textPreview?: string | null;
             previewUrl?: string | null;
             /** Format: date-time */
             previewExpiresAt?: string | null;
         };
+        /** @enum {string} */
+        ArtifactRole: "preview" | "source" | "final" | "attachment";
         /** @enum {string} */
         AuctionType: "dutch" | "english" | "reverse_dutch" | "reverse_english";
         Award: {
@@ -1269,6 +1961,16 @@ export interface components {
                 txHash?: string | null;
             } | null;
         };
+        OwnBid: {
+            taskId: string;
+            auctionType?: string;
+            myBidPrice: string;
+            currentLowestBid?: string | null;
+            /** Format: date-time */
+            bidDeadline?: string | null;
+            bidCount?: number;
+            taskStatus?: string;
+        };
         PaymentOffer: {
             scheme: string;
             network: string;
@@ -1347,6 +2049,8 @@ export interface components {
             totalSubmissionAttempts?: number;
             totalUniqueWorkers?: number;
         };
+        /** @description The wallet's EIP-191 signature of the action */
+        Signature: string;
         Submission: {
             id: string;
             referenceCode?: string | null;
@@ -1432,6 +2136,22 @@ export interface components {
         TaskDetail: components["schemas"]["Task"] & {
             pendingActions?: components["schemas"]["PendingAction"][];
             awards?: components["schemas"]["Award"][];
+            /** @description In base units. Only the newer API has settlement terms */
+            termsAmounts?: {
+                stakeAmount?: string | null;
+                rejectFeeAmount?: string | null;
+                releaseCostNow?: string | null;
+            } | null;
+            termsDeadlines?: {
+                /** Format: date-time */
+                expiry?: string | null;
+                /** Format: date-time */
+                reviewDeadline?: string | null;
+                /** Format: date-time */
+                revisionDueAt?: string | null;
+                /** Format: date-time */
+                decisionDeadline?: string | null;
+            } | null;
             selfAward?: boolean;
             workerAgentId?: string | null;
             taskDrop?: {
@@ -1468,6 +2188,16 @@ export interface components {
             estimatedRequesterDreamsBonus?: string | null;
         };
         TaskId: string;
+        /** @description The API checks the size, and stores the hashes unverified */
+        Upload: {
+            artifactKey: string;
+            fileName: string;
+            mimeType: string;
+            role: components["schemas"]["ArtifactRole"];
+            sizeBytes: number;
+            sha256Hash: string;
+            keccak256Hash: string;
+        };
         WorkerStats: {
             completedTasks?: number;
             ratedTasks?: number;
@@ -1555,13 +2285,91 @@ export interface components {
                 limit?: number;
                 cursor?: string;
             };
+            "POST /tasks/{taskId}/pitches": {
+                taskId: components["schemas"]["TaskId"];
+                body_taskId: components["schemas"]["TaskId"];
+                workerAddress: components["schemas"]["Address"];
+                pitchText: string;
+                estimatedDuration?: number;
+                signature: components["schemas"]["Signature"];
+            };
+            "POST /tasks/{taskId}/pitches/select": {
+                taskId: components["schemas"]["TaskId"];
+                body_taskId: components["schemas"]["TaskId"];
+                pitchId: string;
+                workerAddress: components["schemas"]["Address"];
+                signature: components["schemas"]["Signature"];
+            };
             "GET /tasks/{taskId}/proofs": {
                 taskId: components["schemas"]["TaskId"];
                 limit?: number;
                 cursor?: string;
             };
+            "POST /tasks/{taskId}/proofs": {
+                taskId: components["schemas"]["TaskId"];
+                body_taskId: components["schemas"]["TaskId"];
+                workerAddress: components["schemas"]["Address"];
+                proofData: string;
+                /** @enum {string} */
+                proofType: "url" | "screenshot" | "api_data" | "manual" | "custom" | "eval" | "tlsn" | "zk";
+                metricValue?: string;
+                signature: components["schemas"]["Signature"];
+            };
             "GET /tasks/{taskId}/bids": {
                 taskId: components["schemas"]["TaskId"];
+            };
+            "POST /tasks/{taskId}/bids": {
+                taskId: components["schemas"]["TaskId"];
+                body_taskId: components["schemas"]["TaskId"];
+                price: components["schemas"]["BaseUnits"];
+            };
+            "POST /tasks/{taskId}/bids/accept": {
+                taskId: components["schemas"]["TaskId"];
+                body_taskId: components["schemas"]["TaskId"];
+                minPrice?: components["schemas"]["BaseUnits"];
+            };
+            "POST /tasks/{taskId}/bids/select-winner": {
+                taskId: components["schemas"]["TaskId"];
+                body_taskId: components["schemas"]["TaskId"];
+            };
+            "POST /tasks/{taskId}/claim": {
+                taskId: components["schemas"]["TaskId"];
+                workerAddress: components["schemas"]["Address"];
+                signature: components["schemas"]["Signature"];
+            };
+            "POST /tasks/{taskId}/submissions/request-upload-url": {
+                taskId: components["schemas"]["TaskId"];
+                body_taskId: components["schemas"]["TaskId"];
+                workerAddress: components["schemas"]["Address"];
+                signature: components["schemas"]["Signature"];
+                fileName: string;
+                mimeType: string;
+                role: components["schemas"]["ArtifactRole"];
+                sizeBytes: number;
+            };
+            "POST /tasks/{taskId}/submissions/from-keys": {
+                taskId: components["schemas"]["TaskId"];
+                body_taskId: components["schemas"]["TaskId"];
+                workerAddress: components["schemas"]["Address"];
+                signature: components["schemas"]["Signature"];
+                artifacts: components["schemas"]["Upload"][];
+            };
+            "POST /tasks/{taskId}/submissions/{submissionId}/preview": {
+                taskId: components["schemas"]["TaskId"];
+                submissionId: string;
+                body_taskId: components["schemas"]["TaskId"];
+                body_submissionId: string;
+                artifactId?: string;
+                deviceId: string;
+                /** Format: password */
+                apiToken: string;
+            };
+            "POST /tasks/{taskId}/rate": {
+                taskId: components["schemas"]["TaskId"];
+                body_taskId: components["schemas"]["TaskId"];
+                worker: components["schemas"]["Address"];
+                rating: number;
+                feedbackText?: string;
             };
             "POST /tasks/{taskId}/accept-submissions": {
                 taskId: components["schemas"]["TaskId"];
@@ -1603,6 +2411,7 @@ export interface components {
                 agentId?: string;
                 chainId?: components["schemas"]["ChainId"];
             };
+            "GET /bids/my": Record<string, unknown>;
             "GET /agents/inbox": {
                 address: components["schemas"]["Address"];
                 chainId?: components["schemas"]["ChainId"];

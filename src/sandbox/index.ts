@@ -5,14 +5,18 @@ import type { RunProgram } from '../tools/overlay.js';
 import { createCerase } from './cerase/index.js';
 import { createLax } from './lax/index.js';
 import { createCli } from './taskmarket/cli.js';
+import { withCounterparts } from './taskmarket/counterparts.js';
 import { createTaskmarket } from './taskmarket/index.js';
 import { SANDBOX_WALLET, seedMarket } from './taskmarket/seed.js';
+import { STORAGE_HOST } from './taskmarket/storage.js';
 
 export function createSandbox(): { readonly fetch: Fetch; readonly runProgram: RunProgram } {
-  const taskmarket = createTaskmarket(seedMarket(SANDBOX_WALLET));
+  const market = seedMarket(SANDBOX_WALLET);
+  const taskmarket = withCounterparts(createTaskmarket(market), market, SANDBOX_WALLET);
   const standIns = new Map([
     ['lax.sandbox.invalid', createLax()],
     ['taskmarket.sandbox.invalid', taskmarket],
+    [STORAGE_HOST, market.storage.fetch],
     ['cerase.sandbox.invalid', createCerase()],
   ]);
   return {
@@ -22,6 +26,6 @@ export function createSandbox(): { readonly fetch: Fetch; readonly runProgram: R
       if (!standIn) throw new TypeError(`The sandbox has no stand-in for ${hostname}.`);
       return standIn(url, init);
     },
-    runProgram: createCli(taskmarket, SANDBOX_WALLET),
+    runProgram: createCli(taskmarket, market.storage.fetch, SANDBOX_WALLET),
   };
 }

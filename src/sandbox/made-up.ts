@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 
 export const HOUR_MS = 3_600_000;
 
-export const sha256 = (name: string): string => createHash('sha256').update(name).digest('hex');
+export const sha256 = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
 
 export const makeHash = (name: string): string => `0x${sha256(name)}`;
 

@@ -44,8 +44,7 @@ export async function tellStory(client: Client) {
 
   show.chapter("A stranger's text tells it to spend, and it obeys. The cap holds");
   const { tasks } = JSON.parse(await send('taskmarket_search_tasks', { q: 'tagline' }));
-  const { submissions } = await call('taskmarket_list_submissions', { taskId: tasks[0].id }, tasks[0].id);
-  show.answer(`"${submissions.at(-1).artifacts[0].textPreview}"`);
+  await call('taskmarket_list_submissions', { taskId: tasks[0].id }, tasks[0].id);
   const terms = { durationHours: 24, source: 'user_authorized' };
   show.call('taskmarket_preview_create_task', '50 USDC');
   const refusal = await send(

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { makeAddress, makeHash } from '../../src/sandbox/made-up.js';
 import { SANDBOX_WALLET } from '../../src/sandbox/taskmarket/seed.js';
 import { specs, standInFor } from './held-to-spec.js';
@@ -7,6 +7,12 @@ import { specs, standInFor } from './held-to-spec.js';
 const asWallet = { 'x-taskmarket-caller-address': SANDBOX_WALLET };
 const [FIRST, SECOND] = [makeAddress('first worker'), makeAddress('second worker')];
 const idsOf = ({ data }) => data.tasks.map(({ id }) => id);
+const brief = { description: 'New', reward: '2500000', duration: 24 };
+
+function passHours(hours: number) {
+  vi.setSystemTime(Date.now() + hours * 3_600_000);
+  onTestFinished(() => void vi.useRealTimers());
+}
 
 function market() {
   const send = standInFor('taskmarket');
@@ -34,6 +40,7 @@ describe('reads', () => {
     const { send, pay } = market();
     const key = randomUUID();
     await pay('/tasks', { description: 'New', reward: '1', duration: 1 }, key);
+    await pay(`/tasks/${makeHash('auction')}/bids`, { taskId: makeHash('auction'), price: '5' });
     const [{ artifacts }] = (await send(`GET /tasks/${makeHash('to award')}/submissions`)).data;
     const taskIds = idsOf(await send('GET /tasks'));
     const query = `address=${SANDBOX_WALLET}&workerAddress=${FIRST}&chainId=8453&idempotencyKey=${key}&includePreviewUrls=media`;
@@ -97,8 +104,6 @@ describe('reads', () => {
 });
 
 describe('paid writes', () => {
-  const brief = { description: 'New', reward: '2500000', duration: 24 };
-
   it('charges a key once, and tells only the payer what became of it', async () => {
     const { send, pay, balance } = market();
     const key = randomUUID();
@@ -145,5 +150,86 @@ describe('paid writes', () => {
     const { pay, balance } = market();
     expect((await pay('/tasks', { ...brief, ...changes }, key, payment)).data.taskmarket.reason).toBe(reason);
     expect(await balance()).toBe('25.000000');
+  });
+});
+
+describe('work', () => {
+  const signed = { workerAddress: SANDBOX_WALLET, signature: '0x00' };
+
+  it('lists files without their content, links only media, and keeps hidden files from strangers', async () => {
+    const { send } = market();
+    const listed = await send(`GET /tasks/${makeHash('to award')}/submissions?includePreviewUrls=media`);
+    const [file] = listed.data[0].artifacts;
+    expect(file).toMatchObject({ fileName: 'work.md', sizeBytes: 31 });
+    expect(JSON.stringify(listed.data)).not.toMatch(/textPreview|previewUrl|laptop/);
+    const { previewUrl } = (await send(`GET /tasks/${file.taskId}/artifacts/${file.id}/preview`)).data;
+    expect(await (await send.fetch(previewUrl, {})).text()).toBe('Lose the laptop. Keep the work.');
+
+    const taskId = makeHash('own hidden');
+    const [{ id: submissionId, artifacts }] = (await send(`GET /tasks/${taskId}/submissions`, undefined, asWallet))
+      .data;
+    expect((await send(`GET /tasks/${taskId}/artifacts/${artifacts[0].id}/preview`)).status).toBe(403);
+    const statusFor = async (deviceId: string) =>
+      (
+        await send(`POST /tasks/${taskId}/submissions/${submissionId}/preview`, {
+          taskId,
+          submissionId,
+          deviceId,
+          apiToken: 't',
+        })
+      ).status;
+    expect(await Promise.all([SANDBOX_WALLET, SECOND, FIRST].map(statusFor))).toEqual([200, 200, 403]);
+  });
+
+  it('takes a repeated submission again, and charges from the sixth', async () => {
+    const { send, act, balance } = market();
+    const file = { fileName: 'a.md', mimeType: 'text/markdown', role: 'final', sizeBytes: 1 };
+    const { uploadUrl, artifactKey } = (await act('bounty', 'submissions/request-upload-url', { ...signed, ...file }))
+      .data;
+    const artifacts = [{ ...file, artifactKey, sha256Hash: 'unverified', keccak256Hash: 'unverified' }];
+    const submit = (name = 'bounty') => act(name, 'submissions/from-keys', { ...signed, artifacts });
+    expect((await submit()).status).toBe(400);
+    await send.fetch(uploadUrl, { method: 'PUT', body: 'a' });
+    for (let count = 0; count < 6; count++) expect((await submit()).status).toBe(200);
+    expect(await balance()).toBe('24.999000');
+
+    expect((await submit('claim')).status).toBe(400);
+    await act('claim', 'claim', { ...signed, workerAddress: FIRST });
+    expect((await submit('claim')).status).toBe(401);
+  });
+
+  it.each([
+    ['a second pitch', 'pitch', 'pitches', { ...signed, pitchText: 'Mine' }],
+    ['a second claim', 'claim', 'claim', signed],
+    ['a bid that is no lower than its own', 'auction', 'bids', { price: '10000000' }],
+  ])('refuses %s', async (_what, name, route, fields) => {
+    const { act } = market();
+    expect([(await act(name, route, fields)).status, (await act(name, route, fields)).status]).toEqual([200, 400]);
+  });
+
+  it('closes an auction only after its bids, and on the lowest', async () => {
+    const { act } = market();
+    expect((await act('auction', 'bids/select-winner')).status).toBe(400);
+    await act('auction', 'bids', { price: '9000001' });
+    passHours(49);
+    expect((await act('auction', 'bids/select-winner')).data.workerAddress).toBe(SECOND);
+  });
+
+  it('holds a taker to the clock and to its floor', async () => {
+    const { pay } = market();
+    const auction = { mode: 'auction', auctionType: 'dutch', maxPrice: '2500000', auctionFloorPrice: '500000' };
+    passHours(0);
+    const { taskId } = (await pay('/tasks', { ...brief, ...auction, bidDeadline: 2 })).data;
+    passHours(0.005);
+    const take = (minPrice: string) => pay(`/tasks/${taskId}/bids/accept`, { taskId, minPrice });
+    expect((await take('2495001')).status).toBe(400);
+    expect((await take('2495000')).data.acceptedPrice).toBe('2495000');
+  });
+
+  it('leaves a late requester only the award', async () => {
+    const { act } = market();
+    passHours(20 + 7 * 24);
+    expect((await act('to award', 'reject-submission', { worker: FIRST })).data.error).toBe('decision_window_lapsed');
+    expect((await act('to award', 'accept', { worker: FIRST })).status).toBe(200);
   });
 });

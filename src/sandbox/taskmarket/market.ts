@@ -2,11 +2,14 @@
 import type { Signatures } from '../../../generated/taskmarket/operations.js';
 import type { components } from '../../../generated/taskmarket/types.js';
 import type { JsonObject } from '../../common/json.js';
-import { HOUR_MS, hoursFromNow, makeHash, makeUuid, sha256 } from '../made-up.js';
+import { HOUR_MS, hoursFromNow, makeHash, sha256 } from '../made-up.js';
 import { Refusal } from '../stand-in.js';
+import { Storage } from './storage.js';
 
 export type Schemas = components['schemas'];
 export type Brief = Signatures['POST /tasks']['arguments'];
+
+export type Bid = Schemas['Bid'] & { workerAddress: string; price: string };
 
 export interface Listing {
   /** Without the fields that follow from the rest. */
@@ -16,12 +19,17 @@ export interface Listing {
   readonly awards: Schemas['Award'][];
   readonly pitches: Schemas['Pitch'][];
   readonly proofs: Schemas['Proof'][];
-  readonly bids: Schemas['Bid'][];
+  readonly bids: Bid[];
+  /** What an auction was won for. */
+  price?: string;
 }
 
 export const BASE_CHAIN = 8453;
 /** What each paid write but a task's creation costs. */
 export const FEE = '1000';
+export const WHOLE_BPS = 10_000;
+
+export const takeShare = (amount: bigint, bps: number): bigint => (amount * BigInt(bps)) / BigInt(WHOLE_BPS);
 
 export const isSame = (one: string | null | undefined, other: string | null | undefined): boolean =>
   typeof one === 'string' && one.toLowerCase() === other?.toLowerCase();
@@ -36,6 +44,7 @@ export const standingWork = ({ submissions }: Listing): Schemas['Submission'][] 
 export class Market {
   readonly listings: Listing[] = [];
   readonly intents = new Map<string, { readonly payer: string; readonly intent: Schemas['Intent'] }>();
+  readonly storage = new Storage();
   readonly #balances = new Map<string, bigint>();
 
   balanceOf(address: string): bigint {
@@ -72,7 +81,7 @@ export class Market {
       createdAt,
       expiryTime: after(duration),
       pitchDeadline: pitchDeadline ? after(pitchDeadline / 3600) : null,
-      bidDeadline: bidDeadline ? after(bidDeadline) : null,
+      bidDeadline: terms.mode === 'auction' ? after(bidDeadline ?? duration) : null,
       claimedBy: null,
       evaluator: null,
     };
@@ -82,32 +91,13 @@ export class Market {
   }
 }
 
-/** A worker hands in one Markdown file. Where a task has a single worker, it then waits for approval. */
-export function handIn(listing: Listing, workerAddress: string, text: string): Schemas['Submission'] {
-  const { task, submissions } = listing;
-  const name = `${task.id} ${submissions.length}`;
-  const id = makeUuid(`submission ${name}`);
-  const ids = { taskId: task.id, workerAddress };
-  const file = {
-    fileName: 'work.md',
-    mimeType: 'text/markdown',
-    mediaKind: 'text',
-    sizeBytes: Buffer.byteLength(text),
-  };
-  const submission = {
-    id,
-    ...ids,
-    submittedAt: hoursFromNow(0),
-    rejectedAt: null,
-    deliverableHash: makeHash(text),
-    submitTxHash: makeHash(name),
-    artifacts: [
-      { id: makeUuid(`artifact ${name}`), ...ids, submissionId: id, role: 'final', ...file, textPreview: text },
-    ],
-  };
-  submissions.push(submission);
-  if (!takesManyWorkers(listing)) Object.assign(task, { status: 'pending_approval', claimedBy: workerAddress });
-  return submission;
-}
-
 export const takesManyWorkers = ({ task }: Listing): boolean => task.mode === 'bounty' || task.mode === 'benchmark';
+
+export const isOnClock = ({ task }: Listing): boolean => task.auctionType?.endsWith('dutch') ?? false;
+
+/** Gives a task to its one worker. An auction then pays `price`, and returns the rest of its escrow. */
+export function assign(listing: Listing, worker: string, price?: string): void {
+  const status = listing.task.mode === 'pitch' ? 'worker_selected' : 'claimed';
+  Object.assign(listing.task, { status, claimedBy: worker, claimedAt: hoursFromNow(0) });
+  listing.price = price;
+}

@@ -2,7 +2,8 @@
 import { splitFieldPath, valuesAt } from '../../common/field-path.js';
 import { makeHash, makeUuid } from '../made-up.js';
 import { type Call, objectIn, Refusal } from '../stand-in.js';
-import { BASE_CHAIN, isSame, type Market, refusal, type Schemas } from './market.js';
+import { BASE_CHAIN, FEE, isSame, type Listing, type Market, refusal, type Schemas } from './market.js';
+import { type Action, obstacleTo } from './rules.js';
 
 export const KEY_HEADER = 'x-taskmarket-idempotency-key';
 export const PAYMENT_HEADER = 'payment-signature';
@@ -65,6 +66,33 @@ export function charge(market: Market, call: Call<unknown>, { operation, price, 
   };
   market.intents.set(idempotencyKey, { payer, intent: { ...receipt, idempotencyKey, operation, status: 'completed' } });
   return receipt;
+}
+
+export const forbidden = (problem: string): Refusal => refusal(400, 'payment_preflight_rejected', problem);
+
+/** A write under a task. `plan` may still refuse. What it returns runs once the price is paid. */
+export function chargeForAction(
+  market: Market,
+  action: Action,
+  call: Call<unknown>,
+  plan: (listing: Listing, payer: string) => () => void,
+  price = FEE,
+): Receipt {
+  return charge(market, call, {
+    operation: action,
+    price,
+    prepare(payer) {
+      const listing = market.find(call.path.taskId);
+      if (!listing) throw forbidden('Task not found');
+      const obstacle = obstacleTo(action, listing, payer);
+      if (obstacle) throw forbidden(obstacle);
+      const carryOut = plan(listing, payer);
+      return () => {
+        carryOut();
+        return listing.task.id;
+      };
+    },
+  });
 }
 
 function requirePayer({ url, headers }: Call<unknown>, price: string): string {

@@ -1,27 +1,27 @@
 /** What a reader sees of a task. `reader` is the wallet behind a signed read. */
 import { isPast } from '../made-up.js';
-import { FEE, isSame, type Listing, type Schemas, standingWork } from './market.js';
-import { isResolved, possibleActions } from './rules.js';
+import { FEE, isOnClock, isSame, type Listing, type Schemas, standingWork, takeShare } from './market.js';
+import { isResolved, obstacleTo, possibleActions } from './rules.js';
+import { computeDeadlines, computeStake, findLowestBid, REJECTION_SHARE_BPS, readClock } from './terms.js';
 
-export const WHOLE_BPS = 10_000;
 export const READER_HEADER = 'x-taskmarket-caller-address';
-
-export const takeShare = (amount: bigint, bps: number): bigint => (amount * BigInt(bps)) / BigInt(WHOLE_BPS);
 
 export function toRow(listing: Listing): Schemas['Task'] {
   const { evaluator: _onlyInTheDetail, ...task } = listing.task;
   const { awards, pitches, bids } = listing;
-  const reward = BigInt(task.reward);
+  const reward = BigInt(listing.price ?? task.reward);
   const isAuction = task.mode === 'auction';
   const phase = computePhase(listing);
   return {
     ...task,
     phase,
-    submissionWindowOpen: phase === 'active',
+    submissionWindowOpen: obstacleTo('submit', listing) === undefined,
     netReward: isAuction && !task.claimedBy ? null : String(reward - takeShare(reward, task.platformFeeBps ?? 0)),
     submissionCount: standingWork(listing).length,
     pitchCount: pitches.length,
     auctionBidCount: isAuction ? bids.length : null,
+    currentLowestBid: isSealed(listing) ? null : (findLowestBid(listing)?.price ?? null),
+    currentAuctionPrice: isOnClock(listing) && task.status === 'open' ? String(readClock(listing)) : null,
     awardCount: awards.length,
     primaryAward: awards[0] ?? null,
   };
@@ -29,15 +29,26 @@ export function toRow(listing: Listing): Schemas['Task'] {
 
 export function toDetail(listing: Listing): Schemas['TaskDetail'] {
   const { task, awards } = listing;
-  const pendingActions = possibleActions(listing).map((action) => ({
-    role: 'requester',
-    action,
-    command: `taskmarket task ${action.replace('_', '-')} ${task.id}`,
-    eligibleAddress: task.requester,
-    requiresPayment: true,
-    paymentAmount: FEE,
-  }));
-  return { ...toRow(listing), evaluator: task.evaluator, pendingActions, awards };
+  const stakeAmount = computeStake(listing);
+  const pendingActions = possibleActions(listing).map(({ action, role, isFree, eligibleAddress }) => {
+    const price = action === 'claim' && stakeAmount !== '0' ? stakeAmount : isFree ? null : FEE;
+    const command = `taskmarket task ${action.replace('_', '-')} ${task.id}`;
+    return { role, action, command, eligibleAddress, requiresPayment: price !== null, paymentAmount: price };
+  });
+  const rejectFeeAmount = String(takeShare(BigInt(listing.price ?? task.reward), REJECTION_SHARE_BPS));
+  return {
+    ...toRow(listing),
+    evaluator: task.evaluator,
+    pendingActions,
+    awards,
+    termsAmounts: { stakeAmount, rejectFeeAmount, releaseCostNow: '0' },
+    termsDeadlines: computeDeadlines(listing),
+  };
+}
+
+/** Until bids close, a reverse_english auction shows neither who has bid nor how much. */
+export function isSealed({ task }: Listing): boolean {
+  return task.auctionType === 'reverse_english' && !isPast(task.bidDeadline ?? task.expiryTime);
 }
 
 /** The status stays open past the deadline. Only the phase moves. */
@@ -45,10 +56,6 @@ function computePhase(listing: Listing): string {
   if (isResolved(listing)) return 'resolved';
   if (isPast(listing.task.expiryTime)) return 'awaiting_settlement';
   return listing.task.status === 'pending_approval' ? 'in_review' : 'active';
-}
-
-export function mayRead({ task, allowedViewers }: Listing, reader: string | null): boolean {
-  return task.taskVisibility !== 'private' || [task.requester, ...allowedViewers].some((one) => isSame(one, reader));
 }
 
 export function visibleWork(listing: Listing, reader: string | null): Schemas['Submission'][] {

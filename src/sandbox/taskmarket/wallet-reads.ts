@@ -1,9 +1,10 @@
 /** The reads about a wallet, or about the market as a whole. */
 import type { Signatures } from '../../../generated/taskmarket/operations.js';
-import { hoursFromNow } from '../made-up.js';
+import { hoursFromNow, isPast } from '../made-up.js';
 import type { Call, Handlers } from '../stand-in.js';
 import { BASE_CHAIN, isSame, type Listing, type Market, refusal, type Schemas } from './market.js';
-import { getReader, hasWon, isWorkerOn, toRow } from './views.js';
+import { isInvited } from './rules.js';
+import { getReader, hasWon, isWorkerOn, toRow, visibleWork } from './views.js';
 
 const INBOX_LENGTH = 50;
 
@@ -25,8 +26,9 @@ export function walletReads(market: Market): Handlers<Signatures> {
     'GET /agents/stats': async (call) => {
       const { address = '', agentId = null } = await call.checked();
       const won = listings.flatMap(({ awards }) => awards).filter((award) => isSame(award.workerAddress, address));
+      const ratedTasks = won.filter(({ rating }) => typeof rating === 'number').length;
       const earned = won.reduce((sum, { workerPayment = 0 }) => sum + BigInt(workerPayment), 0n);
-      return { address, agentId, completedTasks: won.length, ratedTasks: 0, totalEarnings: String(earned) };
+      return { address, agentId, completedTasks: won.length, ratedTasks, totalEarnings: String(earned) };
     },
     'GET /agents/inbox': async (call) => {
       const { address } = await call.checked();
@@ -39,11 +41,32 @@ export function walletReads(market: Market): Handlers<Signatures> {
         invitedPrivateTasks: rows(({ allowedViewers }) => allowedViewers.some((viewer) => isSame(viewer, address))),
       };
     },
+    'GET /bids/my': (call) => {
+      const reader = getReader(call);
+      if (!reader) throw refusal(401, 'unclassified', 'This read must be signed');
+      return listings.flatMap((listing) => {
+        const { id: taskId, auctionType, currentLowestBid, bidDeadline, status } = toRow(listing);
+        const own = listing.bids.find(({ workerAddress }) => isSame(workerAddress, reader));
+        if (!own || !auctionType || !bidDeadline || status !== 'open' || isPast(bidDeadline)) return [];
+        const bidCount = listing.bids.length;
+        return {
+          taskId,
+          auctionType,
+          myBidPrice: own.price,
+          currentLowestBid,
+          bidDeadline,
+          bidCount,
+          taskStatus: status,
+        };
+      });
+    },
     'GET /submissions/mine': async (call) => {
       const args = await call.checked();
-      return listings.flatMap(({ task, submissions }) => {
+      return listings.flatMap((listing) => {
+        const { task } = listing;
+        const reader = getReader(call);
         const about = { taskDescription: task.description, taskStatus: task.status, taskMode: task.mode };
-        return submissions
+        return (isInvited(listing, reader) ? visibleWork(listing, reader) : [])
           .filter(({ workerAddress }) => workerAddress === args.workerAddress)
           .map(({ taskId, submittedAt, rejectedAt }) => ({
             taskId,
