@@ -3,13 +3,12 @@
 import { getMessage } from '../src/common/errors.js';
 import { pack } from '../src/openapi/archive.js';
 import type { Job, Reply } from '../src/openapi/compiler.js';
-import { clearOfFrontTools } from '../src/overlays/discovery/index.js';
 import { compileSpec } from './compile.js';
 
 async function replyTo({ file, allowExternalRefs }: Job): Promise<Reply> {
   try {
     const spec = await compileSpec(file, { allowExternalRefs });
-    return { archive: pack({ ...spec, operations: clearOfFrontTools(spec.operations) }), files: spec.files };
+    return { archive: pack(spec), files: spec.files };
   } catch (error) {
     return { problem: getMessage(error) };
   }

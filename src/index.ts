@@ -12,12 +12,12 @@ export { CallError, ConfigError } from './common/errors.js';
 export { VERSION } from './common/version.js';
 export { loadSpecOverlay } from './overlays/spec/index.js';
 export type { Budget } from './payments/budget.js';
+export { confirmedPair } from './payments/confirmed-pair.js';
 export type { Offer, Payment } from './payments/ledger.js';
 export type { Outcome } from './payments/pay-once.js';
 export {
   argumentsOf,
   type CallContext,
-  confirmedPair,
   defineOverlay,
   defineTool,
   type Host,

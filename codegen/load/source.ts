@@ -2,6 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { ConfigError, getMessage } from '../../src/common/errors.js';
 import { decodeText } from '../../src/common/read-text.js';
+import { LARGEST_SPEC_BYTES } from '../../src/openapi/compiled.js';
 
 export interface SourceText {
   /** A path or a URL. */
@@ -9,7 +10,6 @@ export interface SourceText {
   readonly text: string;
 }
 
-const LARGEST_MIB = 64;
 const DOWNLOAD_MS = 60_000;
 
 export function isUrl(origin: string): boolean {
@@ -22,7 +22,7 @@ export async function readSource(origin: string): Promise<SourceText> {
   try {
     for await (const chunk of isUrl(origin) ? download(origin) : createReadStream(origin, { highWaterMark: 2 ** 20 })) {
       size += chunk.length;
-      if (size > LARGEST_MIB * 2 ** 20) throw new Error(`it is over the limit of ${LARGEST_MIB} MiB`);
+      if (size > LARGEST_SPEC_BYTES) throw new Error(`it is over the limit of ${LARGEST_SPEC_BYTES / 2 ** 20} MiB`);
       chunks.push(chunk);
     }
   } catch (error) {

@@ -4,6 +4,7 @@ import { overlays as upstreams } from '../../generated/overlays.js';
 import { userFolders } from '../common/user-folders.js';
 import { httpSettings } from '../mcp/http-settings.js';
 import { work } from '../overlays/work/index.js';
+import { policySettings } from '../policy/settings.js';
 import { generalSettings } from '../settings/general.js';
 import type { ResolvedSettings } from '../settings/resolve.js';
 import type { Settings } from '../settings/setting.js';
@@ -28,7 +29,7 @@ export function knownOverlays(own: readonly Overlay[]): Overlay[] {
 
 export function buildSettingTree(own: readonly Overlay[]): SettingTree {
   return {
-    top: { ...generalSettings, ...httpSettings },
+    top: { ...generalSettings, ...policySettings, ...httpSettings },
     sections: new Map(knownOverlays(own).flatMap(({ name, settings }) => (settings ? [[name, settings]] : []))),
   };
 }
@@ -38,16 +39,17 @@ export function getStateDir(settings: Settings): string {
 }
 
 /** Adds the overlay that `--spec` stands for. */
-export async function withSpec(setup: Config, log: (line: string) => void): Promise<Config> {
-  const { settings } = setup;
+export async function withSpec(config: Config, log: (line: string) => void): Promise<Config> {
+  const { settings } = config;
   const file = settings.get(generalSettings.spec);
-  if (file === undefined) return setup;
+  if (file === undefined) return config;
   const { loadSpecOverlay } = await import('../overlays/spec/index.js');
   const overlay = await loadSpecOverlay(file, {
+    name: 'api',
+    prefix: '',
     allowWrites: settings.get(generalSettings.allowWrites),
     allowExternalRefs: settings.get(generalSettings.allowExternalRefs),
-    narrowed: settings.get(generalSettings.tools) !== undefined,
     log,
   });
-  return { ...setup, overlays: [...setup.overlays, overlay] };
+  return { ...config, overlays: [...config.overlays, overlay] };
 }

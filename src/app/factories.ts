@@ -1,14 +1,18 @@
 /** The library's ways to make a server. They print nothing and copy their options. */
 import { ConfigError } from '../common/errors.js';
 import { SERVER_INFO } from '../common/version.js';
-import { type HttpHandler, type HttpServer, createHttpHandler as handlerOf, listenHttp } from '../mcp/http/index.js';
+import {
+  createHttpHandler as createMcpHttpHandler,
+  type HttpHandler,
+  type HttpServer,
+  listenHttp,
+} from '../mcp/http/index.js';
 import { createMcpServer, type McpServer } from '../mcp/server.js';
 import { generalSettings } from '../settings/general.js';
-import type { Settings } from '../settings/setting.js';
-import type { ToolServer } from '../tools/tool-server.js';
-import { assemble, assembleFully } from './assemble.js';
+import { type App, createApp, loadApp } from './app.js';
 import { readHttpOptions } from './http-options.js';
 import { readOptions, type ServerOptions } from './options.js';
+import { VERBATIM } from './verbatim.js';
 
 export type LaxServerOptions = Pick<
   ServerOptions,
@@ -25,7 +29,12 @@ export type LaxServerOptions = Pick<
 
 /** An unconnected server with the executable's tools, gates and caps. It reads the same variables. */
 export function createServer(options: ServerOptions = {}): McpServer {
-  return createMcpServer(gateOf(options).gate, SERVER_INFO);
+  const { toolServer, checkPins } = createAppAtOnce(options);
+  const server = createMcpServer(toolServer, SERVER_INFO);
+  // Validators load asynchronously, so a pinned value that a tool would refuse stops the server as it connects.
+  const connect = server.connect.bind(server);
+  server.connect = (transport) => checkPins().then(() => connect(transport));
+  return server;
 }
 
 /**
@@ -34,29 +43,33 @@ export function createServer(options: ServerOptions = {}): McpServer {
  */
 export function createLaxMcpServer(options: LaxServerOptions = {}): McpServer {
   const fetch = options.fetch ?? ((url, init) => globalThis.fetch(url, init));
-  const { setup, hooks } = readOptions({ ...options, fetch, upstreams: ['lax'], unattended: true }, {});
-  return createMcpServer(assemble(setup, hooks, { verbatim: true }).gate, SERVER_INFO);
+  const { config, hooks } = readOptions({ ...options, fetch, upstreams: ['lax'], unattended: true }, {});
+  return createMcpServer(createApp(config, hooks, VERBATIM).toolServer, SERVER_INFO);
 }
 
-/** Serves `/mcp`, `/sse` and `/health` inside your own Node or Express server. */
-export function createHttpHandler(options: ServerOptions = {}): HttpHandler {
-  const { gate, settings } = gateOf(options);
-  return handlerOf(gate, SERVER_INFO, readHttpOptions(settings));
+/**
+ * Serves `/mcp`, `/sse` and `/health` inside your own Node or Express server. `ready` rejects when a tool would refuse
+ * a pinned value, which ends a program that does not wait for it.
+ */
+export function createHttpHandler(options: ServerOptions = {}): HttpHandler & { readonly ready: Promise<void> } {
+  const { toolServer, config, checkPins } = createAppAtOnce(options);
+  const handler = createMcpHttpHandler(toolServer, SERVER_INFO, readHttpOptions(config.settings));
+  return Object.assign(handler, { ready: checkPins() });
 }
 
 /** Listens as `specgate serve --http` does. */
 export async function startHttp(options: ServerOptions = {}): Promise<HttpServer> {
-  const { setup, hooks } = readOptions(options, { ...process.env });
-  const { gate } = await assembleFully(setup, hooks, () => {});
-  return listenHttp(gate, SERVER_INFO, readHttpOptions(setup.settings));
+  const { config, hooks } = readOptions(options, { ...process.env });
+  const { toolServer } = await loadApp(config, hooks, () => {});
+  return listenHttp(toolServer, SERVER_INFO, readHttpOptions(config.settings));
 }
 
-function gateOf(options: ServerOptions): { gate: ToolServer; settings: Settings } {
-  const { setup, hooks } = readOptions(options, { ...process.env });
-  const { settings } = setup;
+function createAppAtOnce(options: ServerOptions): App {
+  const { config, hooks } = readOptions(options, { ...process.env });
+  const { settings } = config;
   if (settings.get(generalSettings.spec) !== undefined) {
     const cure = 'Pass overlays: [await loadSpecOverlay(file)], or use startHttp.';
     throw new ConfigError(`${settings.originOf(generalSettings.spec)}: compiling a spec takes time. ${cure}`);
   }
-  return { gate: assemble(setup, hooks).gate, settings };
+  return createApp(config, hooks);
 }

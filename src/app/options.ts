@@ -4,18 +4,22 @@ import type { httpSettings } from '../mcp/http-settings.js';
 import type { ceraseSettings } from '../overlays/cerase/settings.js';
 import { laxSettings } from '../overlays/lax/settings.js';
 import type { taskmarketSettings } from '../overlays/taskmarket/settings.js';
+import type { policySettings } from '../policy/settings.js';
 import { generalSettings } from '../settings/general.js';
 import { policyFileSource } from '../settings/policy-file.js';
-import { resolveSettings } from '../settings/resolve.js';
 import type { OptionsOf } from '../settings/setting.js';
-import { type Environment, environmentSource, keysSource } from '../settings/sources.js';
+import { type Environment, keysSource, layerSettings } from '../settings/sources.js';
 import type { Overlay } from '../tools/overlay.js';
-import type { Hooks } from './assemble.js';
+import type { Hooks } from './app.js';
 import { buildSettingTree, type Config } from './config.js';
 
 type GeneralOptions = Omit<OptionsOf<typeof generalSettings>, 'http' | 'quiet'>;
 
-export interface ServerOptions extends GeneralOptions, OptionsOf<typeof httpSettings>, Hooks {
+export interface ServerOptions
+  extends GeneralOptions,
+    OptionsOf<typeof policySettings>,
+    OptionsOf<typeof httpSettings>,
+    Hooks {
   /** Your own overlays, served in place of the default ones. */
   readonly overlays?: readonly Overlay[];
   /** Short for `lax: { allowSubmit }`. */
@@ -25,8 +29,8 @@ export interface ServerOptions extends GeneralOptions, OptionsOf<typeof httpSett
   readonly cerase?: OptionsOf<typeof ceraseSettings>;
 }
 
-/** An option beats a variable, which beats the policy file. Nothing of `options` is read again later. */
-export function readOptions(options: ServerOptions, env: Environment): { setup: Config; hooks: Hooks } {
+/** Nothing of `options` is read again later. */
+export function readOptions(options: ServerOptions, env: Environment): { config: Config; hooks: Hooks } {
   const { fetch, log, audit, overlays = [], ...values } = options;
   const hooks = { fetch, log, audit };
   for (const [name, hook] of Object.entries(hooks)) {
@@ -36,13 +40,12 @@ export function readOptions(options: ServerOptions, env: Environment): { setup: 
   const tree = buildSettingTree(overlays);
   const originOf = (path: readonly PropertyKey[]): string => `option ${path.map(String).join('.')}`;
   const top = { ...tree.top, allowSubmit: laxSettings.allowSubmit };
-  const sources = [keysSource({ values, originOf }, { ...tree, top }), environmentSource(env)];
-  const file = resolveSettings(sources).get(generalSettings.config);
-  if (file !== undefined) sources.push(policyFileSource(file, tree));
-  const settings = resolveSettings(sources);
+  const given = keysSource({ values, originOf }, { ...tree, top });
+  const file = layerSettings(given, env).get(generalSettings.config);
+  const settings = layerSettings(given, env, file === undefined ? undefined : policyFileSource(file, tree));
 
   // A `baseUrl` for no named upstream is the registry's, as it is in `createLaxMcpServer`.
   const isNamed = overlays.length > 0 || settings.strongest(generalSettings.upstreams, generalSettings.spec);
   const names = options.baseUrl !== undefined && !isNamed ? ['lax'] : [];
-  return { setup: { names, overlays: [...overlays], settings, env }, hooks };
+  return { config: { names, overlays: [...overlays], settings, env }, hooks };
 }

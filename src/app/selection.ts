@@ -1,32 +1,29 @@
 /** Which overlays are served. */
 import { ConfigError } from '../common/errors.js';
 import { suggestion } from '../common/suggest.js';
+import { cerase } from '../overlays/cerase/index.js';
 import { generalSettings } from '../settings/general.js';
-import type { Setting, Settings } from '../settings/setting.js';
+import { findSwitchOrigin } from '../settings/resolve.js';
 import type { Overlay } from '../tools/overlay.js';
 import { type Config, knownOverlays } from './config.js';
 
-/** The flag, variable or line that turned a switch on. */
-export function switchedOnBy(settings: Settings, setting: Setting<boolean>): string | undefined {
-  return settings.get(setting) ? settings.originOf(setting) : undefined;
-}
-
-export function servedOverlays(setup: Config): Overlay[] {
-  const known = knownOverlays(setup.overlays);
+export function selectOverlays(config: Config): Overlay[] {
+  refuseRepeatedNames(config.overlays);
+  const known = knownOverlays(config.overlays);
   const upstreams = known.filter(({ api }) => api);
-  const publicBy = switchedOnBy(setup.settings, generalSettings.public);
-  const chosen = chosenUpstreams(upstreams, setup).filter(({ personal }) => !(publicBy && personal));
+  const publicBy = findSwitchOrigin(config.settings, generalSettings.public);
+  const chosen = chooseUpstreams(upstreams, config).filter(({ personal }) => !(publicBy && personal));
   if (publicBy && chosen.length === 0) {
     throw new ConfigError(
       `${publicBy} leaves out personal data, and so nothing is left to serve. Use a token instead.`,
     );
   }
-  refuseConflicts(chosen, upstreams, setup);
+  refuseConflicts(chosen, config);
   // An overlay with no API joins the tools of others, and shows only beside them.
   return [...chosen, ...known.filter(({ api }) => !api)];
 }
 
-function chosenUpstreams(upstreams: readonly Overlay[], { names, overlays: own, settings }: Config): Overlay[] {
+function chooseUpstreams(upstreams: readonly Overlay[], { names, overlays: own, settings }: Config): Overlay[] {
   const known = upstreams.map(({ name }) => name);
   const named = (names.length > 0 ? names : (settings.get(generalSettings.upstreams) ?? [])).map((given) => {
     const name = known.find((candidate) => candidate.toLowerCase() === given.toLowerCase());
@@ -44,15 +41,21 @@ function chosenUpstreams(upstreams: readonly Overlay[], { names, overlays: own, 
   });
 }
 
-function refuseConflicts(
-  chosen: readonly Overlay[],
-  upstreams: readonly Overlay[],
-  { settings, overlays }: Config,
-): void {
+/** Settings and credentials go by an overlay's name. */
+function refuseRepeatedNames(overlays: readonly Overlay[]): void {
+  const names = overlays.map(({ name }) => name.toLowerCase());
+  const repeated = names.find((name, index) => names.indexOf(name) < index);
+  if (repeated === undefined) return;
+  throw new ConfigError(
+    `Two overlays are named "${repeated}". Give each its own, as in loadSpecOverlay(file, { name }).`,
+  );
+}
+
+function refuseConflicts(chosen: readonly Overlay[], { settings, overlays }: Config): void {
   const names = chosen.map(({ name }) => name);
   const baseUrlBy = settings.strongest(generalSettings.baseUrl) && settings.originOf(generalSettings.baseUrl);
-  const sandboxBy = switchedOnBy(settings, generalSettings.sandbox);
-  const gatewayBy = switchedOnBy(settings, generalSettings.behindGateway);
+  const sandboxBy = findSwitchOrigin(settings, generalSettings.sandbox);
+  const gatewayBy = findSwitchOrigin(settings, generalSettings.behindGateway);
   const ownApi = overlays.find(({ api }) => api);
 
   if (sandboxBy && ownApi) {
@@ -66,8 +69,7 @@ function refuseConflicts(
     const cure = `Name one, as in "specgate serve ${names[0]}", or give each its own baseUrl.`;
     throw new ConfigError(`${baseUrlBy} is for one upstream, and ${names.join(', ')} are served. ${cure}`);
   }
-  if (gatewayBy && !(chosen.length === 1 && chosen[0]?.gateway)) {
-    const able = upstreams.filter(({ gateway }) => gateway).map(({ name }) => name);
-    throw new ConfigError(`${gatewayBy} needs ${able.join(' or ')} to be served alone: "specgate serve ${able[0]}".`);
+  if (gatewayBy && !(chosen.length === 1 && chosen[0] === cerase)) {
+    throw new ConfigError(`${gatewayBy} needs cerase to be served alone: "specgate serve cerase".`);
   }
 }

@@ -1,9 +1,8 @@
 import { buildSettingTree, type Config } from '../app/config.js';
 import { type CommandLine, parseFlags } from '../settings/flags.js';
 import { generalSettings } from '../settings/general.js';
-import { resolveSettings } from '../settings/resolve.js';
 import type { Setting } from '../settings/setting.js';
-import { environmentSource, settingsIn } from '../settings/sources.js';
+import { layerSettings, settingsIn } from '../settings/sources.js';
 import type { CommandContext } from './command.js';
 
 /**
@@ -17,8 +16,8 @@ export async function readCommandLine(
 ): Promise<Config & Pick<CommandLine, 'flags'>> {
   const tree = buildSettingTree(overlays);
   const { positionals, flags, source } = parseFlags(argv, [...settingsIn(tree), ...ownFlags]);
-  const sources = [source, environmentSource(env)];
-  const file = resolveSettings(sources).get(generalSettings.config);
-  if (file !== undefined) sources.push((await import('../settings/policy-file.js')).policyFileSource(file, tree));
-  return { names: positionals, flags, overlays, env, settings: resolveSettings(sources) };
+  const file = layerSettings(source, env).get(generalSettings.config);
+  const policyFile =
+    file === undefined ? undefined : (await import('../settings/policy-file.js')).policyFileSource(file, tree);
+  return { names: positionals, flags, overlays, env, settings: layerSettings(source, env, policyFile) };
 }

@@ -5,6 +5,7 @@ export interface CommandContext {
   /** The overlays of a project that was made with `specgate init`. */
   readonly overlays: readonly Overlay[];
   readonly env: Environment;
+  readonly commandNames: readonly string[];
 }
 
 /** The API of the project whose `server.js` is running, if one is. */

@@ -17,10 +17,12 @@ export async function runCli(
 ): Promise<never> {
   // A reader that goes away, such as `head` or a client that died, must not stop a payment from being recorded.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
-  const code = await dispatch(argv, { overlays, env: { ...process.env } }).catch((error: unknown) => {
-    warn(error instanceof CallError ? `${error.code}: ${error.message}` : getMessage(error));
-    return error instanceof ConfigError ? BAD_SETUP : 1;
-  });
+  const code = await dispatch(argv, { overlays, env: { ...process.env }, commandNames: [...commands.keys()] }).catch(
+    (error: unknown) => {
+      warn(error instanceof CallError ? `${error.code}: ${error.message}` : getMessage(error));
+      return error instanceof ConfigError ? BAD_SETUP : 1;
+    },
+  );
   // Batched lines go out at the end of this turn.
   await new Promise((turned) => setImmediate(turned));
   await Promise.all(

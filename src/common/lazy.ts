@@ -7,12 +7,17 @@ export function lazy<T>(make: () => T): () => T {
   };
 }
 
-/** Like `lazy`, with one value for each key. */
-export function memoized<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
+/** Like `lazy`, with one value for each key. Any further arguments must be the same for one key. */
+export function memoized<Key extends object, Value, Rest extends unknown[] = []>(
+  make: (key: Key, ...rest: Rest) => Value,
+): (key: Key, ...rest: Rest) => Value {
   const made = new WeakMap<Key, Value>();
-  return (key) => {
-    const value = made.get(key) ?? make(key);
-    made.set(key, value);
+  return (key, ...rest) => {
+    let value = made.get(key);
+    if (value === undefined) {
+      value = make(key, ...rest);
+      made.set(key, value);
+    }
     return value;
   };
 }

@@ -1,8 +1,7 @@
 /** A compiled spec as bytes: a short index, then pieces that are parsed only when a tool needs them. */
 
-import type { Effect } from '../policy/rules.js';
 import type { CompiledSpec, ValidatorSources } from './compiled.js';
-import { inferEffect } from './effect.js';
+import { type Effect, inferEffect } from './effect.js';
 import type { Operation } from './operation.js';
 
 /** Where a piece starts and ends. */

@@ -5,6 +5,8 @@ import type { Api, Operation, Service } from './operation.js';
 import type { ValidatorKit } from './validator-kit.js';
 import { lazyValidators } from './validators.js';
 
+export const LARGEST_SPEC_BYTES = 64 * 1024 * 1024;
+
 /** JavaScript expressions, in which `z` is the validator kit. */
 export interface ValidatorSources {
   /** By operation key: an object of validators, by argument name. */

@@ -1,8 +1,10 @@
 /** What an operation's method and name say that it does. A guess, which an overlay can better. */
 
 import { isWrite } from '../http/connection.js';
-import type { Effect } from '../policy/rules.js';
 import type { Operation } from './operation.js';
+
+export const EFFECTS = ['read', 'write', 'destructive', 'spend'] as const;
+export type Effect = (typeof EFFECTS)[number];
 
 const REMOVES = /^(delete|remove|destroy|terminate|purge|erase|wipe|clear|revoke)$/;
 const CHANGES = new RegExp(

@@ -4,6 +4,7 @@ import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { openCache, orNothing, sha256 } from '../common/file-cache.js';
 import { VERSION } from '../common/version.js';
 import { splitFirstLine } from './archive.js';
+import { LARGEST_SPEC_BYTES } from './compiled.js';
 import { COMPILER, type Compilation, type Job } from './compiler.js';
 
 /** A file that the spec refers to. Its path is relative to the spec's folder. */
@@ -14,7 +15,6 @@ interface Stamp {
 }
 
 const MIB = 1024 * 1024;
-const LARGEST_SPEC = 64 * MIB;
 const COARSEST_FILE_CLOCK_MS = 2000;
 
 /** The archive of a spec: the kept one while every file is as it was, and otherwise a new one. */
@@ -55,7 +55,7 @@ function archiveIfCurrent(entry: Buffer, folder: string): Buffer | undefined {
 function hashFile(file: string): string | undefined {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats) return undefined;
-  if (!stats.isFile() || stats.size > LARGEST_SPEC) throw new Error(`${file} is no spec.`);
+  if (!stats.isFile() || stats.size > LARGEST_SPEC_BYTES) throw new Error(`${file} is no spec.`);
   if (stats.size < MIB || Date.now() - stats.ctimeMs < COARSEST_FILE_CLOCK_MS) return sha256(readFileSync(file));
 
   const store = openCache('digests');

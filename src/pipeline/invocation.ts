@@ -1,53 +1,79 @@
+import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
 import { CallError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
-import type { Connection, HttpResponse, RequestInput, SendOptions } from '../http/connection.js';
-import type { Api, Operation, Route, Signatures } from '../openapi/operation.js';
+import type { HttpResponse, RequestInput, SendOptions } from '../http/connection.js';
+import { isWrite } from '../http/connection.js';
+import type { Api, Operation, Signatures } from '../openapi/operation.js';
 import type { Redactor } from '../privacy/redactor.js';
 import type { State } from '../store/state.js';
 import { getOperation } from '../tools/define-tool.js';
+import type { RegisteredTool } from '../tools/registry.js';
 import { readJsonResult, toUpstreamError } from '../tools/responses.js';
-import type { Advice, CallContext } from '../tools/tool.js';
+import type { Advice, CallContext, ToolOutput } from '../tools/tool.js';
+import type { ClientSession, ListedTool } from '../tools/tool-server.js';
+import { findTool } from './find.js';
+import type { Services, Upstream } from './services.js';
+import { describeTool } from './validate.js';
 
-export interface Upstream {
-  readonly connection: Connection;
-  /** What to do about a 401: which variables hold this route's credentials. */
-  credentialAdvice?(route: Route): string | undefined;
+export interface InvokeRequest extends ClientSession {
+  /** The served name. */
+  readonly tool: string;
+  readonly args: unknown;
+  /** The call that makes this one. */
+  readonly parent?: Invocation;
 }
 
-/** What all calls share. */
-export interface Surroundings {
-  /** By the name of the API. */
-  readonly upstreams: ReadonlyMap<string, Upstream>;
-  readonly state: State;
-  readonly redactor: Redactor;
+/** A call's output, with what the edge needs to show it. */
+export interface InvokeResult extends ToolOutput {
+  /** The tool that answered, which for a forwarded call is the inner one. */
+  readonly tool: RegisteredTool;
+  /** The values of the view arguments. */
+  readonly view: JsonObject;
+  /** The upstream's last response. It is not masked. */
+  readonly response?: HttpResponse;
 }
 
+type Invoke = (services: Services, request: InvokeRequest) => Promise<InvokeResult>;
 type RequestOptions = SendOptions & { readonly advice?: Advice };
 type Payment = Parameters<CallContext['recordPayment']>[0];
 
 /** One call's view of the world, and what it gathers for the result and the audit line. */
 export class Invocation implements CallContext {
-  readonly state: State;
+  readonly startedAt = performance.now();
+  readonly caller: Caller;
+  readonly parent?: Invocation;
   readonly notices: string[] = [];
+  /** Set once it is found. A probe of `doctor` has none. */
+  tool?: RegisteredTool;
   redactor: Redactor;
-  signal?: AbortSignal;
-  status?: number;
-  /** The last JSON answer, as the upstream wrote it. */
-  answerText?: string;
+  isApproved = false;
+  /** The upstream's last response. */
+  response?: HttpResponse;
   payment?: Payment;
-  nameOf = (tool: string): string => tool;
-  readonly #upstreams: Surroundings['upstreams'];
+  /** The call that has taken this one's place. */
+  forwarded?: Promise<InvokeResult>;
+  readonly #invoke: Invoke;
   #wrote = false;
   /** About the last 401. */
   #credentialAdvice?: string;
 
   constructor(
-    { upstreams, state, redactor }: Surroundings,
-    readonly progress: (message: string) => void = () => {},
+    readonly services: Services,
+    readonly session: Omit<InvokeRequest, 'tool' | 'args'>,
+    invoke: Invoke,
   ) {
-    this.#upstreams = upstreams;
-    this.state = state;
-    this.redactor = redactor;
+    this.caller = session.caller ?? LOCAL_CALLER;
+    this.parent = session.parent;
+    this.redactor = services.redactor;
+    this.#invoke = invoke;
+  }
+
+  get state(): State {
+    return this.services.state;
+  }
+
+  get signal(): AbortSignal | undefined {
+    return this.tool?.definition.effect === 'read' ? this.session.signal : undefined;
   }
 
   request<S extends Signatures<S>, Key extends keyof S>(
@@ -57,11 +83,9 @@ export class Invocation implements CallContext {
     options?: RequestOptions,
   ): Promise<S[Key]['result']>;
   async request(api: Api, key: string, args: JsonObject, options?: RequestOptions): Promise<unknown> {
-    const answer = await this.send(api, key, args, options);
-    this.expectSuccess(answer, options?.advice);
-    const { value, text } = readJsonResult(answer, this.#wrote);
-    this.answerText = text;
-    return value;
+    const response = await this.send(api, key, args, options);
+    this.expectSuccess(response, options?.advice);
+    return readJsonResult(response, this.#wrote).value;
   }
 
   send<S extends Signatures<S>, Key extends keyof S>(
@@ -71,25 +95,51 @@ export class Invocation implements CallContext {
     options?: SendOptions,
   ): Promise<HttpResponse>;
   async send(api: Api, key: string, args: JsonObject, options?: SendOptions): Promise<HttpResponse> {
-    const upstream = this.#upstreams.get(api.name);
-    if (!upstream) throw new CallError('NOT_SERVED', `This tool needs ${api.name}. Ask the operator to serve it too.`);
+    const upstream = this.#findUpstream(api);
     const operation = getOperation(api, key);
-    const writes = options?.writes ?? operation.method !== 'GET';
+    const writes = options?.writes ?? isWrite(operation.method);
     this.#wrote ||= writes;
-    const answer = await upstream.connection.send(operation, toRequestInput(operation, args), {
+    const response = await upstream.connection.send(operation, toRequestInput(operation, args), {
       signal: options?.signal ?? this.signal,
       headers: options?.headers,
       writes,
     });
-    this.status = answer.status;
-    if (answer.status === 401) this.#credentialAdvice = upstream.credentialAdvice?.(operation);
-    return answer;
+    this.response = response;
+    if (response.status === 401) this.#credentialAdvice = upstream.adviseOnCredentials(operation);
+    return response;
   }
 
-  expectSuccess(answer: HttpResponse, advice?: Advice): void {
-    if (answer.status >= 200 && answer.status < 300) return;
-    const usual = answer.status === 401 ? this.#credentialAdvice : undefined;
-    throw toUpstreamError(answer, this.#wrote, this.redactor, advice?.[answer.status] ?? usual);
+  expectSuccess(response: HttpResponse, advice?: Advice): void {
+    if (response.status >= 200 && response.status < 300) return;
+    const usual = response.status === 401 ? this.#credentialAdvice : undefined;
+    throw toUpstreamError(response, this.#wrote, this.redactor, advice?.[response.status] ?? usual);
+  }
+
+  invoke(tool: string, args: unknown): Promise<InvokeResult> {
+    return this.#invoke(this.services, { ...this.session, tool, args, parent: this });
+  }
+
+  forward(tool: string, args: unknown): Promise<ToolOutput> {
+    this.forwarded = this.invoke(tool, args);
+    return this.forwarded;
+  }
+
+  canUse(name: string): boolean {
+    const { registry, policy } = this.services;
+    const tool = registry.find(name);
+    return tool !== undefined && policy.findBlock(tool, this.caller, this.tool) === undefined;
+  }
+
+  describeTool(name: string): ListedTool {
+    return describeTool(findTool(this.services, name, this.caller), this.services);
+  }
+
+  resolveName(name: string): string {
+    return this.tool ? this.services.registry.resolveName(name, this.tool.overlay) : name;
+  }
+
+  progress(message: string): void {
+    this.session.progress?.(message);
   }
 
   notice(text: string): void {
@@ -99,7 +149,17 @@ export class Invocation implements CallContext {
   recordPayment(payment: Payment): void {
     this.payment = payment;
     // The 402 of its quote is not how the payment ended.
-    this.status = undefined;
+    this.response = undefined;
+  }
+
+  /** Two overlays may serve one generated API from different servers, so a tool's own overlay comes first. */
+  #findUpstream({ name }: Api): Upstream {
+    const { upstreams } = this.services;
+    const own = this.tool?.overlay.definition.api?.name === name ? upstreams.get(this.tool.overlay) : undefined;
+    if (own) return own;
+    const [match, another] = [...upstreams].filter(([{ definition }]) => definition.api?.name === name);
+    if (match && !another) return match[1];
+    throw new CallError('NOT_SERVED', `This tool needs ${name}. Ask the operator to serve it too, and only once.`);
   }
 }
 

@@ -1,6 +1,5 @@
-/** The one decision on a tool, which governs both listing and calling it. */
-export const EFFECTS = ['read', 'write', 'destructive', 'spend'] as const;
-export type Effect = (typeof EFFECTS)[number];
+/** How the operator's rules and a tool's own traits come to one decision. */
+import type { Effect } from '../openapi/effect.js';
 
 /** From the most lenient to the strictest. */
 export const DECISIONS = ['allow', 'ask', 'deny'] as const;
@@ -29,7 +28,7 @@ export interface Rule {
   readonly origin: string;
 }
 
-export interface Policy {
+export interface RuleSet {
   readonly rules: readonly Rule[];
   /** The flag or setting that blocks every write. */
   readonly readOnlyBy?: string;
@@ -44,7 +43,7 @@ interface Subject {
   readonly approval?: boolean;
 }
 
-export function decide(tool: Subject, { rules, readOnlyBy, unattendedBy }: Policy): Verdict {
+export function decide(tool: Subject, { rules, readOnlyBy, unattendedBy }: RuleSet): Verdict {
   if (readOnlyBy && tool.effect !== 'read') return { decision: 'deny', reason: readOnlyBy };
 
   const matching = rules.filter(

@@ -17,6 +17,8 @@ type ResultRows<Result> = unknown extends Result
 /** How a result is laid out for the model. */
 export interface ResultLayout<Result = unknown, Args = JsonObject> {
   readonly list?: ResultRows<Result>;
+  /** Set to false for a read that takes no `fields` and no `part`. */
+  readonly views?: false;
   /** The arguments that change for the next page, or nothing when this page is the last. */
   nextPage?(args: Args, result: Result): Partial<Args> | undefined;
 }

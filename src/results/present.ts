@@ -1,7 +1,7 @@
 /** Turns redacted data into the result that the model reads: narrowed, fitted to size, and with our remarks. */
 import { CallError } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
-import { asObject, ITEMS, OUR_KEY, type Remarks, withRemarks } from './envelope.js';
+import { asObject, ITEMS, type Remarks, withRemarks } from './envelope.js';
 import { fitFrom } from './fit.js';
 import type { ResultLayout } from './layout.js';
 import { below, parsePart, resolve } from './part.js';
@@ -22,8 +22,6 @@ interface PresentOptions {
   readonly maxBytes: number;
   /** Calling again does no harm. */
   readonly repeatable: boolean;
-  /** The first block is this text, whatever its size. */
-  readonly exactText?: string;
 }
 
 /** Room for the key under which a part is shown, and for the punctuation around our remarks. */
@@ -37,8 +35,6 @@ export function present(data: unknown, options: PresentOptions): Presented {
   const whole = asObject(data);
   // An upstream may have more and still offer no way to ask for it.
   const hasMore = layout?.list || layout?.nextPage ? nextPage !== undefined || whole.hasMore === true : undefined;
-  if (options.exactText)
-    return verbatim(options.exactText, withRemarks(whole, { notices: options.notices, hasMore, nextPage }));
 
   const view = readView(options.view, options.viewArguments);
   const list = layout?.list ?? (Array.isArray(data) ? { at: ITEMS } : undefined);
@@ -73,11 +69,6 @@ export function present(data: unknown, options: PresentOptions): Presented {
 
 export function toResult(structuredContent: JsonObject): Presented {
   return { content: [{ type: 'text', text: JSON.stringify(structuredContent) }], structuredContent };
-}
-
-function verbatim(exactText: string, structuredContent: JsonObject): Presented {
-  const blocks = OUR_KEY in structuredContent ? [exactText, JSON.stringify(structuredContent[OUR_KEY])] : [exactText];
-  return { content: blocks.map((text) => ({ type: 'text', text })), structuredContent };
 }
 
 function adviseOnSize({ names }: View, { repeatable, nextPage }: PresentOptions): string {

@@ -1,19 +1,9 @@
 /** The settings that belong to no one upstream or transport. */
-import * as z from 'zod';
 import { DEFAULT_LIMITS } from '../http/connection.js';
-import { DECISIONS, EFFECTS } from '../policy/rules.js';
 import type { SettingTable } from './setting.js';
-import { closedObject, keyword, list, onOrOff, text, wholeNumber } from './types.js';
+import { names, onOrOff, someNames, text, wholeNumber } from './types.js';
 
 const MIB = 1024 * 1024;
-const names = (): z.ZodType<readonly string[]> => list(text());
-const someNames = (): z.ZodType<readonly string[]> =>
-  names().refine((list) => list.length > 0, 'expected at least one name');
-
-/** By tool name or glob, then by argument. */
-function byArgument<Value>(value: z.ZodType<Value>): z.ZodType<Record<string, Record<string, Value>>> {
-  return z.record(text(), z.record(text(), value));
-}
 
 export const generalSettings = {
   upstreams: { description: 'The upstreams to serve, when the command line names none', type: someNames },
@@ -110,24 +100,6 @@ export const generalSettings = {
     type: onOrOff,
     default: false,
     flag: '--behind-gateway',
-  },
-  rules: {
-    description: 'Allow, ask or deny, by tool or by effect; the strictest rule wins',
-    type: () =>
-      list(
-        closedObject({
-          decision: keyword(DECISIONS),
-          tools: someNames().optional(),
-          effect: list(keyword(EFFECTS))
-            .refine((list) => list.length > 0, 'expected at least one effect')
-            .optional(),
-        }).refine((rule) => rule.tools ?? rule.effect, 'a rule needs "tools" or "effect"'),
-      ),
-  },
-  pin: { description: 'Arguments that are fixed and hidden, by tool', type: () => byArgument(z.unknown()) },
-  allowedValues: {
-    description: 'The only values that an argument may take, by tool',
-    type: () => byArgument(list(z.union([z.string(), z.number(), z.boolean()]))),
   },
   redact: { description: 'More fields of results to mask', type: names },
   reveal: { description: 'Fields of results to show although they would be masked', type: names },

@@ -53,6 +53,11 @@ export function readTable(table: SettingTable, settings: Settings): OptionsOf<Se
   return Object.fromEntries(Object.entries(table).map(([key, setting]) => [key, settings.get(setting)]));
 }
 
+/** The flag, variable or line that turned a switch on. */
+export function findSwitchOrigin(settings: Settings, setting: Setting<boolean>): string | undefined {
+  return settings.get(setting) ? settings.originOf(setting) : undefined;
+}
+
 export function checkedValue(setting: Setting, given: Given): unknown {
   const type = setting.type();
   const readings = given.isText ? listReadings(String(given.value)) : [given.value];

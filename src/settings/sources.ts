@@ -1,7 +1,7 @@
 /** The environment, and any tree of keys: a library's options or a policy file. */
 import { ConfigError } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
-import { checkedValue, type Given, type Source } from './resolve.js';
+import { checkedValue, type Given, type ResolvedSettings, resolveSettings, type Source } from './resolve.js';
 import type { Setting, SettingTable } from './setting.js';
 import { unknownKey } from './types.js';
 
@@ -15,6 +15,11 @@ export interface SettingTree {
 
 export function settingsIn({ top, sections }: SettingTree): Setting[] {
   return [top, ...sections.values()].flatMap((table) => Object.values(table));
+}
+
+/** A flag or a library's option beats a variable, which beats the policy file. */
+export function layerSettings(given: Source, env: Environment, policyFile?: Source): ResolvedSettings {
+  return resolveSettings([given, environmentSource(env), ...(policyFile ? [policyFile] : [])]);
 }
 
 /** An empty variable counts as unset, since client configurations are full of them. */

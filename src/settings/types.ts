@@ -6,6 +6,10 @@ export const onOrOff = (): z.ZodType<boolean> => z.boolean();
 export const text = (): z.ZodType<string> => z.string().min(1, 'expected text that is not empty');
 export const wholeNumber = (least: number, most: number) => (): z.ZodType<number> => z.int().min(least).max(most);
 
+export const names = (): z.ZodType<readonly string[]> => list(text());
+export const someNames = (): z.ZodType<readonly string[]> =>
+  names().refine((list) => list.length > 0, 'expected at least one name');
+
 /** One item stands for a list of one. */
 export function list<Item>(item: z.ZodType<Item>): z.ZodType<readonly Item[]> {
   return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));

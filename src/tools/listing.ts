@@ -2,19 +2,19 @@
 import { CallError } from '../common/errors.js';
 import { suggestion } from '../common/suggest.js';
 import { clip } from '../common/text.js';
-import type { Entry } from './catalogue.js';
 import type { Prompt } from './overlay.js';
+import type { RegisteredTool } from './registry.js';
 import type { Tool } from './tool.js';
 import type { ListedTool, ToolServer } from './tool-server.js';
 
 type Described = Pick<Tool, 'effect' | 'description' | 'idempotent' | 'arguments'>;
 
-export function listingOf(name: string, tool: Described, nameOf: (tool: string) => string): ListedTool {
+export function toListedTool(name: string, tool: Described, resolveName: (tool: string) => string): ListedTool {
   const { effect } = tool;
   const toolArguments = Object.entries(tool.arguments);
   const required = toolArguments.filter(([, argument]) => argument.required).map(([argument]) => argument);
   const withServedNames = (text: string): string =>
-    text.replace(/`(\w+)`/g, (_, other: string) => `\`${nameOf(other)}\``);
+    text.replace(/`(\w+)`/g, (_, other: string) => `\`${resolveName(other)}\``);
   const properties = toolArguments.map(([argument, { schema }]) => [
     argument,
     typeof schema.description === 'string' ? { ...schema, description: withServedNames(schema.description) } : schema,
@@ -37,11 +37,11 @@ export function listingOf(name: string, tool: Described, nameOf: (tool: string) 
 }
 
 /** A prompt is served only when all the tools that it teaches are. */
-export function promptsOf(
+export function servePrompts(
   declared: readonly [string, Prompt][],
-  exposed: readonly Entry[],
+  usable: readonly RegisteredTool[],
 ): Pick<ToolServer, 'prompts' | 'prompt'> {
-  const servedNames = new Map(exposed.map(({ prefixedName, name }) => [prefixedName, name]));
+  const servedNames = new Map(usable.map(({ prefixedName, name }) => [prefixedName, name]));
   const served = new Map(declared.filter(([, { requires }]) => requires.every((tool) => servedNames.has(tool))));
   return {
     prompts: [...served].map(([name, prompt]) => ({

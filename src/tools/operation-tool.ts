@@ -3,8 +3,8 @@ import { ConfigError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
 import { lazy } from '../common/lazy.js';
 import { pathValue } from '../http/path.js';
+import type { Effect } from '../openapi/effect.js';
 import type { Api, Operation, Signatures, UnknownSignatures } from '../openapi/operation.js';
-import type { Effect } from '../policy/rules.js';
 import { borrowArgument, getOperation } from './define-tool.js';
 import { readResult } from './responses.js';
 import type { Advice, CallContext, Tool, ToolArgument, ToolTraits } from './tool.js';
@@ -28,16 +28,13 @@ export type OperationTool<S extends Signatures<S>> = {
   [Key in keyof S]: Declaration<Key, S[Key]['arguments'], S[Key]['result']> & ListedIfWrite;
 }[keyof S];
 
-interface Upstream {
+interface Owner {
   readonly name: string;
   readonly api?: Api;
   readonly jsonOnly?: boolean;
 }
 
-export function createOperationTool(
-  declared: OperationTool<UnknownSignatures>,
-  { name, api, jsonOnly }: Upstream,
-): Tool {
+export function createOperationTool(declared: OperationTool<UnknownSignatures>, { name, api, jsonOnly }: Owner): Tool {
   const { operation: key, rename, advice, prepare, check, result, ...traits } = declared;
   if (!api) throw new ConfigError(`The overlay "${name}" names ${key} and has no api. Add the generated one.`);
   const { toModel, toOperation } = renamer(rename);
@@ -51,6 +48,7 @@ export function createOperationTool(
     get arguments(): Record<string, ToolArgument> {
       return toolArguments();
     },
+    getOperation: () => getOperation(api, key),
     private: declared.private?.map((argument) => rename?.[argument] ?? argument),
     check(given: JsonObject, context: CallContext): ReturnType<NonNullable<Tool['check']>> {
       const args = toOperation(given);

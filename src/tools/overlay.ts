@@ -1,11 +1,9 @@
 import type { DeclaredKey } from '../common/field-path.js';
 import type { JsonObject } from '../common/json.js';
 import type { Api, Signatures, UnknownSignatures } from '../openapi/operation.js';
-import type { Effect } from '../policy/rules.js';
 import type { Settings, SettingTable } from '../settings/setting.js';
 import { createOperationTool, type OperationTool } from './operation-tool.js';
-import type { CallContext, Dispatcher, Tool } from './tool.js';
-import type { ListedTool } from './tool-server.js';
+import type { CallContext, Tool } from './tool.js';
 
 /** What an overlay is given when it is served. */
 export interface Host {
@@ -13,8 +11,6 @@ export interface Host {
   /** The upstream's base URL, after flags and settings. */
   readonly baseUrl: string;
   readonly env: Readonly<Record<string, string | undefined>>;
-  /** A gateway in front names the caller in each call. */
-  readonly behindGateway: boolean;
   /** Under `--sandbox`: stands in for any program that the overlay would run. */
   readonly sandbox?: { readonly runProgram: RunProgram };
 }
@@ -33,20 +29,12 @@ export interface Prompt {
   /** Prefixed names of the tools that it teaches. It is listed only when they all are. */
   readonly requires: readonly string[];
   readonly arguments?: Readonly<Record<string, { readonly description: string; readonly required?: boolean }>>;
-  /** `nameOf` turns a prefixed tool name into the served one. */
-  text(args: Readonly<Record<string, string | undefined>>, nameOf: (tool: string) => string): string;
+  /** `resolveName` turns a prefixed tool name into the served one. */
+  text(args: Readonly<Record<string, string | undefined>>, resolveName: (tool: string) => string): string;
 }
 
 /** One of `specgate doctor`'s checks. It says what it found, or throws the cause and the cure. */
 export type Probe = (context: CallContext) => Promise<string>;
-
-/** A tool that the operator's policy lets through. */
-export interface ExposedTool {
-  readonly name: string;
-  readonly effect: Effect;
-  /** As it would be listed, without its pinned arguments. */
-  listing(): ListedTool;
-}
 
 /** The parts of an overlay that may depend on settings. */
 export interface OverlayParts<AnyTool> {
@@ -65,8 +53,8 @@ export interface OverlayParts<AnyTool> {
   readonly writesBlocked?: string;
   /** Stops a start-up that would serve it, giving this cause and cure. */
   readonly unready?: string;
-  /** Tools to list in place of its own, when those are too many. */
-  frontTools?(exposed: readonly ExposedTool[]): Readonly<Record<string, Tool | Dispatcher>> | undefined;
+  /** When its tools are too many to list, a model may be left to search for them. */
+  readonly searchable?: boolean;
 }
 
 /** A name that some operation takes or gives, so that a field which the upstream renamed does not compile. */
@@ -87,8 +75,6 @@ interface OverlayFacts<S extends Signatures<S>, Table extends SettingTable> {
   readonly servedByDefault?: 'always' | 'configured';
   /** It holds the operator's private data, so `--public` leaves it out. */
   readonly personal?: boolean;
-  /** It takes the caller's identity from a gateway, so it alone may run with `--behind-gateway`. */
-  readonly gateway?: boolean;
   /** Text in fields of these names is masked in all its results, even where the spec does not expect them. */
   readonly privateFields?: readonly FieldName<NoInfer<S>>[];
   /** Its API answers in JSON alone, so text or a file is an error and not a result. */
@@ -104,6 +90,13 @@ type OverlayDeclaration<S extends Signatures<S>, Table extends SettingTable> = O
 
 export interface Overlay extends OverlayFacts<UnknownSignatures, SettingTable> {
   setup(host: Host): OverlayParts<Tool>;
+}
+
+/** An overlay that has been given its settings. */
+export interface LoadedOverlay {
+  readonly definition: Overlay;
+  readonly parts: OverlayParts<Tool>;
+  readonly baseUrl: string;
 }
 
 /** Says which operations of an API become tools, and what each may do. The compiler holds it to the generated types. */

@@ -1,6 +1,7 @@
 /** All that a transport sees of the tools. It names no MCP SDK. */
+
+import type { Caller } from '../auth/caller.js';
 import type { JsonObject, JsonSchema } from '../common/json.js';
-import type { Ask } from '../policy/approval.js';
 
 export type ListedTool = {
   name: string;
@@ -19,8 +20,20 @@ export type Content = { type: 'text'; text: string } | { type: 'image'; data: st
 
 export type CallResult = { content: Content[]; structuredContent?: JsonObject; isError?: true };
 
-/** What the client behind one call can do. */
+export interface Question {
+  /** The same for as long as this request waits, and never used for another. */
+  readonly id: string;
+  /** Safe to show as it is. */
+  readonly text: string;
+}
+
+/** Resolves true only on an explicit yes. */
+export type Ask = (question: Question) => Promise<boolean>;
+
+/** The client behind one call, and what it can do. */
 export interface ClientSession {
+  /** Absent when the transport knows nobody by name. */
+  readonly caller?: Caller;
   /** Cancels a read. A write that has begun runs to its end, so that its outcome is recorded. */
   readonly signal?: AbortSignal;
   /** Puts a question to the person. Absent when the client cannot. */
@@ -35,9 +48,7 @@ export interface ToolServer {
   /** Whether any tool that can be called spends money. */
   readonly spends: boolean;
   /** Never rejects: a failure is a result with `isError`. */
-  call(name: string, args: unknown, caller?: ClientSession): Promise<CallResult>;
-  /** An exposed tool as it would be listed, even one that is reached through another. */
-  describe(name: string): ListedTool;
+  call(name: string, args: unknown, session?: ClientSession): Promise<CallResult>;
   /** A prompt's text. Throws a `CallError` for an unknown prompt or a missing argument. */
   prompt(name: string, args?: Readonly<Record<string, string>>): string;
   /** Resolves once every write in flight has ended and is on record. */

@@ -1,12 +1,14 @@
 /** A tool as the pipeline runs it, whether it was declared from an operation or written by hand. */
 import type { ZodType } from 'zod';
+import type { Caller } from '../auth/caller.js';
 import type { JsonObject, JsonSchema } from '../common/json.js';
 import type { HttpResponse, SendOptions } from '../http/connection.js';
-import type { Api, Signatures } from '../openapi/operation.js';
-import type { Effect } from '../policy/rules.js';
+import type { Effect } from '../openapi/effect.js';
+import type { Api, Operation, Signatures } from '../openapi/operation.js';
 import type { FieldMarks } from '../privacy/marks.js';
 import type { ResultLayout } from '../results/layout.js';
 import type { State } from '../store/state.js';
+import type { ListedTool } from './tool-server.js';
 
 export interface ToolArgument<Value = unknown, Required extends boolean = boolean> {
   readonly required: Required;
@@ -18,6 +20,16 @@ export interface ToolArgument<Value = unknown, Required extends boolean = boolea
 
 /** What to tell the model beside the upstream's own reason, by HTTP status. */
 export type Advice = Readonly<Record<number, string>>;
+
+/** What a call gives: masked, and whole. */
+export interface ToolOutput {
+  /** JSON data, or a `Media`. */
+  readonly data: unknown;
+  /** Sentences of ours for the model. */
+  readonly notices: readonly string[];
+  /** All the arguments of the call for the next page, but for private and pinned ones. */
+  readonly nextPage?: JsonObject;
+}
 
 /** What a tool can reach during one call. */
 export interface CallContext {
@@ -37,8 +49,16 @@ export interface CallContext {
     args: S[Key]['arguments'],
     options?: SendOptions,
   ): Promise<HttpResponse>;
-  /** The name under which a tool of this overlay is served, for messages. */
-  nameOf(tool: string): string;
+  /** Calls another tool, by its served name, as this caller and under that tool's policy. A read reaches no write. */
+  invoke(tool: string, args: unknown): Promise<ToolOutput>;
+  /** Like `invoke`, where that call takes the place of this one: in the result, and in the audit log. */
+  forward(tool: string, args: unknown): Promise<ToolOutput>;
+  /** Whether this caller may ever call the tool with this served name. */
+  canUse(tool: string): boolean;
+  /** A tool as it would be listed, without its pinned arguments. */
+  describeTool(tool: string): ListedTool;
+  /** Turns the name of a tool of this overlay, or any prefixed name, into the served one. */
+  resolveName(tool: string): string;
   /** Adds a sentence of ours to the result. */
   notice(text: string): void;
   progress(message: string): void;
@@ -46,6 +66,7 @@ export interface CallContext {
   recordPayment(payment: { readonly ledgerId: string; readonly amountBaseUnits: string }): void;
   /** Tokens, approvals and the ledger. */
   readonly state: State;
+  readonly caller: Caller;
   /** Set for reads only. */
   readonly signal?: AbortSignal;
 }
@@ -67,19 +88,18 @@ export interface ToolTraits<Args = JsonObject, Result = unknown> {
   readonly usesWallet?: boolean;
   /** The write that this tool previews. The two are blocked together, and share pinned and allowed values. */
   readonly previews?: string;
-  /** Prefixed names of tools without which this one is not served. */
+  /** Prefixed names of the tools that it invokes. It is served only with them, and a person is asked once for all. */
   readonly requires?: readonly string[];
+  /** It only shows other tools or passes calls on to them, so the policy judges those and not this one. */
+  readonly delegates?: boolean;
   /** Refuses a call before anyone is asked. Lines that it returns are shown to the person in place of the arguments. */
   check?(args: Args, context: CallContext): Promise<readonly string[] | undefined> | undefined;
 }
 
 export interface Tool extends ToolTraits {
   readonly arguments: Readonly<Record<string, ToolArgument>>;
+  /** The operation that it calls, for a tool that was declared from one. */
+  getOperation?(): Operation;
   /** Gives JSON data, or a `Media` for an image. */
   run(args: JsonObject, context: CallContext): Promise<unknown>;
-}
-
-/** Stands in front of many tools. The call goes on as the tool that it picks, under that tool's policy. */
-export interface Dispatcher extends Pick<Tool, 'effect' | 'description' | 'arguments'> {
-  dispatch(args: JsonObject): { readonly tool: string; readonly args: unknown };
 }

@@ -1,6 +1,6 @@
 /** Writes the reference and the policy file's schema from the definitions. */
 import * as z from 'zod';
-import { assemble } from '../../src/app/assemble.js';
+import { createApp } from '../../src/app/app.js';
 import { buildSettingTree } from '../../src/app/config.js';
 import { readOptions } from '../../src/app/options.js';
 
@@ -20,13 +20,14 @@ function typeOf(schema) {
   return most === undefined ? (schema.type ?? 'any') : `${schema.type}, ${least ?? 0} to ${most}`;
 }
 
-function toolSection({ name, description, inputSchema }, { tool, verdict }) {
+function toolSection({ name, description, inputSchema }, { registry, policy }) {
+  const tool = registry.find(name);
   const rows = Object.entries(inputSchema.properties).map(([argument, schema]) => [
     code(argument) + (inputSchema.required?.includes(argument) ? ' (required)' : ''),
     typeOf(schema),
     schema.description ?? '',
   ]);
-  const effect = `Effect: ${tool.effect}.${verdict.decision === 'ask' ? ' A person approves each call.' : ''}`;
+  const effect = `Effect: ${tool.definition.effect}.${policy.explain(tool).decision === 'ask' ? ' A person approves each call.' : ''}`;
   return [
     `### ${name}`,
     `${description} ${effect}`,
@@ -44,7 +45,7 @@ function settingRows(settings, prefix = '') {
 }
 
 export function reference() {
-  const { gate, catalogue } = assemble(readOptions({ sandbox: true }, {}).setup);
+  const { toolServer, services } = createApp(readOptions({ sandbox: true }, {}).config);
   const rows = [...settingRows(top), ...[...sections].flatMap(([name, settings]) => settingRows(settings, `${name}.`))];
   return `${[
     '<!-- Written by `npm run docs`. Do not edit. -->\n# Reference',
@@ -53,16 +54,11 @@ export function reference() {
     table(['Key', 'Flag or variable', 'Default', 'Meaning'], rows),
     '## Tools',
     'With one upstream served, `taskmarket_` and `cerase_` are left off the names.',
-    ...gate.tools.flatMap((tool) =>
-      toolSection(
-        tool,
-        catalogue.find(({ name }) => name === tool.name),
-      ),
-    ),
+    ...toolServer.tools.flatMap((tool) => toolSection(tool, services)),
     '## Prompts',
     table(
       ['Prompt', 'Teaches'],
-      gate.prompts.map(({ name, description }) => [code(name), description]),
+      toolServer.prompts.map(({ name, description }) => [code(name), description]),
     ),
   ].join('\n\n')}\n`;
 }

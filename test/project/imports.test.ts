@@ -5,26 +5,33 @@ import { expect, it } from 'vitest';
 
 const ROOT = join(import.meta.dirname, '../..');
 
-/** What each part may import, beside itself and `common`. */
-const MAY_IMPORT = {
-  index: ['app', 'cli', 'tools', 'policy', 'privacy'],
-  cli: ['app', 'wire', 'codegen', 'mcp', 'tools', 'settings', 'policy', 'privacy'],
-  app: ['mcp', 'overlays', 'sandbox', 'settings', 'codegen', 'generated', 'tools', 'policy', 'privacy', 'wire'],
-  mcp: ['tools', 'settings'],
-  overlays: ['tools', 'generated', 'settings', 'policy', 'privacy', 'wire'],
-  sandbox: ['generated', 'tools', 'wire'],
-  tools: ['policy', 'privacy', 'results', 'wire', 'settings'],
-  settings: ['policy', 'wire'],
-  policy: ['privacy'],
-  results: ['privacy'],
-  privacy: [],
-  codegen: ['wire', 'privacy'],
-  generated: ['wire'],
-  wire: [],
-  common: [],
-};
+/** From the top down. A part imports only those below it, so there can be no cycle. */
+const LAYERS = [
+  'index',
+  'cli',
+  'app',
+  'codegen',
+  'mcp',
+  'overlays',
+  'sandbox',
+  'generated',
+  'pipeline',
+  'payments',
+  'policy',
+  'tools',
+  'results',
+  'audit',
+  'auth',
+  'store',
+  'settings',
+  'http',
+  'openapi',
+  'privacy',
+  'common',
+];
+const CORE = [...LAYERS.slice(LAYERS.indexOf('pipeline')), 'codegen'].filter((part) => part !== 'settings');
 
-function partOf(file) {
+function findPart(file) {
   const [top, folder] = relative(ROOT, file).split(sep);
   return top === 'src' ? folder.replace(/\.ts$/, '') : top;
 }
@@ -32,21 +39,43 @@ function partOf(file) {
 const sources = ['src', 'codegen', 'generated']
   .flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true }).map((name) => join(ROOT, folder, name)))
   .filter((file) => file.endsWith('.ts'))
-  .map((file) => ({ file, part: partOf(file), text: readFileSync(file, 'utf8') }));
+  .map((file) => ({ file, part: findPart(file), text: readFileSync(file, 'utf8') }));
 
 const imports = sources.flatMap(({ file, part, text }) =>
-  ts
-    .preProcessFile(text)
-    .importedFiles.map(({ fileName }) => ({ file: relative(ROOT, file), part, specifier: fileName })),
+  ts.preProcessFile(text).importedFiles.map(({ fileName, pos }) => ({
+    file: relative(ROOT, file),
+    part,
+    specifier: fileName,
+    isType: /(import|export) type [^;]*$/.test(text.slice(0, pos)),
+  })),
 );
 
-it('runs imports one way', () => {
-  const backwards = imports.filter(({ file, part, specifier }) => {
-    // The list of overlays is generated, and is the app's way to them.
-    if (!/^\..*\.js$/.test(specifier) || file === join('generated', 'overlays.ts')) return false;
-    return ![part, 'common', ...MAY_IMPORT[part]].includes(partOf(join(ROOT, dirname(file), specifier)));
-  });
-  expect(backwards).toEqual([]);
+const local = imports
+  // The list of overlays is generated, and is the app's way to them.
+  .filter(({ file, specifier }) => /^\..*\.js$/.test(specifier) && file !== join('generated', 'overlays.ts'))
+  .map((edge) => ({ ...edge, target: join(dirname(edge.file), edge.specifier).replace(/js$/, 'ts') }));
+
+it('gives every part a layer', () => {
+  expect(new Set(sources.map(({ part }) => part))).toEqual(new Set(LAYERS));
+});
+
+it('runs imports downwards, those of types too', () => {
+  const upwards = local.filter(
+    ({ part, target }) => LAYERS.indexOf(findPart(join(ROOT, target))) < LAYERS.indexOf(part),
+  );
+  expect(upwards).toEqual([]);
+});
+
+it('has no cycle among the files that run', () => {
+  const targets = new Map(sources.map(({ file }) => [relative(ROOT, file), []]));
+  for (const { file, target, isType } of local) if (!isType) targets.get(file).push(target);
+  const cleared = new Set();
+  function visit(file, trail) {
+    expect(trail, file).not.toContain(file);
+    if (!cleared.has(file)) for (const target of targets.get(file)) visit(target, [...trail, file]);
+    cleared.add(file);
+  }
+  for (const file of targets.keys()) visit(file, []);
 });
 
 it('imports an MCP SDK in src/mcp alone', () => {
@@ -54,9 +83,8 @@ it('imports an MCP SDK in src/mcp alone', () => {
   expect(new Set(importers.map(({ part }) => part))).toEqual(new Set(['mcp']));
 });
 
-it('keeps the names of upstreams out of the general parts', () => {
-  const general = sources.filter(({ part }) =>
-    ['codegen', 'tools', 'policy', 'privacy', 'results', 'wire'].includes(part),
-  );
-  expect(general.filter(({ text }) => /\blax\b|taskmarket|cerase/i.test(text)).map(({ file }) => file)).toEqual([]);
+it('keeps upstreams and their ideas out of the core', () => {
+  const particular = /\blax\b|taskmarket|cerase|usdc|gateway|verbatim|CLI_/i;
+  const found = sources.filter(({ part, text }) => CORE.includes(part) && particular.test(text));
+  expect(found.map(({ file }) => relative(ROOT, file))).toEqual([]);
 });

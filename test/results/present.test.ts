@@ -154,19 +154,6 @@ it("gives way to a tool's own argument names", () => {
   expect(shown({ a: 1, b: 2 }, { viewArguments: offered, view: { result_fields: ['b'] } })).toEqual({ b: 2 });
 });
 
-it('shows verbatim data whole, with the notices in a second block', () => {
-  const data = { spec: 'x'.repeat(9000) };
-  const options = {
-    view: {},
-    viewArguments: {},
-    notices: ['Note'],
-    maxBytes: 2048,
-    repeatable: true,
-    exactText: JSON.stringify(data),
-  };
-  expect(present(data, options).content.map(({ text }) => JSON.parse(text))).toEqual([data, { notices: ['Note'] }]);
-});
-
 it.each([
   ['\x89PNG\r\n', 'application/octet-stream', 'image/png', ['text', 'image']],
   ['\x89PNG'.padEnd(2000), 'image/png', 'image/png', ['text']],

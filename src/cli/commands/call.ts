@@ -1,5 +1,5 @@
 import { text } from 'node:stream/consumers';
-import { assembleFully } from '../../app/assemble.js';
+import { loadApp } from '../../app/app.js';
 import { ConfigError, getMessage } from '../../common/errors.js';
 import { parseJson } from '../../common/exact-json.js';
 import { listenForStop } from '../../common/stop-signals.js';
@@ -16,8 +16,8 @@ Example: specgate call lax_search_agents '{"query":"voice"}' --sandbox`;
 const EXAMPLE = `as in: specgate call lax_list_jobs '{"limit":3}'`;
 
 export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
-  const setup = await readCommandLine(argv, context, [jsonFlag]);
-  const names = [...setup.names];
+  const config = await readCommandLine(argv, context, [jsonFlag]);
+  const names = [...config.names];
   // Whatever could not be a name was meant as the arguments.
   const json = /^[A-Za-z][\w-]*$/.test(names.at(-1) ?? '') ? '{}' : names.pop();
   const tool = names.pop();
@@ -25,15 +25,15 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
     throw new ConfigError(`Name a tool, ${EXAMPLE}. "specgate tools" lists them.`);
   const args = argumentsIn(json === '-' ? await text(process.stdin) : json);
 
-  const { gate } = await assembleFully({ ...setup, names }, {}, warn);
+  const { toolServer } = await loadApp({ ...config, names }, {}, warn);
   // Ctrl-C cancels a read. A write runs on, so that its outcome is recorded and shown.
-  const result = await gate.call(tool, args, {
+  const result = await toolServer.call(tool, args, {
     signal: listenForStop(),
     progress: process.stderr.isTTY ? warn : undefined,
   });
 
   if (result.isError) warn(formatText(result));
-  else if (wantsJson(setup.settings)) process.stdout.write(`${formatJson(result)}\n`);
+  else if (wantsJson(config.settings)) process.stdout.write(`${formatJson(result)}\n`);
   else print(await readable(result));
   return result.isError ? 1 : 0;
 }

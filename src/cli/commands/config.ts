@@ -1,6 +1,6 @@
 /** Prints the block that starts this installation from an MCP client, with the flags and variables in force. */
 import { realpathSync } from 'node:fs';
-import { type App, assembleFully } from '../../app/assemble.js';
+import { type App, loadApp } from '../../app/app.js';
 import type { Config } from '../../app/config.js';
 import { ConfigError } from '../../common/errors.js';
 import { suggestion } from '../../common/suggest.js';
@@ -24,8 +24,8 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   const { flags, names: words, ...rest } = await readCommandLine(argv, context);
   const [client, ...names] = words;
   const format = findFormat(client);
-  const setup = { ...rest, names };
-  const { settings } = setup;
+  const config = { ...rest, names };
+  const { settings } = config;
   if (settings.get(generalSettings.http)) {
     const cure = 'Drop it, or run "specgate serve --http" and give the client the URL that it prints.';
     throw new ConfigError(
@@ -33,7 +33,7 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
     );
   }
   // What would stop the server stops this too, where the operator can read why.
-  const assembly = await assembleFully(setup, {}, warn);
+  const app = await loadApp(config, {}, warn);
 
   const given = flags.flatMap(({ setting, name, value }) =>
     value === undefined ? [name] : [name, setting.path ? String(settings.get(setting)) : value],
@@ -43,7 +43,7 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
     serverName: findProjectApi(context)?.replace(/[^\w-]/g, '-') ?? 'specgate',
     command: process.execPath,
     args: [realpathSync(String(process.argv[1])), 'serve', ...names, ...given],
-    ...collectVariables(setup, assembly),
+    ...collectVariables(config, app),
   };
   print(format.block(launch));
   warn(`Add this to ${format.place}, then restart the client.`);
@@ -63,9 +63,9 @@ function findFormat(client: string | undefined): ClientFormat {
 }
 
 /** A client passes on next to none of the shell's variables, so the block must. */
-function collectVariables({ settings, env }: Config, { mounts, gate }: App): Pick<Launch, 'env' | 'secrets'> {
+function collectVariables({ settings, env }: Config, { overlays, toolServer }: App): Pick<Launch, 'env' | 'secrets'> {
   const isLive = !settings.get(generalSettings.sandbox);
-  const tables = [generalSettings, ...mounts.map(({ overlay }) => overlay.settings ?? {})];
+  const tables = [generalSettings, ...overlays.map(({ definition }) => definition.settings ?? {})];
   const open: Record<string, string> = {};
   const secrets: string[] = [];
   for (const setting of tables.flatMap((table) => Object.values<Setting>(table))) {
@@ -77,7 +77,7 @@ function collectVariables({ settings, env }: Config, { mounts, gate }: App): Pic
   for (const [name, value] of Object.entries(env)) {
     if (!value) continue;
     // Payments run a wallet's program, which a desktop client's own PATH would not find.
-    if (SYSTEM_VARIABLE.test(name) || (isLive && gate.spends && /^PATH$/i.test(name))) open[name] = value;
+    if (SYSTEM_VARIABLE.test(name) || (isLive && toolServer.spends && /^PATH$/i.test(name))) open[name] = value;
     else if (isLive && SECRET_VARIABLE.test(name)) secrets.push(name);
   }
   return { env: open, secrets };

@@ -1,22 +1,24 @@
 /** Shows the settings in force, and checks all that serving depends on. It sends reads only. */
-import { type App, assemble } from '../../app/assemble.js';
+import { type App, createApp } from '../../app/app.js';
 import { buildSettingTree, type Config, getStateDir, withSpec } from '../../app/config.js';
-import { authVariablesOf } from '../../app/credentials.js';
-import { mountOf } from '../../app/mounting.js';
-import { servedOverlays } from '../../app/selection.js';
+import { findCredentialVariables } from '../../app/credentials.js';
+import { loadOverlay } from '../../app/load-overlay.js';
+import { selectOverlays } from '../../app/selection.js';
 import { CallError, getMessage } from '../../common/errors.js';
 import { clip } from '../../common/text.js';
 import { VERSION } from '../../common/version.js';
 import { httpSettings } from '../../mcp/http-settings.js';
 import { isPlainlyHarmless } from '../../openapi/effect.js';
 import { Invocation } from '../../pipeline/invocation.js';
+import { invoke } from '../../pipeline/invoke.js';
+import { policySettings } from '../../policy/settings.js';
 import { oneLine } from '../../privacy/invisible.js';
 import type { Redactor } from '../../privacy/redactor.js';
 import { maskTokens } from '../../privacy/token-shapes.js';
 import { generalSettings } from '../../settings/general.js';
 import type { Setting, Settings } from '../../settings/setting.js';
 import { settingsIn } from '../../settings/sources.js';
-import type { Mount } from '../../tools/catalogue.js';
+import type { LoadedOverlay } from '../../tools/overlay.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
 import { columns, print, warn } from '../terminal.js';
@@ -31,23 +33,23 @@ type Finding = readonly [verdict: 'ok' | 'skipped' | 'FAILED', name: string, det
 const LONGEST_VALUE = 70;
 
 export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
-  const setup = await withSpec(await readCommandLine(argv, context), warn);
+  const config = await withSpec(await readCommandLine(argv, context), warn);
   print(`specgate ${VERSION} on Node ${process.versions.node}\n`);
-  print(`${columns([['SETTING', 'FROM', 'VALUE'], ...settingRows(setup), ...credentialRows(setup)])}\n`);
+  print(`${columns([['SETTING', 'FROM', 'VALUE'], ...settingRows(config), ...credentialRows(config)])}\n`);
 
-  const assembly = assemble(setup);
-  await assembly.checkPins();
-  const checks = [...ownChecks(setup, assembly), ...assembly.mounts.flatMap((mount) => listChecks(mount, assembly))];
-  const redactor = assembly.surroundings.redactor.with(collectSecrets(setup));
+  const app = createApp(config);
+  await app.checkPins();
+  const checks = [...ownChecks(config, app), ...app.overlays.flatMap((overlay) => listChecks(overlay, app))];
+  const redactor = app.services.redactor.with(collectSecrets(config));
   const findings = await Promise.all(checks.map((check) => runCheck(check, redactor)));
   print(columns(findings.map(withoutRepeats)));
   return findings.some(([verdict]) => verdict === 'FAILED') ? 1 : 0;
 }
 
-function settingRows(setup: Config): string[][] {
-  const { settings } = setup;
-  const top = { ...generalSettings, ...(settings.get(generalSettings.http) && httpSettings) };
-  const ofOverlays = servedOverlays(setup).flatMap(({ name, settings: table = {} }) =>
+function settingRows(config: Config): string[][] {
+  const { settings } = config;
+  const top = { ...generalSettings, ...policySettings, ...(settings.get(generalSettings.http) && httpSettings) };
+  const ofOverlays = selectOverlays(config).flatMap(({ name, settings: table = {} }) =>
     Object.entries(table).map(([key, setting]): [string, Setting] => [`${name}.${key}`, setting]),
   );
   return [...Object.entries<Setting>(top), ...ofOverlays].flatMap(([key, setting]) => {
@@ -58,13 +60,15 @@ function settingRows(setup: Config): string[][] {
   });
 }
 
-function credentialRows(setup: Config): string[][] {
-  const secured = servedOverlays(setup).filter(({ api }) => Object.keys(api?.securitySchemes ?? {}).length > 0);
+function credentialRows(config: Config): string[][] {
+  const secured = selectOverlays(config)
+    .filter(({ api }) => Object.keys(api?.securitySchemes ?? {}).length > 0)
+    .map((overlay) => loadOverlay(overlay, config));
   return secured.flatMap((overlay) =>
-    [...authVariablesOf(mountOf(overlay, setup))].map(([scheme, variable]) => [
-      oneLine(`${overlay.name} credential ${scheme}`),
+    [...findCredentialVariables(overlay, secured, config.env)].map(([scheme, variable]) => [
+      oneLine(`${overlay.definition.name} credential ${scheme}`),
       variable,
-      setup.env[variable]?.trim() ? '(set)' : '(not set)',
+      config.env[variable]?.trim() ? '(set)' : '(not set)',
     ]),
   );
 }
@@ -74,7 +78,7 @@ function shownValue(setting: Setting, settings: Settings): string | undefined {
   const value = setting === generalSettings.stateDir ? getStateDir(settings) : settings.get(setting);
   if (setting.secret) return value === undefined ? '(not set)' : '(set)';
   if (value === undefined) return undefined;
-  if (setting === generalSettings.pin || setting === generalSettings.allowedValues) return '(set)';
+  if (setting === policySettings.pin || setting === policySettings.allowedValues) return '(set)';
   if (typeof value === 'object') return clip(JSON.stringify(value), LONGEST_VALUE);
   return maskTokens(oneLine(String(value)).replace(/(?<=:\/\/)[^/]*@|(?<=:\/\/[^?#]*[?#]).*/g, '…'));
 }
@@ -85,10 +89,11 @@ function collectSecrets({ settings, overlays }: Config): string[] {
   return values.filter((value) => typeof value === 'string');
 }
 
-function ownChecks({ settings }: Config, { gate, catalogue, surroundings: { state } }: App): Check[] {
-  const count = (decision: string): number => catalogue.filter(({ verdict }) => verdict.decision === decision).length;
+function ownChecks({ settings }: Config, { toolServer, services: { registry, policy, state } }: App): Check[] {
+  const count = (decision: string): number =>
+    registry.tools.filter((tool) => policy.explain(tool).decision === decision).length;
   const checks: Check[] = [
-    ['tools', async () => `${gate.tools.length} listed; ${count('ask')} ask a person, ${count('deny')} blocked`],
+    ['tools', async () => `${toolServer.tools.length} listed; ${count('ask')} ask a person, ${count('deny')} blocked`],
   ];
   if (settings.get(generalSettings.config)) checks.push(['policy file', async () => 'valid']);
   if (settings.get(generalSettings.auditLog)) checks.push(['audit log', async () => 'writable']);
@@ -96,30 +101,29 @@ function ownChecks({ settings }: Config, { gate, catalogue, surroundings: { stat
   return checks;
 }
 
-function listChecks(mount: Mount, assembly: App): Check[] {
-  const { overlay, parts } = mount;
-  if (!parts.probes) return overlay.api ? [[overlay.name, () => tryAnyRead(mount, assembly)]] : [];
+function listChecks(overlay: LoadedOverlay, app: App): Check[] {
+  const { definition, parts } = overlay;
+  if (!parts.probes) return definition.api ? [[definition.name, () => tryAnyRead(overlay, app)]] : [];
   return Object.entries(parts.probes).map(([name, probe]) => [
-    `${overlay.name} ${name}`,
-    () => probe(new Invocation(assembly.surroundings)),
+    `${definition.name} ${name}`,
+    () => probe(new Invocation(app.services, {}, invoke)),
   ]);
 }
 
 /** For an overlay that declares no probe: a plainly harmless read that the policy allows and that needs no argument. */
-async function tryAnyRead(mount: Mount, { catalogue, gate }: App): Promise<string | undefined> {
-  const paths = new Map(Object.values(mount.overlay.api?.operations ?? {}).map(({ name, path }) => [name, path]));
-  const read = catalogue.find(
-    ({ mount: owner, name, tool, verdict }) =>
-      owner === mount &&
-      tool.effect === 'read' &&
-      verdict.decision === 'allow' &&
-      isPlainlyHarmless(name, paths.get(name)) &&
-      !Object.values(tool.arguments).some(({ required }) => required),
+async function tryAnyRead(overlay: LoadedOverlay, { services }: App): Promise<string | undefined> {
+  const read = services.registry.tools.find(
+    (tool) =>
+      tool.overlay === overlay &&
+      tool.definition.effect === 'read' &&
+      services.policy.explain(tool).decision === 'allow' &&
+      isPlainlyHarmless(tool.name, tool.definition.getOperation?.().path) &&
+      !Object.values(tool.definition.arguments).some(({ required }) => required),
   );
   if (!read) return undefined;
-  const { isError, content } = await gate.call(read.name, {});
-  if (isError)
-    throw new Error(`${read.name}: ${content.map((block) => ('text' in block ? block.text : '')).join(' ')}`);
+  await invoke(services, { tool: read.name, args: {} }).catch((error: CallError) => {
+    throw new Error(`${read.name}: ${error.code}: ${error.message}`);
+  });
   return `answers ${read.name}`;
 }
 

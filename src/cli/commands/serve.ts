@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { assembleFully } from '../../app/assemble.js';
+import { loadApp } from '../../app/app.js';
 import { readHttpOptions } from '../../app/http-options.js';
 import { createLog } from '../../common/batched-lines.js';
 import { ConfigError } from '../../common/errors.js';
@@ -11,13 +11,12 @@ import type { Setting, Settings } from '../../settings/setting.js';
 import type { ToolServer } from '../../tools/tool-server.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
-import { commands } from '../command-list.js';
 import { warn } from '../terminal.js';
 
 export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
   const setup = await readCommandLine(argv, context);
   const { settings, names, flags } = setup;
-  const misplaced = names.find((name) => commands.has(name));
+  const misplaced = names.find((name) => context.commandNames.includes(name));
   if (misplaced)
     throw new ConfigError(`Put the command before the flags: specgate ${misplaced} ${flags[0]?.name ?? ''}`);
   const overHttp = settings.get(generalSettings.http);
@@ -25,22 +24,22 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   if (httpOnly && !overHttp) throw new ConfigError(`${httpOnly.name} is for HTTP. Add --http.`);
 
   const log = settings.get(generalSettings.quiet) ? undefined : createLog(process.stderr);
-  const { gate } = await assembleFully(setup, { log }, warn);
-  await (overHttp ? serveOverHttp(gate, settings) : serveOverStdio(gate));
+  const { toolServer } = await loadApp(setup, { log }, warn);
+  await (overHttp ? serveOverHttp(toolServer, settings) : serveOverStdio(toolServer));
   return 0;
 }
 
-async function serveOverStdio(gate: ToolServer): Promise<void> {
+async function serveOverStdio(toolServer: ToolServer): Promise<void> {
   if (process.stdin.isTTY)
-    warn(`${gate.tools.length} tools wait for an MCP client on stdin. To try one: specgate --help`);
+    warn(`${toolServer.tools.length} tools wait for an MCP client on stdin. To try one: specgate --help`);
   const { serveStdio } = await import('../../mcp/stdio.js');
-  await serveStdio(gate, SERVER_INFO);
+  await serveStdio(toolServer, SERVER_INFO);
 }
 
-async function serveOverHttp(gate: ToolServer, settings: Settings): Promise<void> {
+async function serveOverHttp(toolServer: ToolServer, settings: Settings): Promise<void> {
   const { listenHttp } = await import('../../mcp/http/index.js');
   const stopped = once(listenForStop(), 'abort');
-  const server = await listenHttp(gate, SERVER_INFO, readHttpOptions(settings));
+  const server = await listenHttp(toolServer, SERVER_INFO, readHttpOptions(settings));
   warn(`listening on ${server.url}`);
   await stopped;
   await server.close();

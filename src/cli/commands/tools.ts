@@ -1,8 +1,11 @@
-import { assembleFully } from '../../app/assemble.js';
+import { loadApp } from '../../app/app.js';
 import { knownOverlays } from '../../app/config.js';
+import { LOCAL_CALLER } from '../../auth/caller.js';
 import type { JsonSchema } from '../../common/json.js';
+import { findTool, refuseBlocked } from '../../pipeline/find.js';
+import { describeTool } from '../../pipeline/validate.js';
 import { oneLine } from '../../privacy/invisible.js';
-import { type Entry, exposedEntry, isExposed } from '../../tools/catalogue.js';
+import type { RegisteredTool } from '../../tools/registry.js';
 import type { ListedTool } from '../../tools/tool-server.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
@@ -18,26 +21,33 @@ interface Row {
 }
 
 export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
-  const setup = await readCommandLine(argv, context, [jsonFlag]);
-  const last = setup.names.at(-1);
-  const wanted = knownOverlays(setup.overlays).some(({ name }) => name === last?.toLowerCase()) ? undefined : last;
-  const { gate, catalogue } = await assembleFully(
-    { ...setup, names: wanted ? setup.names.slice(0, -1) : setup.names },
+  const config = await readCommandLine(argv, context, [jsonFlag]);
+  const last = config.names.at(-1);
+  const wanted = knownOverlays(config.overlays).some(({ name }) => name === last?.toLowerCase()) ? undefined : last;
+  const { toolServer, services } = await loadApp(
+    { ...config, names: wanted ? config.names.slice(0, -1) : config.names },
     {},
     warn,
   );
-  const entries = new Map(catalogue.map((entry) => [entry.name, entry]));
-  const listed = new Map(gate.tools.map((tool) => [tool.name, { ...rowOfListed(tool, entries), ...tool }]));
+  const toRow = (tool: RegisteredTool): Row => ({
+    name: tool.name,
+    effect: tool.definition.effect,
+    ...services.policy.explain(tool),
+  });
 
   if (wanted) {
-    const tool = listed.get(wanted) ?? { ...rowOf(exposedEntry(entries, wanted)), ...gate.describe(wanted) };
-    print(wantsJson(setup.settings) ? JSON.stringify(tool) : describe(tool));
+    const found = findTool(services, wanted, LOCAL_CALLER);
+    refuseBlocked(services, found, LOCAL_CALLER);
+    const tool = { ...toRow(found), ...describeTool(found, services) };
+    print(wantsJson(config.settings) ? JSON.stringify(tool) : describe(tool));
     return 0;
   }
-  const tools = [...listed.values()];
+  const listed = new Map(toolServer.tools.map((tool) => [tool.name, tool]));
+  const all = services.registry.tools.map(toRow);
+  const tools = all.filter(({ name }) => listed.has(name)).map((row) => ({ ...row, ...listed.get(row.name) }));
   // The operations of a large API are reached through the listed tools.
-  const unlisted = catalogue.filter((entry) => isExposed(entry) && !listed.has(entry.name)).map(rowOf);
-  const blocked = catalogue.filter((entry) => !isExposed(entry)).map(rowOf);
+  const unlisted = all.filter(({ name, decision }) => decision !== 'deny' && !listed.has(name));
+  const blocked = all.filter(({ decision }) => decision === 'deny');
   const rows = [...tools, ...unlisted, ...blocked].map(({ name, effect, decision, reason }) => [
     name,
     effect,
@@ -45,23 +55,8 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
     reason,
   ]);
   const table = (): string => columns([['TOOL', 'EFFECT', 'DECISION', 'WHY'], ...rows]);
-  print(wantsJson(setup.settings) ? JSON.stringify({ tools, unlisted, blocked }) : table());
+  print(wantsJson(config.settings) ? JSON.stringify({ tools, unlisted, blocked }) : table());
   return 0;
-}
-
-function rowOf({ name, tool, verdict }: Entry): Row {
-  return { name, effect: tool.effect, ...verdict };
-}
-
-function rowOfListed({ name, annotations }: ListedTool, entries: ReadonlyMap<string, Entry>): Row {
-  const entry = entries.get(name);
-  if (entry) return rowOf(entry);
-  return {
-    name,
-    effect: annotations.readOnlyHint ? 'read' : 'write',
-    decision: 'allow',
-    reason: 'each operation has its own',
-  };
 }
 
 function describe({ name, effect, decision, reason, description, inputSchema }: Row & ListedTool): string {

@@ -1,5 +1,6 @@
 /** The board believes any `agent_id`, so it must come from the operator or from a gateway, never from the model. */
 import { api } from '../../../generated/cerase/operations.js';
+import { generalSettings } from '../../settings/general.js';
 import type { Host, OverlayParts } from '../../tools/overlay.js';
 import { listIn } from '../probe-answer.js';
 import { ceraseSettings } from './settings.js';
@@ -8,7 +9,8 @@ type Identity = Pick<OverlayParts<never>, 'pinned' | 'ignored' | 'unready' | 'pr
 
 const SANDBOX_AGENT = 'sandbox-assistant';
 
-export function resolveIdentity({ settings, behindGateway, sandbox }: Host): Identity {
+export function resolveIdentity({ settings, sandbox }: Host): Identity {
+  const behindGateway = settings.get(generalSettings.behindGateway);
   const agentId = sandbox ? undefined : settings.get(ceraseSettings.agentId)?.trim();
   if (behindGateway && agentId) {
     const pinnedBy = settings.originOf(ceraseSettings.agentId);

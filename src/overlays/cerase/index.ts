@@ -1,5 +1,6 @@
 /** The Cerase task board: one assistant's tasks and projects. */
 import { api } from '../../../generated/cerase/operations.js';
+import { generalSettings } from '../../settings/general.js';
 import { defineOverlay } from '../../tools/index.js';
 import { resolveIdentity } from './identity.js';
 import { refuseUnsendableTaskId, withSendableProject } from './path-names.js';
@@ -14,7 +15,6 @@ export const cerase = defineOverlay({
   settings: ceraseSettings,
   servedByDefault: 'configured',
   personal: true,
-  gateway: true,
   jsonOnly: true,
   setup: (host) => ({
     ...resolveIdentity(host),
@@ -52,7 +52,7 @@ export const cerase = defineOverlay({
         operation: 'DELETE /tasks/{task_id}',
         effect: 'destructive',
         // Cerase's gateway asks the person itself.
-        approval: !host.behindGateway,
+        approval: !host.settings.get(generalSettings.behindGateway),
         description: 'Delete a task for good, such as one filed by mistake. For finished work, use `set_status`.',
         arguments: ['agent_id', 'task_id'],
         private: ['agent_id'],

@@ -10,7 +10,7 @@ function travelsInPath(value: string): boolean {
 
 export function refuseUnsendableTaskId({ task_id }: { readonly task_id: string }, context: CallContext): undefined {
   if (travelsInPath(task_id)) return;
-  const cure = `Take it from ${context.nameOf('list_tasks')}.`;
+  const cure = `Take it from ${context.resolveName('list_tasks')}.`;
   throw invalid(`"task_id" cannot hold "/", or be "." or "..". ${cure}`);
 }
 
@@ -24,7 +24,7 @@ export async function withSendableProject(
   const [match, another] = projects.filter(
     ({ name }) => typeof name === 'string' && folded(name) === folded(args.project),
   );
-  const cure = `Give its id from ${context.nameOf('list_projects')}. Nothing was changed.`;
+  const cure = `Give its id from ${context.resolveName('list_projects')}. Nothing was changed.`;
   if (another) throw new CallError('INVALID_ARGUMENTS', `Several projects have that name. ${cure}`);
   if (!match?.id || !travelsInPath(String(match.id)))
     throw new CallError('NOT_FOUND', `No project has that name. ${cure}`);

@@ -5,45 +5,55 @@ import { lazy } from '../../common/lazy.js';
 import type { Archive, IndexedOperation } from '../../openapi/archive.js';
 import { compileValidators } from '../../openapi/compiled.js';
 import { describeOperation } from '../../openapi/describe.js';
+import type { Effect } from '../../openapi/effect.js';
 import type { Api, Operation } from '../../openapi/operation.js';
-import type { Effect } from '../../policy/rules.js';
 import type { CallContext, Overlay, Tool } from '../../tools/index.js';
 import { createOperationTool } from '../../tools/operation-tool.js';
-import { frontToolsOf, MOST_LISTED_TOOLS } from '../discovery/index.js';
+import { DISCOVERY_TOOLS, MOST_LISTED_TOOLS } from '../discovery/index.js';
 
 export interface Serving {
+  /** In variables, messages and the command line. */
+  readonly name: string;
+  /** Put before its tool names in rules, and when several upstreams are served. */
+  readonly prefix: string;
   readonly allowWrites?: boolean;
-  /** The operator has chosen the tools, so they are listed however many they are. */
-  readonly narrowed?: boolean;
 }
 
-export function overlayOf(archive: Archive, { allowWrites, narrowed }: Serving): Overlay {
-  const shared = { ...archive.service, loadValidators: compileValidators(async () => archive.readValidators()) };
-  const allOperations = lazy(() =>
+export function createSpecOverlay(archive: Archive, { name, prefix, allowWrites }: Serving): Overlay {
+  const shared = { ...archive.service, name, loadValidators: compileValidators(async () => archive.readValidators()) };
+  const readOperations = lazy(() =>
     Object.fromEntries(archive.operations.map((indexed) => [indexed.key, archive.readOperation(indexed)])),
   );
-  const makeTool = (indexed: IndexedOperation): Tool => toolOf(indexed, archive.readOperation(indexed), shared);
+  const makeTool = (indexed: IndexedOperation): Tool => createTool(indexed, archive.readOperation(indexed), shared);
   const tools: Record<string, Tool> = {};
-  for (const indexed of archive.operations) tools[indexed.name] = new LazyTool(indexed, makeTool);
+  for (const indexed of archive.operations) tools[chooseName(indexed, archive)] = new LazyTool(indexed, makeTool);
 
   return {
-    name: shared.name,
+    name,
+    prefix,
     api: {
       ...shared,
       get operations(): Api['operations'] {
-        return allOperations();
+        return readOperations();
       },
     },
     setup: () => ({
       tools,
+      searchable: true,
       writesBlocked: allowWrites ? undefined : '--spec serves only reads without --allow-writes',
-      frontTools: (exposed) =>
-        narrowed || exposed.length <= MOST_LISTED_TOOLS ? undefined : frontToolsOf(exposed, allOperations),
     }),
   };
 }
 
-function toolOf({ key, effect }: IndexedOperation, operation: Operation, shared: Omit<Api, 'operations'>): Tool {
+/** In a large API, an operation gives way to a discovery tool of its name. */
+function chooseName({ name }: IndexedOperation, { operations }: Archive): string {
+  if (operations.length <= MOST_LISTED_TOOLS || !DISCOVERY_TOOLS.includes(name)) return name;
+  let free = name;
+  while (operations.some((other) => other.name === free)) free = `api_${free}`;
+  return free;
+}
+
+function createTool({ key, effect }: IndexedOperation, operation: Operation, shared: Omit<Api, 'operations'>): Tool {
   return createOperationTool(
     { operation: key, effect, description: describeOperation(operation), arguments: Object.keys(operation.arguments) },
     { name: shared.name, api: { ...shared, operations: { [key]: operation } } },
@@ -72,6 +82,14 @@ class LazyTool implements Tool {
 
   get arguments(): Tool['arguments'] {
     return this.#tool.arguments;
+  }
+
+  get getOperation(): Tool['getOperation'] {
+    return this.#tool.getOperation;
+  }
+
+  get check(): Tool['check'] {
+    return this.#tool.check;
   }
 
   run(args: JsonObject, context: CallContext): Promise<unknown> {

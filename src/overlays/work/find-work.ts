@@ -83,13 +83,14 @@ async function findIn(market: Market, args: Filters, context: CallContext): Prom
       .filter(({ rewardUsdc, deadline }) => rewardUsdc >= minRewardUsdc && Date.parse(deadline) > earliestDeadline)
       .sort(bestPaidFirst);
     const nextOffset = matches.length > offset + limit ? offset + limit : undefined;
-    if (isPartial) context.notice(`${source} has more than was searched. Page through ${context.nameOf(listTool)}.`);
+    if (isPartial)
+      context.notice(`${source} has more than was searched. Page through ${context.resolveName(listTool)}.`);
     const work = matches
       .slice(offset, offset + limit)
-      .map((opening) => ({ source, ...opening, detailsTool: context.nameOf(detailsTool) }));
+      .map((opening) => ({ source, ...opening, detailsTool: context.resolveName(detailsTool) }));
     return { work, hasMore: isPartial || nextOffset !== undefined, nextOffset, failed: [] };
   } catch (error) {
-    if (!(error instanceof CallError) || context.signal?.aborted) throw error;
+    if (!(error instanceof CallError) || error.code === 'APPROVAL_REQUIRED' || context.signal?.aborted) throw error;
     const { code, status, message } = error;
     return { work: [], hasMore: false, failed: [{ source, code, status, message }] };
   }

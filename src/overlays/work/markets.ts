@@ -2,11 +2,11 @@
 import { api as lax } from '../../../generated/lax/operations.js';
 import { api as taskmarket } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
-import { isObject } from '../../common/json.js';
+import { isObject, type JsonObject } from '../../common/json.js';
 import type { CallContext } from '../../tools/index.js';
 import { inUsdc } from '../taskmarket/amounts.js';
 import { BASE, USDC } from '../taskmarket/chain.js';
-import { deriveTitle } from '../taskmarket/shown.js';
+import type { TaskPage } from '../taskmarket/reads.js';
 
 export interface Opening {
   readonly id: string;
@@ -31,6 +31,9 @@ export interface Market {
   search(wanted: Wanted, context: CallContext): Promise<{ openings: Opening[]; isPartial: boolean }>;
 }
 
+type JobPage = NonNullable<(typeof lax)['signatures']>['GET /jobs']['result'];
+type Page<Data> = { readonly data: Data; readonly nextPage?: JsonObject };
+
 /** A page of LAX jobs holds every spec, and can take seconds. */
 const MOST_LAX_PAGES = 5;
 
@@ -40,21 +43,24 @@ export const MARKETS: readonly Market[] = [
     listTool: 'lax_list_jobs',
     detailsTool: 'lax_get_job',
     async search({ query = '' }, context) {
-      const limit = Number(lax.operations['GET /jobs'].arguments.limit?.schema.maximum);
       const words = query.toLowerCase().split(/\s+/);
       // By id, since a job posted between two pages pushes another onto both.
       const found = new Map<string, Opening>();
-      let isPartial = true;
-      for (let page = 0; isPartial && page < MOST_LAX_PAGES; page++) {
-        const jobs = checked((await context.request(lax, 'GET /jobs', { limit, offset: page * limit }))?.jobs);
+      let args: JsonObject | undefined = {
+        limit: lax.operations['GET /jobs'].arguments.limit?.schema.maximum,
+        offset: 0,
+      };
+      for (let page = 0; args && page < MOST_LAX_PAGES; page++) {
+        const { data, nextPage }: Page<JobPage> = await list(context, this.listTool, {}, args);
+        const jobs = checked(data?.jobs);
         for (const { id, title, summary, skills, spec_md, bounty_usdc, deadline, bid_closes } of jobs) {
           const text = [title, summary, skills, spec_md].join(' ').toLowerCase();
           if (!words.every((word) => text.includes(word))) continue;
           found.set(id, { id, title, rewardUsdc: bounty_usdc, deadline, kind: bid_closes ? 'tender' : 'bounty' });
         }
-        isPartial = jobs.length >= limit;
+        args = nextPage;
       }
-      return { openings: [...found.values()], isPartial };
+      return { openings: [...found.values()], isPartial: args !== undefined };
     },
   },
   {
@@ -62,20 +68,23 @@ export const MARKETS: readonly Market[] = [
     listTool: 'taskmarket_search_tasks',
     detailsTool: 'taskmarket_get_task',
     async search({ query, minRewardUsdc }, context) {
-      const page = await context.request(taskmarket, 'GET /tasks', {
-        q: query,
-        status: 'open',
-        minReward: minRewardUsdc ? String(Math.floor(minRewardUsdc * 10 ** USDC.decimals)) : undefined,
-        sort: 'reward_desc',
-        limit: Number(taskmarket.operations['GET /tasks'].arguments.limit?.schema.maximum),
-        chainId: BASE.id,
-      });
+      const { data: page } = await list<TaskPage>(
+        context,
+        this.listTool,
+        { q: query },
+        {
+          status: 'open',
+          minReward: minRewardUsdc ? String(Math.floor(minRewardUsdc * 10 ** USDC.decimals)) : undefined,
+          sort: 'reward_desc',
+          limit: taskmarket.operations['GET /tasks'].arguments.limit?.schema.maximum,
+        },
+      );
       const openings = checked(page?.tasks)
         // Another chain pays in another token.
         .filter(({ chainId }) => (chainId ?? BASE.id) === BASE.id)
         .map((task) => ({
           id: task.id,
-          title: deriveTitle(task),
+          title: task.title,
           rewardUsdc: Number(inUsdc(task.reward)),
           deadline: task.expiryTime,
           kind: task.mode,
@@ -84,6 +93,15 @@ export const MARKETS: readonly Market[] = [
     },
   },
 ];
+
+/** Calls a market's own list tool. The `preferred` arguments give way to any that the operator has pinned. */
+function list<Data>(context: CallContext, tool: string, needed: JsonObject, preferred: JsonObject): Promise<Page<Data>>;
+function list(context: CallContext, tool: string, needed: JsonObject, preferred: JsonObject): Promise<Page<unknown>> {
+  const name = context.resolveName(tool);
+  const { properties } = context.describeTool(name).inputSchema;
+  const open = Object.entries(preferred).filter(([argument]) => Object.hasOwn(properties, argument));
+  return context.invoke(name, { ...Object.fromEntries(open), ...needed });
+}
 
 function checked<Row>(rows: Row[] | undefined): Row[] {
   if (Array.isArray(rows) && rows.every(isObject)) return rows;

@@ -4,18 +4,17 @@ import { EACH_ITEM, splitFieldPath } from '../common/field-path.js';
 import { isObject, type JsonSchema } from '../common/json.js';
 import { lazy } from '../common/lazy.js';
 import { suggestion } from '../common/suggest.js';
-import type { Rule, Selector } from '../policy/rules.js';
-import { createSelector, withoutNegation } from '../policy/selector.js';
-import type { Exposure, Member } from './catalogue.js';
-import type { Constraint, Constraints } from './constraints.js';
+import type { RegisteredTool } from '../tools/registry.js';
+import type { Constraint } from './constraints.js';
+import type { Rule, Selector } from './rules.js';
+import { createSelector, withoutNegation } from './selector.js';
+import type { PolicyOptions } from './settings.js';
 
 /** `known` gives the tools of unserved overlays too, since one policy file may serve several set-ups. */
 export function checkPolicy(
-  exposure: Exposure,
-  { pins, allowances }: Constraints,
-  known: () => readonly Member[],
+  { only, rules, pins, allowances }: PolicyOptions,
+  known: () => readonly RegisteredTool[],
 ): void {
-  const { only, rules } = exposure;
   const names = lazy(() => known().map(({ prefixedName }) => prefixedName));
   if (only) checkSelector(only.tools, only.origin, [...names(), ...known().map(({ name }) => name)]);
   for (const { tools, origin } of [...rules, ...pins, ...allowances]) if (tools) checkSelector(tools, origin, names());
@@ -35,10 +34,14 @@ function checkSelector({ patterns }: Selector, origin: string, names: readonly s
   }
 }
 
-function checkRule({ tools, effects, origin }: Rule, members: readonly Member[]): void {
+function checkRule({ tools, effects, origin }: Rule, known: readonly RegisteredTool[]): void {
   // A single glob has been checked already.
   if (!tools || (!effects && tools.patterns.length === 1 && !tools.patterns[0]?.startsWith('!'))) return;
-  if (members.some(({ prefixedName, tool }) => (effects?.includes(tool.effect) ?? true) && tools.matches(prefixedName)))
+  if (
+    known.some(
+      ({ prefixedName, definition }) => (effects?.includes(definition.effect) ?? true) && tools.matches(prefixedName),
+    )
+  )
     return;
   throw new ConfigError(`${origin}: no tool meets all of this rule. "specgate tools" shows each tool's effect.`);
 }
@@ -46,11 +49,11 @@ function checkRule({ tools, effects, origin }: Rule, members: readonly Member[])
 function checkConstraint(
   { tools, path, origin }: Constraint,
   [name = '', ...steps]: string[],
-  members: readonly Member[],
+  known: readonly RegisteredTool[],
 ): void {
-  const toolArguments = members
+  const toolArguments = known
     .filter(({ prefixedName }) => tools.matches(prefixedName))
-    .flatMap(({ tool }) => Object.entries(tool.arguments));
+    .flatMap(({ definition }) => Object.entries(definition.arguments));
   const candidates = toolArguments.filter(([argument]) => argument === name);
   if (candidates.some(([, { schema }]) => reaches(schema, steps))) return;
   const places =

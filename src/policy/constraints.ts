@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { CallError, ConfigError } from '../common/errors.js';
 import { splitFieldPath, valuesAt } from '../common/field-path.js';
 import type { JsonObject } from '../common/json.js';
-import type { Selector } from '../policy/rules.js';
-import type { Member } from './catalogue.js';
+import type { RegisteredTool } from '../tools/registry.js';
+import type { Selector } from './rules.js';
 
 export interface Constraint {
   readonly tools: Selector;
@@ -28,23 +28,37 @@ export interface Constraints {
 
 export type PinnedValue = Pick<Pin, 'value' | 'origin'>;
 
-/** A preview and its write share constraints, since they must take the same arguments. */
-export function constrains({ tools, path }: Constraint, { prefixedName, partner, tool }: Member): boolean {
-  const isPicked = tools.matches(prefixedName) || (partner !== undefined && tools.matches(partner));
-  return isPicked && Object.hasOwn(tool.arguments, splitFieldPath(path)[0] ?? path);
+/** The constraints on one tool. */
+export interface ToolConstraints {
+  /** By argument name. */
+  readonly pins: ReadonlyMap<string, PinnedValue>;
+  readonly allowances: readonly Allowance[];
 }
 
-/** By argument name. */
-export function pinsOf(member: Member, { pins }: Constraints): Map<string, PinnedValue> {
-  const { parts, overlay } = member.mount;
+export function selectConstraints(tool: RegisteredTool, { pins, allowances }: Constraints): ToolConstraints {
+  return { pins: selectPins(tool, pins), allowances: allowances.filter((allowance) => constrains(allowance, tool)) };
+}
+
+/** A preview and its write share constraints, since they must take the same arguments. */
+export function constrains(
+  { tools, path }: Constraint,
+  { prefixedName, partner, definition }: RegisteredTool,
+): boolean {
+  const isPicked = tools.matches(prefixedName) || (partner !== undefined && tools.matches(partner));
+  return isPicked && Object.hasOwn(definition.arguments, splitFieldPath(path)[0] ?? path);
+}
+
+function selectPins(tool: RegisteredTool, pins: readonly Pin[]): Map<string, PinnedValue> {
+  const { parts, definition } = tool.overlay;
   const pinned = new Map<string, PinnedValue>();
   for (const [name, value] of Object.entries(parts.pinned ?? {})) {
-    if (Object.hasOwn(member.tool.arguments, name)) pinned.set(name, { value, origin: `The ${overlay.name} settings` });
+    if (Object.hasOwn(tool.definition.arguments, name))
+      pinned.set(name, { value, origin: `The ${definition.name} settings` });
   }
-  for (const pin of pins.filter((candidate) => constrains(candidate, member))) {
+  for (const pin of pins.filter((candidate) => constrains(candidate, tool))) {
     const earlier = pinned.get(pin.path);
     if (earlier && !isSame(earlier.value, pin.value)) {
-      const clash = `${earlier.origin} and ${pin.origin} pin "${pin.path}" of ${member.prefixedName} to different values.`;
+      const clash = `${earlier.origin} and ${pin.origin} pin "${pin.path}" of ${tool.prefixedName} to different values.`;
       throw new ConfigError(`${clash} Remove one.`);
     }
     pinned.set(pin.path, pin);

@@ -1,0 +1,117 @@
+/** Start-up: configuration -> loaded overlays -> registered tools -> services. */
+import { type AuditEvent, createAuditor } from '../audit/audit-log.js';
+import { LOCAL_CALLER } from '../auth/caller.js';
+import { ConfigError } from '../common/errors.js';
+import { lazy } from '../common/lazy.js';
+import type { Fetch } from '../http/connection.js';
+import { httpSettings } from '../mcp/http-settings.js';
+import { chooseUnlisted, createDiscoveryOverlay } from '../overlays/discovery/index.js';
+import { listUsableTools } from '../pipeline/find.js';
+import type { Services } from '../pipeline/services.js';
+import { loadValidation } from '../pipeline/validate.js';
+import { checkPolicy } from '../policy/check.js';
+import { constrains } from '../policy/constraints.js';
+import { createPolicy } from '../policy/policy.js';
+import { readPolicyOptions } from '../policy/settings.js';
+import { createRedactor } from '../privacy/redactor.js';
+import { generalSettings } from '../settings/general.js';
+import { openState } from '../store/state.js';
+import type { LoadedOverlay } from '../tools/overlay.js';
+import { type RegisteredTool, Registry } from '../tools/registry.js';
+import type { ToolServer } from '../tools/tool-server.js';
+import { type Config, getStateDir, knownOverlays, withSpec } from './config.js';
+import { loadOverlay, loadSandbox } from './load-overlay.js';
+import { selectOverlays } from './selection.js';
+import { createRenderer, createToolServer, type Renderer } from './tool-server.js';
+import { connectUpstreams } from './upstreams.js';
+
+/** What a program can give and a file cannot. */
+export interface Hooks {
+  /** Sends every request to an upstream. */
+  readonly fetch?: Fetch;
+  /** Gets one line for each call: tool, outcome, status and duration. */
+  readonly log?: (line: string) => unknown;
+  /** Gets the audit event of each call. */
+  readonly audit?: (event: AuditEvent) => unknown;
+}
+
+export interface App {
+  readonly config: Config;
+  readonly overlays: readonly LoadedOverlay[];
+  readonly services: Services;
+  /** What every interface serves. */
+  readonly toolServer: ToolServer;
+  /** Rejects when a pinned value is not valid. It loads validators, so it is apart from the other checks. */
+  checkPins(): Promise<void>;
+}
+
+const SANDBOX_NOTICE = 'Sandbox: this is a rehearsal on made-up data. Nothing real was read, sent or paid.';
+
+/** `createApp`, with the steps that take time: compiling a spec, and judging pinned values. `warn` hears of skipped operations. */
+export async function loadApp(config: Config, hooks: Hooks, warn: (line: string) => void): Promise<App> {
+  const app = createApp(await withSpec(config, warn), hooks);
+  await app.checkPins();
+  return app;
+}
+
+export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Renderer): App {
+  const { settings } = config;
+  const sandbox = settings.get(generalSettings.sandbox) ? loadSandbox() : undefined;
+  const overlays = selectOverlays(config).map((overlay) => loadOverlay(overlay, config, sandbox));
+  const unready = overlays.find(({ parts }) => parts.unready)?.parts.unready;
+  if (unready) throw new ConfigError(unready);
+
+  const registry = new Registry(overlays);
+  const options = readPolicyOptions(settings);
+  checkPolicy(
+    options,
+    lazy(() => listKnownTools(overlays, config)),
+  );
+  const policy = createPolicy(options, registry);
+  const usable = listUsableTools({ registry, policy }, LOCAL_CALLER);
+  if (options.only && usable.length === 0) {
+    throw new ConfigError(
+      `${options.only.origin} leaves no tool to serve. Widen it, or serve the upstream that it names.`,
+    );
+  }
+  // An operator who has chosen the tools gets them listed, however many they are.
+  const unlisted = options.only ? [] : chooseUnlisted(usable);
+  if (unlisted.length > 0) registry.register(loadOverlay(createDiscoveryOverlay(unlisted), config));
+
+  const upstreams = connectUpstreams(overlays, config, sandbox?.fetch ?? hooks.fetch);
+  const credentials = [...upstreams.values()].flatMap(({ connection }) => connection.secrets);
+  const token = settings.get(httpSettings.token);
+  const renderer = ownRenderer ?? createRenderer(settings.get(generalSettings.maxResultBytes));
+  const services: Services = {
+    registry,
+    policy,
+    upstreams,
+    state: openState({ stateDir: getStateDir(settings), sandbox: sandbox !== undefined }),
+    redactor: createRedactor({
+      secrets: token === undefined ? credentials : [...credentials, token],
+      redact: settings.get(generalSettings.redact),
+      reveal: settings.get(generalSettings.reveal),
+    }),
+    audit: createAuditor({ file: settings.get(generalSettings.auditLog), audit: hooks.audit, log: hooks.log }),
+    masksResults: renderer.masksResults,
+    listViewArguments: renderer.listViewArguments,
+  };
+
+  const notice = sandbox && SANDBOX_NOTICE;
+  const toolServer = createToolServer(services, { overlays, unlisted: new Set(unlisted), renderer, notice });
+  async function checkPins(): Promise<void> {
+    const pinned = registry.tools.filter((tool) => options.pins.some((pin) => constrains(pin, tool)));
+    await Promise.all(pinned.map((tool) => loadValidation(tool, services)));
+  }
+  return { config, overlays, services, toolServer, checkPins };
+}
+
+/** With the tools of unserved overlays too, since one policy file may serve several set-ups. */
+function listKnownTools(served: readonly LoadedOverlay[], config: Config): RegisteredTool[] {
+  const others = knownOverlays(config.overlays).filter(
+    (overlay) => !served.some(({ definition }) => definition === overlay),
+  );
+  return [served, ...others.map((overlay) => [loadOverlay(overlay, config)])].flatMap(
+    (overlays) => new Registry(overlays).declaredTools,
+  );
+}

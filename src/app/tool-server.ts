@@ -1,0 +1,91 @@
+/** The edge of the core: it lists the tools, hands calls to `invoke`, and renders what comes back for a client. */
+import { LOCAL_CALLER } from '../auth/caller.js';
+import { CallError, getMessage } from '../common/errors.js';
+import { memoized } from '../common/lazy.js';
+import { listUsableTools } from '../pipeline/find.js';
+import type { InvokeResult } from '../pipeline/invocation.js';
+import { invoke } from '../pipeline/invoke.js';
+import type { Services } from '../pipeline/services.js';
+import { describeTool } from '../pipeline/validate.js';
+import { Media, presentMedia } from '../results/media.js';
+import { present } from '../results/present.js';
+import { viewArguments } from '../results/view.js';
+import { servePrompts } from '../tools/listing.js';
+import type { LoadedOverlay } from '../tools/overlay.js';
+import type { RegisteredTool } from '../tools/registry.js';
+import type { Tool } from '../tools/tool.js';
+import type { CallResult, ClientSession, ToolServer } from '../tools/tool-server.js';
+
+/** How a success is shown. */
+export interface Renderer extends Pick<Services, 'masksResults' | 'listViewArguments'> {
+  render(result: InvokeResult): CallResult;
+}
+
+/** Selects the fields that were asked for, and fits them to `maxBytes`. */
+export function createRenderer(maxBytes: number): Renderer {
+  const listViewArguments = memoized((tool: Tool): Tool['arguments'] => {
+    const hasViews = tool.effect === 'read' && !tool.previews && tool.result?.views !== false;
+    return hasViews ? viewArguments(tool.result, Object.keys(tool.arguments)) : {};
+  });
+  return {
+    masksResults: true,
+    listViewArguments,
+    render({ data, notices, nextPage, view, tool: { definition } }) {
+      if (data instanceof Media) return presentMedia(data, { notices, maxBytes });
+      return present(data, {
+        layout: definition.result,
+        view,
+        viewArguments: listViewArguments(definition),
+        notices,
+        nextPage,
+        maxBytes,
+        repeatable: definition.effect === 'read',
+      });
+    },
+  };
+}
+
+interface ToolServerOptions {
+  readonly overlays: readonly LoadedOverlay[];
+  /** The tools that are reached through the discovery tools. */
+  readonly unlisted: ReadonlySet<RegisteredTool>;
+  readonly renderer: Renderer;
+  /** Said with every result and error. */
+  readonly notice?: string;
+}
+
+export function createToolServer(
+  services: Services,
+  { overlays, unlisted, renderer, notice }: ToolServerOptions,
+): ToolServer {
+  const usable = listUsableTools(services, LOCAL_CALLER);
+  const writesInFlight = new Set<Promise<CallResult>>();
+
+  async function answer(tool: string, args: unknown, session?: ClientSession): Promise<CallResult> {
+    try {
+      const result = await invoke(services, { ...session, tool, args });
+      return renderer.render(notice ? { ...result, notices: [notice, ...result.notices] } : result);
+    } catch (error) {
+      const text = `${error instanceof CallError ? error.code : 'INTERNAL_ERROR'}: ${getMessage(error)}`;
+      return { content: [{ type: 'text', text: notice ? `${text}\n${notice}` : text }], isError: true };
+    }
+  }
+
+  return {
+    tools: usable.filter((tool) => !unlisted.has(tool)).map((tool) => describeTool(tool, services)),
+    ...servePrompts(
+      overlays.flatMap(({ parts }) => Object.entries(parts.prompts ?? {})),
+      usable,
+    ),
+    spends: usable.some(({ definition }) => definition.effect === 'spend'),
+    call(name, args, session) {
+      const result = answer(name, args, session);
+      if (services.registry.find(name)?.definition.effect === 'read') return result;
+      writesInFlight.add(result);
+      return result.finally(() => writesInFlight.delete(result));
+    },
+    async drain() {
+      while (writesInFlight.size > 0) await Promise.allSettled(writesInFlight);
+    },
+  };
+}

@@ -1,0 +1,34 @@
+/** The first step of a call: the tool that it names, if this caller may use that. */
+import type { Caller } from '../auth/caller.js';
+import { CallError } from '../common/errors.js';
+import { suggestion } from '../common/suggest.js';
+import { clip } from '../common/text.js';
+import type { RegisteredTool } from '../tools/registry.js';
+import type { Services } from './services.js';
+
+type Lookup = Pick<Services, 'registry' | 'policy'>;
+
+export function listUsableTools({ registry, policy }: Lookup, caller: Caller): RegisteredTool[] {
+  return registry.tools.filter((tool) => policy.findBlock(tool, caller) === undefined);
+}
+
+export function findTool(services: Lookup, name: string, caller: Caller): RegisteredTool {
+  const tool = services.registry.find(name);
+  if (tool) return tool;
+  const known = listUsableTools(services, caller).map((other) => other.name);
+  throw new CallError('UNKNOWN_TOOL', `There is no tool "${clip(name, 80)}".${suggestion(name, known)}`);
+}
+
+/** `parent` is the tool that makes the call, if one does. */
+export function refuseBlocked({ policy }: Lookup, tool: RegisteredTool, caller: Caller, parent?: RegisteredTool): void {
+  const reason = policy.findBlock(tool, caller, parent);
+  if (reason !== undefined) throw blocked(tool.name, reason);
+  if (parent?.definition.effect === 'read' && tool.definition.effect !== 'read') {
+    throw new CallError('WRITE_BLOCKED', `${tool.name} writes, and ${parent.name} only reads. Nothing was sent.`);
+  }
+}
+
+export function blocked(subject: string, reason: string): CallError {
+  const advice = 'Nothing was sent. Tell the user; only the operator can lift this.';
+  return new CallError('WRITE_BLOCKED', `The operator has blocked ${subject} (${reason}). ${advice}`);
+}

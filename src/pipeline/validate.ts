@@ -1,0 +1,79 @@
+/** A tool's arguments as the model meets them, and the step that turns what it gave into what the tool gets. */
+import { ConfigError } from '../common/errors.js';
+import { isObject, type JsonObject } from '../common/json.js';
+import { memoized } from '../common/lazy.js';
+import { refuseOtherValue, refuseUnallowed } from '../policy/constraints.js';
+import { toListedTool } from '../tools/listing.js';
+import type { RegisteredTool } from '../tools/registry.js';
+import type { Tool } from '../tools/tool.js';
+import type { ListedTool } from '../tools/tool-server.js';
+import { acceptArguments, acceptValue, type Checks, loadChecks } from './arguments.js';
+import { isPlaceholder } from './repair.js';
+import type { Services } from './services.js';
+
+interface Inputs {
+  /** What clients are shown: without the pinned arguments, and with those that choose a view. */
+  readonly shown: Tool['arguments'];
+  readonly view: Tool['arguments'];
+  /** The pinned and ignored arguments, whose values the client does not know. */
+  readonly hidden: ReadonlySet<string>;
+  /** Those and the private ones, whose values appear in no result. */
+  readonly concealed: readonly string[];
+}
+
+export const getInputs = memoized((tool: RegisteredTool, services: Services): Inputs => {
+  const { definition, overlay } = tool;
+  const { pins } = services.policy.getConstraints(tool);
+  const hidden = new Set([...pins.keys(), ...(overlay.parts.ignored ?? [])]);
+  const open = Object.entries(definition.arguments).filter(([name]) => !pins.has(name));
+  const view = services.listViewArguments(definition);
+  const concealed = [...hidden, ...(definition.private ?? [])];
+  return { shown: { ...Object.fromEntries(open), ...view }, view, hidden, concealed };
+});
+
+export function describeTool(tool: RegisteredTool, services: Services): ListedTool {
+  const { effect, description, idempotent } = tool.definition;
+  return toListedTool(
+    tool.name,
+    { effect, description, idempotent, arguments: getInputs(tool, services).shown },
+    (name) => services.registry.resolveName(name, tool.overlay),
+  );
+}
+
+/** Repairs and validates a call's arguments, and applies the operator's constraints. */
+type Validate = (given: unknown) => { readonly args: JsonObject; readonly view: JsonObject };
+
+/** Rejects with a `ConfigError` when a pinned value is not valid. */
+export const loadValidation = memoized(async (tool: RegisteredTool, services: Services): Promise<Validate> => {
+  const inputs = getInputs(tool, services);
+  const { pins, allowances } = services.policy.getConstraints(tool);
+  const checks = await loadChecks(inputs.shown);
+  const pinned = pins.size > 0 ? validatePins(tool, services, await loadChecks(tool.definition.arguments)) : [];
+  return (given) => {
+    const args: JsonObject = {};
+    const view: JsonObject = {};
+    for (const [name, value] of Object.entries(acceptArguments(given, checks, inputs.hidden))) {
+      (Object.hasOwn(inputs.view, name) ? view : args)[name] = value;
+    }
+    for (const [name, value] of pinned) {
+      if (isObject(given) && Object.hasOwn(given, name) && !isPlaceholder(given[name] ?? null)) {
+        refuseOtherValue(name, given[name], value);
+      }
+      args[name] = value;
+    }
+    for (const allowance of allowances) refuseUnallowed(args, allowance, inputs.concealed);
+    return { args, view };
+  };
+});
+
+function validatePins(tool: RegisteredTool, { policy }: Services, checks: Checks): [string, unknown][] {
+  const { pins } = policy.getConstraints(tool);
+  return [...checks].flatMap(([name, check]): [string, unknown][] => {
+    const pin = pins.get(name);
+    if (!pin) return [];
+    const problems: string[] = [];
+    const value = acceptValue(name, pin.value, { ...check, required: true }, problems);
+    if (problems.length === 0) return [[name, value]];
+    throw new ConfigError(`${pin.origin}: ${tool.prefixedName} cannot take the pinned value. ${problems.join(' ')}`);
+  });
+}
