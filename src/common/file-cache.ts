@@ -2,7 +2,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { splitFirstLine } from '../openapi/archive.js';
+import { splitFirstLine } from './text.js';
 import { userFolders } from './user-folders.js';
 
 /** Whatever goes wrong in a store is only a miss. */

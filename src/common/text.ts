@@ -7,3 +7,8 @@ export function clip(text: string, length: number): string {
 export function cutAt(text: string, length: number): string {
   return text.slice(0, /[\uD800-\uDBFF]/.test(text.charAt(length - 1)) ? length - 1 : length);
 }
+
+export function splitFirstLine(bytes: Buffer): [line: string, rest: Buffer] {
+  const end = bytes.indexOf('\n');
+  return [bytes.toString('utf8', 0, end), bytes.subarray(end + 1)];
+}

@@ -1,5 +1,6 @@
 /** A compiled spec as bytes: a short index, then pieces that are parsed only when a tool needs them. */
 
+import { splitFirstLine } from '../common/text.js';
 import type { CompiledSpec, ValidatorSources } from './compiled.js';
 import { type Effect, inferEffect } from './effect.js';
 import type { Operation } from './operation.js';
@@ -55,9 +56,4 @@ export function unpack(bytes: Buffer): Archive {
     readOperation: ({ span }) => JSON.parse(pieces.toString('utf8', ...span)),
     readValidators: () => JSON.parse(pieces.toString('utf8', ...validators)),
   };
-}
-
-export function splitFirstLine(bytes: Buffer): [line: string, rest: Buffer] {
-  const end = bytes.indexOf('\n');
-  return [bytes.toString('utf8', 0, end), bytes.subarray(end + 1)];
 }

@@ -2,8 +2,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { openCache, orNothing, sha256 } from '../common/file-cache.js';
+import { splitFirstLine } from '../common/text.js';
 import { VERSION } from '../common/version.js';
-import { splitFirstLine } from './archive.js';
 import { LARGEST_SPEC_BYTES } from './compiled.js';
 import { COMPILER, type Compilation, type Job } from './compiler.js';
 

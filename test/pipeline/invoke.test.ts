@@ -35,7 +35,7 @@ describe('a tool that uses another', () => {
       allowedValues: { taskmarket_search_tasks: { q: ['python'] } },
     });
     const { data } = await run('find_work', { query: 'rust' });
-    expect(requests.map(({ url }) => url)).toEqual(['/registry/jobs?track=coding-agents&limit=50&offset=0']);
+    expect(requests.map(({ url }) => url)).toEqual(['/registry/jobs?offset=0&track=coding-agents&limit=50']);
     expect(data.failed).toMatchObject([{ source: 'taskmarket', code: 'VALUE_NOT_ALLOWED' }]);
     expect(events.map((event) => event.tool).sort()).toEqual(['find_work', 'lax_list_jobs', 'taskmarket_search_tasks']);
   });
