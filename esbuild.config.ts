@@ -27,6 +27,7 @@ const START_UP_PACKAGES = [
 /** Child processes and workers. Code finds one with `new URL('./NAME.js', import.meta.url)`. */
 const PROGRAMS = {
   'compile-spec': 'codegen/compile-main.ts',
+  'read-format-1': 'src/store/format-1/read-main.ts',
 };
 
 /** Scripts for a browser, found in the same way. */

@@ -1,13 +1,16 @@
 import { createHash } from 'node:crypto';
 import { isObject } from './json.js';
 
-/** The same for equal JSON values, whatever the order of their keys. */
-export function fingerprint(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value, canonical)).digest('hex');
+/** The same text for equal JSON values, whatever the order of their keys. A bigint counts as `convert` gives it. */
+export function canonicalJson(value: unknown, convert: (integer: bigint) => string | number = String): string {
+  return JSON.stringify(value, (_key, part: unknown) => {
+    if (typeof part === 'bigint') return convert(part);
+    if (!isObject(part)) return part;
+    return Object.fromEntries(Object.entries(part).sort(([one], [other]) => (one < other ? -1 : 1)));
+  });
 }
 
-function canonical(_key: string, value: unknown): unknown {
-  if (typeof value === 'bigint') return String(value);
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)));
+/** Ledgers store these, so the fingerprint of a value must never change. */
+export function fingerprint(value: unknown): string {
+  return createHash('sha256').update(canonicalJson(value)).digest('hex');
 }

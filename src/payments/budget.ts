@@ -1,6 +1,7 @@
-/** Caps, and the totals that they are held against. No step here reads more than a few entries. */
+/** Caps, and the totals that they are held against. No step here reads the history of payments. */
 import { CallError } from '../common/errors.js';
-import type { Table, Transaction } from '../store/state.js';
+import type { Transaction } from '../store/state.js';
+import type { ChargeRow } from '../store/tables.js';
 import { type Currency, formatMoney } from './money.js';
 
 export interface Budget {
@@ -23,35 +24,40 @@ export interface Usage {
   readonly remaining: bigint;
 }
 
-/** All that a budget had paid by a time. The difference of two is what it paid in between. */
-interface RunningTotal {
-  readonly at: number;
-  readonly total: string;
-}
-
 export const DAY_MS = 24 * 60 * 60_000;
 
-const runningTotals = (transaction: Transaction): Table<RunningTotal> => transaction.table('paid');
-const heldTotals = (transaction: Transaction): Table<string> => transaction.table('held');
-
-export function readUsage(transaction: Transaction, budget: Budget): Usage {
-  carryOver(transaction, budget);
-  const before = totalBy(transaction, budget.name, transaction.now - DAY_MS);
-  const spent = BigInt(totalBy(transaction, budget.name).total) - BigInt(before.total);
-  const held = BigInt(heldTotals(transaction).get([budget.name]) ?? 0);
+export async function readUsage(transaction: Transaction, budget: Budget): Promise<Usage> {
+  const { db, now } = transaction;
+  await carryOver(transaction, budget);
+  const lastDay =
+    (await readTotal(transaction, budget.name, now)) - (await readTotal(transaction, budget.name, now - DAY_MS));
+  const spent = lastDay + sum(await listChargesAhead(transaction, budget.name));
+  const held = sum(
+    await db
+      .selectFrom('payments')
+      .select('amount')
+      .where('status', '=', 'held')
+      .where('budget', '=', budget.name)
+      .execute(),
+  );
   const left = budget.perDay - spent - held;
   return { spent, held, remaining: left > 0n ? left : 0n };
 }
 
 /** With `isHeld`, the amount is among what is held already, and is not counted twice. */
-export function refuseOverCap(transaction: Transaction, budget: Budget, amount: bigint, { isHeld = false } = {}): void {
+export async function refuseOverCap(
+  transaction: Transaction,
+  budget: Budget,
+  amount: bigint,
+  { isHeld = false } = {},
+): Promise<void> {
   const money = (baseUnits: bigint): string => formatMoney(baseUnits, budget.currency);
   if (amount < 0n) throw new CallError('INVALID_ARGUMENTS', 'A payment cannot be negative. Nothing was paid.');
   if (budget.perPayment !== undefined && amount > budget.perPayment) {
     const cause = `${money(amount)} is over the cap of ${money(budget.perPayment)} for one payment.`;
     throw new CallError('TASK_CAP_EXCEEDED', `${cause} Nothing was paid. Only the operator can raise the cap.`);
   }
-  const { spent, held, remaining } = readUsage(transaction, budget);
+  const { spent, held, remaining } = await readUsage(transaction, budget);
   if (isHeld ? spent + held <= budget.perDay : amount <= remaining) return;
   throw new CallError(
     'DAILY_CAP_EXCEEDED',
@@ -60,30 +66,86 @@ export function refuseOverCap(transaction: Transaction, budget: Budget, amount: 
   );
 }
 
-export function addHeld(transaction: Transaction, budget: string, change: bigint): void {
-  const table = heldTotals(transaction);
-  table.put([budget], String(BigInt(table.get([budget]) ?? 0) + change));
+export async function addCharge(transaction: Transaction, budget: string, amount: bigint): Promise<void> {
+  const { db, now } = transaction;
+  const charges = db.selectFrom('charges').select(['at', 'amount', 'total']).where('budget', '=', budget);
+  // There are none, unless the clock was set back or two charges share a millisecond.
+  const later = await charges.where('at', '>=', now).execute();
+  if (!later.some(({ at }) => at === now)) {
+    const total = String((await readTotal(transaction, budget, now)) + amount);
+    await db
+      .insertInto('charges')
+      .values({ budget, at: now, amount: String(amount), total })
+      .execute();
+  }
+  for (const charge of later) {
+    const total = String(BigInt(charge.total) + amount);
+    const changes = charge.at === now ? { total, amount: String(BigInt(charge.amount) + amount) } : { total };
+    await db.updateTable('charges').set(changes).where('budget', '=', budget).where('at', '=', charge.at).execute();
+  }
 }
 
-export function addPaid(transaction: Transaction, budget: string, amount: bigint): void {
-  const last = totalBy(transaction, budget);
-  // Totals must stay in order even when the clock was set back.
-  const at = Math.max(transaction.now, last.at);
-  runningTotals(transaction).put([budget, at], { at, total: String(BigInt(last.total) + amount) });
+/** Whether the budget's charge of that time counts against its cap now. */
+export async function isCounted(transaction: Transaction, budget: string, at: number): Promise<boolean> {
+  if (at <= transaction.now) return transaction.now - at < DAY_MS;
+  return (await listChargesAhead(transaction, budget)).some((charge) => charge.at === at);
 }
 
-function totalBy(transaction: Transaction, budget: string, time = Number.MAX_SAFE_INTEGER): RunningTotal {
-  const [last] = runningTotals(transaction).values({ within: [budget], from: [time], reverse: true, limit: 1 });
-  return last ?? { at: 0, total: '0' };
+/**
+ * A charge lies in the future when the clock was fast then, or is slow now. Nothing says which, so it counts for a day
+ * from when that is noticed, and again on the day of its date.
+ */
+async function listChargesAhead({ db, now }: Transaction, budget: string): Promise<ChargeRow[]> {
+  const ahead = await db.selectFrom('charges').selectAll().where('budget', '=', budget).where('at', '>', now).execute();
+  if (ahead.some(({ noticedAt }) => noticedAt === null || noticedAt > now)) {
+    await db
+      .updateTable('charges')
+      .set({ noticedAt: now })
+      .where('budget', '=', budget)
+      .where('at', '>', now)
+      .where((where) => where.or([where('noticedAt', 'is', null), where('noticedAt', '>', now)]))
+      .execute();
+  }
+  return ahead.filter(({ noticedAt }) => now - (noticedAt ?? now) < DAY_MS);
 }
 
-function carryOver(transaction: Transaction, budget: Budget): void {
-  const elsewhere = budget.spentElsewhere?.();
+/** All that the budget had paid by `time`. */
+async function readTotal({ db }: Transaction, budget: string, time: number): Promise<bigint> {
+  const last = await db
+    .selectFrom('charges')
+    .select('total')
+    .where('budget', '=', budget)
+    .where('at', '<=', time)
+    .orderBy('at', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  return BigInt(last?.total ?? 0);
+}
+
+async function carryOver(transaction: Transaction, caps: Budget): Promise<void> {
+  const elsewhere = caps.spentElsewhere?.();
   if (!elsewhere) return;
-  const carried = transaction.table<string>('carried');
-  const key = [budget.name, elsewhere.period];
-  const more = elsewhere.total - BigInt(carried.get(key) ?? 0);
+  const { db } = transaction;
+  const { period } = elsewhere;
+  const budget = caps.name;
+  const carried = await db
+    .selectFrom('carried')
+    .select('total')
+    .where('budget', '=', budget)
+    .where('period', '=', period)
+    .executeTakeFirst();
+  const more = elsewhere.total - BigInt(carried?.total ?? 0);
   if (more <= 0n) return;
-  addPaid(transaction, budget.name, more);
-  carried.put(key, String(elsewhere.total));
+  await addCharge(transaction, budget, more);
+  const total = String(elsewhere.total);
+  await db
+    .insertInto('carried')
+    .values({ budget, period, total })
+    .onConflict((conflict) => conflict.columns(['budget', 'period']).doUpdateSet({ total }))
+    .execute();
+}
+
+/** Not in SQL, since SQLite's integers cannot hold ten coins of 18 decimals. */
+function sum(rows: readonly { readonly amount: string }[]): bigint {
+  return rows.reduce((total, { amount }) => total + BigInt(amount), 0n);
 }

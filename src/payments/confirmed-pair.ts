@@ -1,6 +1,6 @@
 /** Declares a payment as two tools: a preview that gives a token, and the write that takes it. */
 import * as z from 'zod';
-import { CallError } from '../common/errors.js';
+import { CallError, ConfigError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';
 import { clip } from '../common/text.js';
@@ -59,22 +59,22 @@ export function confirmedPair(pair: PairDeclaration<Arguments, unknown>): Record
       if (earlier.status === 'held') throw outcomeUnknown(earlier, cause);
       throw new CallError('ACTION_NOT_POSSIBLE', `This was paid already, as payment ${earlier.id}. ${cause}`);
     }
-    const { amount, summary, details, order } = earlier ?? (await pair.offer(args, context));
+    const { amount, summary, details, order } = earlier ?? checkOffer(name, await pair.offer(args, context));
     const previewed: Previewed = {
       offer: { amount, summary, details, order },
       summary: earlier ? [repeatLine(earlier), ...summary] : summary,
       firstResult: earlier?.result,
     };
-    return context.state.transact((transaction) => {
-      if (!earlier) refuseOverCap(transaction, budget, BigInt(amount));
+    return context.state.transact(async (transaction) => {
+      if (!earlier) await refuseOverCap(transaction, budget, BigInt(amount));
       return {
-        confirmationToken: issueToken(transaction, bindCall(args), previewed, pair.tokenLifeMs),
+        confirmationToken: await issueToken(transaction, bindCall(args), previewed, pair.tokenLifeMs),
         expiresInMs: pair.tokenLifeMs,
         // The person reads every line in full. The model has no use for its own long text back.
         summary: previewed.summary.map((line) => clip(line, LONGEST_LINE)),
         ...(earlier && { earlierPayment: { id: earlier.id, status: earlier.status, result: earlier.result } }),
         ...details,
-        ...pair.describeUsage?.(readUsage(transaction, budget)),
+        ...pair.describeUsage?.(await readUsage(transaction, budget)),
       };
     });
   }
@@ -85,8 +85,9 @@ export function confirmedPair(pair: PairDeclaration<Arguments, unknown>): Record
     { state }: CallContext,
   ): Promise<readonly string[]> {
     const { offer, summary } = await redeemToken<Previewed>(state, String(token), bindCall(args), { keep: true });
-    await state.transact((transaction) => {
-      if (!earlierPayment(transaction, identifyRequest(args))) refuseOverCap(transaction, budget, BigInt(offer.amount));
+    await state.transact(async (transaction) => {
+      if (await earlierPayment(transaction, identifyRequest(args))) return;
+      await refuseOverCap(transaction, budget, BigInt(offer.amount));
     });
     return summary;
   }
@@ -117,6 +118,16 @@ export function confirmedPair(pair: PairDeclaration<Arguments, unknown>): Record
       run: write,
     },
   };
+}
+
+/** The overlay's mistake is named here, before the ledger can trip over it. */
+function checkOffer(name: string, offer: Offer): Offer {
+  const amount = String(offer.amount);
+  if (/^-?\d+$/.test(amount)) return { ...offer, amount };
+  throw new ConfigError(
+    `The offer of ${name} has the amount ${JSON.stringify(clip(amount, 40))}. Nothing was paid. The overlay must ` +
+      'give a whole number of base units, such as "1250" for 12.50 in a currency with 2 decimals.',
+  );
 }
 
 function repeatLine({ status, id }: Payment): string {

@@ -1,9 +1,21 @@
 /** The life of one payment: look for an earlier one, verify, reserve, pay, record. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import { CallError, getMessage } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
 import type { State } from '../store/state.js';
 import type { Budget } from './budget.js';
-import { earlierPayment, endAttempt, isRunning, type Offer, type Payment, reserve, settle } from './ledger.js';
+import {
+  earlierPayment,
+  endAttempt,
+  isRunning,
+  LEASE_MS,
+  type Offer,
+  type Payment,
+  renewLease,
+  reread,
+  reserve,
+  settle,
+} from './ledger.js';
 
 export type Outcome =
   | { readonly status: 'paid'; readonly result: JsonObject }
@@ -24,7 +36,7 @@ export interface Payer<Order, Context> {
   findResult?(payment: Payment<Order>, context: Context): Promise<JsonObject | undefined>;
 }
 
-interface Surroundings {
+interface PaymentContext {
   readonly state: State;
   notice(text: string): void;
   progress(message: string): void;
@@ -35,8 +47,10 @@ const ALREADY_PAID =
   'This request was paid already, so nothing was paid now: this is the first result, which may since have been ' +
   'cancelled or undone: read it before you rely on it. "specgate spend" lets the operator allow a repeat.';
 const PROGRESS_EVERY_MS = 5000;
+const RENEW_EVERY_MS = LEASE_MS / 4;
+const WATCH_EVERY_MS = 200;
 
-export async function payOnce<Order, Context extends Surroundings>(
+export async function payOnce<Order, Context extends PaymentContext>(
   payer: Payer<Order, Context>,
   request: string,
   offer: Offer<Order>,
@@ -57,7 +71,7 @@ export async function payOnce<Order, Context extends Surroundings>(
 }
 
 /** The held or lately paid payment for `request`, after asking the upstream about a held one. */
-export async function resolvedEarlier<Order, Context extends Surroundings>(
+export async function resolvedEarlier<Order, Context extends PaymentContext>(
   payer: Payer<Order, Context>,
   request: string,
   context: Context,
@@ -67,18 +81,50 @@ export async function resolvedEarlier<Order, Context extends Surroundings>(
 }
 
 /** A held payment becomes paid when the upstream shows it. No read can prove that it was not made. */
-export async function resolved<Order, Context extends Surroundings>(
+export async function resolved<Order, Context extends PaymentContext>(
   payer: Pick<Payer<Order, Context>, 'findResult'>,
-  payment: Payment<Order>,
+  known: Payment<Order>,
   context: Context,
 ): Promise<Payment<Order>> {
-  if (payment.status !== 'held' || isRunning(payment, Date.now())) return payment;
+  if (known.status !== 'held') return known;
+  const { payment, isAlive } = await watchLease(context.state, known);
+  if (payment.status !== 'held' || isAlive) return payment;
   const result = await payer.findResult?.(payment, context).catch(() => undefined);
   if (!result) return payment;
   return context.state.transact((transaction) => settle(transaction, payment, { status: 'paid', result }));
 }
 
-async function begin<Order, Context extends Surroundings>(
+/** A lease outlasts a killed server by a few seconds. This waits to see whether it is renewed or runs out. */
+async function watchLease<Order>(
+  state: State,
+  known: Payment<Order>,
+): Promise<{ payment: Payment<Order>; isAlive: boolean }> {
+  for (;;) {
+    const seen = await state.transact(async (transaction) => {
+      const payment = await reread(transaction, known);
+      return { payment, isAlive: isRunning(payment, transaction.now) };
+    });
+    if (!seen.isAlive || seen.payment.running?.renewedAt !== known.running?.renewedAt) return seen;
+    await sleep(WATCH_EVERY_MS);
+  }
+}
+
+/** Renews the attempt's lease until `work` ends. */
+async function holdLease<Result>(state: State, payment: Payment, work: Promise<Result>): Promise<Result> {
+  let hasEnded = false;
+  async function renew(): Promise<void> {
+    if (hasEnded) return;
+    // A lease that lapses lets another attempt begin, under the same key, so nothing is paid twice.
+    await state.transact((transaction) => renewLease(transaction, payment)).catch(() => undefined);
+    setTimeout(renew, RENEW_EVERY_MS).unref();
+  }
+  setTimeout(renew, RENEW_EVERY_MS).unref();
+  return work.finally(() => {
+    hasEnded = true;
+  });
+}
+
+async function begin<Order, Context extends PaymentContext>(
   payer: Payer<Order, Context>,
   request: string,
   offer: Offer<Order>,
@@ -89,16 +135,16 @@ async function begin<Order, Context extends Surroundings>(
   return context.state.transact((transaction) => reserve(transaction, { request, budget, attemptMs }, offer));
 }
 
-async function attempt<Order, Context extends Surroundings>(
+async function attempt<Order, Context extends PaymentContext>(
   payer: Payer<Order, Context>,
   payment: Payment<Order>,
   context: Context,
 ): Promise<JsonObject> {
   context.recordPayment({ ledgerId: payment.id, amountBaseUnits: payment.amount });
   context.progress('Sending the payment');
-  const outcome = await payer
-    .pay(payment, context)
-    .catch((error): Outcome => ({ status: 'held', reason: getMessage(error) }));
+  const outcome = await holdLease(context.state, payment, payer.pay(payment, context)).catch(
+    (error): Outcome => ({ status: 'held', reason: getMessage(error) }),
+  );
   const settlement =
     outcome.status === 'paid' ? outcome : outcome.status === 'released' ? { status: outcome.status } : undefined;
   // When the ledger fails now, the money stays held, and the caller must still hear what happened to it.
@@ -123,7 +169,7 @@ export function outcomeUnknown({ id }: Payment, cause: unknown): CallError {
   );
 }
 
-export function repeated(result: JsonObject, context: Surroundings): JsonObject {
+export function repeated(result: JsonObject, context: PaymentContext): JsonObject {
   context.notice(ALREADY_PAID);
   return result;
 }

@@ -3,7 +3,8 @@ import { randomBytes } from 'node:crypto';
 import { CallError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';
-import type { State, Table, Transaction } from '../store/state.js';
+import { parseColumn, type State, type Transaction } from '../store/state.js';
+import type { TokenRow } from '../store/tables.js';
 
 export interface Binding {
   readonly action: string;
@@ -11,37 +12,39 @@ export interface Binding {
   readonly args: JsonObject;
 }
 
-interface Stored<Payload> {
-  readonly action: string;
-  readonly call: string;
-  readonly expiresAt: number;
-  readonly payload: Payload;
-}
-
-interface Expiry {
-  readonly digest: string;
-  readonly expiresAt: number;
-}
-
 /** An expired token is kept this long, so that its holder hears that it expired. */
 const KEPT_MS = 60 * 60_000;
-const SWEPT_AT_ONCE = 16;
-
-const tokens = <Payload>(transaction: Transaction): Table<Stored<Payload>> => transaction.table('tokens');
+/** A token from further in the future was issued by a fast clock, and would outlive its time. */
+const CLOCK_SLACK_MS = 60_000;
+/** An agent that previews in a loop must not fill the disk. */
+const MOST_TOKENS = 1000;
+const MOST_BYTES = 8 * 1024 * 1024;
 
 /** Only its digest is stored. */
-export function issueToken(transaction: Transaction, binding: Binding, payload: unknown, lifeMs: number): string {
-  const expiries = transaction.table<Expiry>('token-expiries');
-  for (const { digest, expiresAt } of expiries.values({ limit: SWEPT_AT_ONCE })) {
-    if (expiresAt + KEPT_MS > transaction.now) break;
-    expiries.remove([expiresAt, digest]);
-    tokens(transaction).remove([digest]);
-  }
+export async function issueToken(
+  transaction: Transaction,
+  binding: Binding,
+  value: unknown,
+  lifeMs: number,
+): Promise<string> {
+  const { db, now } = transaction;
+  const payload = JSON.stringify(value);
+  const bytes = Buffer.byteLength(payload);
+  await makeRoom(transaction, bytes);
   const token = randomBytes(16).toString('hex');
-  const digest = fingerprint(token);
-  const expiresAt = transaction.now + lifeMs;
-  tokens(transaction).put([digest], { action: binding.action, call: fingerprint(binding), expiresAt, payload });
-  expiries.put([expiresAt, digest], { digest, expiresAt });
+  await db
+    .insertInto('tokens')
+    .values({
+      digest: fingerprint(token),
+      action: binding.action,
+      call: fingerprint(binding),
+      issuedAt: now,
+      expiresAt: now + Math.ceil(lifeMs),
+      presented: 0,
+      bytes,
+      payload,
+    })
+    .execute();
   return token;
 }
 
@@ -52,26 +55,55 @@ export async function redeemToken<Payload>(
   binding: Binding,
   { keep = false } = {},
 ): Promise<Payload> {
+  const digest = fingerprint(token);
   // The refusal is thrown after the transaction, which it would otherwise undo.
-  const found = await state.transact((transaction) => {
-    const key = [fingerprint(token)];
-    const judged = checkToken(tokens<Payload>(transaction).get(key), binding, transaction.now);
-    if (judged instanceof CallError || !keep) tokens(transaction).remove(key);
-    return judged;
+  const found = await state.transact(async ({ db, now }) => {
+    const stored = await db.selectFrom('tokens').selectAll().where('digest', '=', digest).executeTakeFirst();
+    const checked = checkToken(stored, binding, now);
+    if (checked instanceof CallError || !keep) await db.deleteFrom('tokens').where('digest', '=', digest).execute();
+    else if (!checked.presented)
+      await db.updateTable('tokens').set({ presented: 1 }).where('digest', '=', digest).execute();
+    return checked instanceof CallError ? checked : { payload: parseColumn<Payload>(checked.payload) };
   });
   if (found instanceof CallError) throw found;
   return found.payload;
 }
 
-function checkToken<Payload>(
-  stored: Stored<Payload> | undefined,
-  binding: Binding,
-  now: number,
-): Stored<Payload> | CallError {
+/** Expired tokens give way first, then the oldest. One whose write waits for a person goes last. */
+async function makeRoom({ db, now }: Transaction, needed: number): Promise<void> {
+  await db
+    .deleteFrom('tokens')
+    .where((where) => where.or([where('expiresAt', '<=', now - KEPT_MS), where('issuedAt', '>', now + CLOCK_SLACK_MS)]))
+    .execute();
+  const used = await db
+    .selectFrom('tokens')
+    .select(({ fn }) => [fn.countAll<number>().as('count'), fn.sum<number | null>('bytes').as('bytes')])
+    .executeTakeFirstOrThrow();
+  let count = used.count + 1;
+  let bytes = (used.bytes ?? 0) + needed;
+  while (count > 1 && (count > MOST_TOKENS || bytes > MOST_BYTES)) {
+    const first = await db
+      .selectFrom('tokens')
+      .select(['digest', 'bytes'])
+      .orderBy((order) => order('expiresAt', '>', now))
+      .orderBy('presented')
+      .orderBy('issuedAt')
+      .limit(1)
+      .executeTakeFirstOrThrow();
+    await db.deleteFrom('tokens').where('digest', '=', first.digest).execute();
+    count -= 1;
+    bytes -= first.bytes;
+  }
+}
+
+function checkToken(stored: TokenRow | undefined, binding: Binding, now: number): TokenRow | CallError {
   const again = 'Nothing was sent. Preview again for a new token.';
-  if (!stored) return new CallError('NO_SUCH_TOKEN', `The token is unknown or was used. ${again}`);
+  if (!stored)
+    return new CallError('NO_SUCH_TOKEN', `The token is unknown, was used, or gave way to later previews. ${again}`);
   if (stored.action !== binding.action) return new CallError('WRONG_ACTION', `The token is for another tool. ${again}`);
-  if (stored.expiresAt <= now) return new CallError('TOKEN_EXPIRED', `The token has expired. ${again}`);
+  if (stored.expiresAt <= now || stored.issuedAt > now + CLOCK_SLACK_MS) {
+    return new CallError('TOKEN_EXPIRED', `The token has expired. ${again}`);
+  }
   if (stored.call === fingerprint(binding)) return stored;
   return new CallError('PARAMS_CHANGED', `The call differs from the one that was previewed. ${again}`);
 }

@@ -3,7 +3,8 @@ import { randomBytes } from 'node:crypto';
 import { CallError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';
-import type { State, Table, Transaction } from '../store/state.js';
+import type { State, Transaction } from '../store/state.js';
+import type { ApprovalRow } from '../store/tables.js';
 import { describeCall } from './question.js';
 
 export interface Question {
@@ -33,23 +34,24 @@ export interface ApprovalRequest {
 export interface Approval extends Question {
   readonly call: string;
   readonly expiresAt: number;
-  /** A person's answer, until the call comes again. */
-  readonly granted?: boolean;
+  /** A person's answer is kept until the call comes again. */
+  readonly status: ApprovalRow['status'];
 }
 
 /** How long a question waits, and how long a yes then holds. */
 export const APPROVAL_MINUTES = 15;
 /** An agent in a loop must not bury the one call that matters, or fill the disk. */
 const MOST_WAITING = 100;
+/** An approval that ends this much later than a new one would was dated by a fast clock. */
+const CLOCK_SLACK_MS = 60_000;
 
-const approvals = (transaction: Transaction): Table<Approval> => transaction.table('approvals');
 const computeExpiry = ({ now }: Transaction): number => now + APPROVAL_MINUTES * 60_000;
 
 /** Resolves when a person has approved this one execution. Otherwise throws `APPROVAL_REQUIRED`. */
 export async function requireApproval(state: State, request: ApprovalRequest, ask?: Ask): Promise<void> {
-  const { id, call, granted } = await state.transact((transaction) => takeOrFile(transaction, request));
-  if (granted) return;
-  if (granted === false) {
+  const { id, call, status } = await state.transact((transaction) => takeOrFile(transaction, request));
+  if (status === 'granted') return;
+  if (status === 'refused') {
     throw new CallError(
       'APPROVAL_REQUIRED',
       'A person refused this call. Nothing was sent. Do not repeat it unless the user asks.',
@@ -64,49 +66,72 @@ export async function requireApproval(state: State, request: ApprovalRequest, as
         `terminal now (it waits ${APPROVAL_MINUTES} minutes at most), then repeat this exact call. Never run that command yourself.`,
     );
   }
-  await state.transact((transaction) => {
-    if (!isLive(transaction, { id, call })) {
+  await state.transact(async (transaction) => {
+    if (!(await isLive(transaction, { id, call }))) {
       const cause = 'The question had expired or was already answered. Nothing was sent.';
       throw new CallError('APPROVAL_REQUIRED', `${cause} Repeat the call to ask again.`);
     }
-    approvals(transaction).remove([call]);
+    await remove(transaction, call);
   });
 }
 
 /** The calls that wait for a person, oldest first. */
-export function waitingApprovals(transaction: Transaction): Approval[] {
-  const table = approvals(transaction);
-  const all = table.values();
-  for (const { call, expiresAt } of all) if (expiresAt <= transaction.now) table.remove([call]);
-  return all
-    .filter(({ granted, expiresAt }) => granted === undefined && expiresAt > transaction.now)
-    .sort((one, other) => one.expiresAt - other.expiresAt);
+export async function waitingApprovals(transaction: Transaction): Promise<Approval[]> {
+  await removeExpired(transaction);
+  return transaction.db
+    .selectFrom('approvals')
+    .selectAll()
+    .where('status', '=', 'waiting')
+    .orderBy('expiresAt')
+    .execute();
 }
 
 /** Records a person's answer. False when the question no longer waits. */
-export function answerApproval(transaction: Transaction, approval: Approval, granted: boolean): boolean {
-  if (!isLive(transaction, approval)) return false;
-  approvals(transaction).put([approval.call], { ...approval, granted, expiresAt: computeExpiry(transaction) });
+export async function answerApproval(transaction: Transaction, approval: Approval, granted: boolean): Promise<boolean> {
+  if (!(await isLive(transaction, approval))) return false;
+  await transaction.db
+    .updateTable('approvals')
+    .set({ status: granted ? 'granted' : 'refused', expiresAt: computeExpiry(transaction) })
+    .where('call', '=', approval.call)
+    .execute();
   return true;
 }
 
-function isLive(transaction: Transaction, { id, call }: Pick<Approval, 'id' | 'call'>): boolean {
-  const stored = approvals(transaction).get([call]);
-  return stored?.id === id && stored.granted !== false && stored.expiresAt > transaction.now;
+async function isLive(transaction: Transaction, { id, call }: Pick<Approval, 'id' | 'call'>): Promise<boolean> {
+  const stored = await findApproval(transaction, call);
+  return stored?.id === id && stored.status !== 'refused';
 }
 
 /** Uses up the answer to this call if there is one, and otherwise leaves its question waiting. */
-function takeOrFile(transaction: Transaction, request: ApprovalRequest): Approval {
-  const table = approvals(transaction);
+async function takeOrFile(transaction: Transaction, request: ApprovalRequest): Promise<Approval> {
   const call = fingerprint([request.tool, request.target, request.args, request.summary]);
-  const known = table.get([call]);
-  if (known && known.expiresAt > transaction.now) {
-    if (known.granted !== undefined) table.remove([call]);
+  const known = await findApproval(transaction, call);
+  if (known) {
+    if (known.status !== 'waiting') await remove(transaction, call);
     return known;
   }
-  for (const oldest of waitingApprovals(transaction).slice(0, 1 - MOST_WAITING)) table.remove([oldest.call]);
+  for (const oldest of (await waitingApprovals(transaction)).slice(0, 1 - MOST_WAITING))
+    await remove(transaction, oldest.call);
   const text = describeCall({ ...request, concealed: [] });
-  const filed = { id: randomBytes(5).toString('hex'), call, text, expiresAt: computeExpiry(transaction) };
-  table.put([call], filed);
+  const id = randomBytes(5).toString('hex');
+  const filed: Approval = { id, call, text, status: 'waiting', expiresAt: computeExpiry(transaction) };
+  await transaction.db.insertInto('approvals').values(filed).execute();
   return filed;
+}
+
+async function findApproval(transaction: Transaction, call: string): Promise<Approval | undefined> {
+  await removeExpired(transaction);
+  return transaction.db.selectFrom('approvals').selectAll().where('call', '=', call).executeTakeFirst();
+}
+
+async function remove({ db }: Transaction, call: string): Promise<void> {
+  await db.deleteFrom('approvals').where('call', '=', call).execute();
+}
+
+async function removeExpired(transaction: Transaction): Promise<void> {
+  const latest = computeExpiry(transaction) + CLOCK_SLACK_MS;
+  await transaction.db
+    .deleteFrom('approvals')
+    .where((where) => where.or([where('expiresAt', '<=', transaction.now), where('expiresAt', '>', latest)]))
+    .execute();
 }

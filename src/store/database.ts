@@ -1,66 +1,116 @@
-/** The lmdb file under the state. Loaded on first use, since lmdb is native and slow to load. */
-import { chmodSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { open, type RootDatabase } from 'lmdb';
-import type { Range, Table, Transaction } from './state.js';
+/** Runs transactions through Kysely, on any engine. */
+import {
+  CamelCasePlugin,
+  type CompiledQuery,
+  type DatabaseConnection,
+  type Dialect,
+  DummyDriver,
+  type Insertable,
+  Kysely,
+  type QueryResult,
+} from 'kysely';
+import pLimit from 'p-limit';
+import { migrate, requireFormat } from './migrations.js';
+import { blameStore, type State, StoreFault, type Transaction, type Work } from './state.js';
+import type { Tables } from './tables.js';
 
-export type Transact = <Result>(work: (transaction: Transaction) => Result) => Result;
+/** An open transaction that holds the store's one lock. */
+export interface Session {
+  readonly now: number;
+  query<Row>(query: CompiledQuery): Promise<QueryResult<Row>>;
+  commit(): Promise<void>;
+  /** Never rejects. After a fault, the connection is not used again. */
+  rollback(isFault: boolean): Promise<void>;
+}
 
-const FORMAT = 1;
-/** Sorts after every string and number. */
-const LAST = Buffer.from([0xff]);
-/** Without `overlappingSync`, a commit is on disk before it returns. */
-const OPTIONS = { noSubdir: true, encoding: 'json', overlappingSync: false, permissionsMode: 0o600 } as const;
+export interface Engine {
+  /** How its SQL is written. */
+  readonly dialect: Omit<Dialect, 'createDriver'>;
+  /** Rejects when the lock cannot be had by `deadline`, which is on the clock of `performance.now`. */
+  begin(deadline: number): Promise<Session>;
+  /** Fills a new store, in the transaction that creates its tables. */
+  seed?(transaction: Transaction): Promise<void>;
+}
 
-export function openDatabase(folder: string): Transact {
-  const path = join(folder, 'state.mdb');
-  const sizeFile = join(folder, 'state.size');
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  chmodSync(folder, 0o700);
-  refuseShrunk(path, sizeFile);
-  const database = open({ path, ...OPTIONS });
-  const { ino } = statSync(path);
+/** Under the 60 seconds after which clients give up on a call. */
+const LONGEST_WAIT_MS = 30_000;
+/** Keeps a statement within both engines' limits on parameters. */
+const ROWS_AT_ONCE = 500;
+
+const plugins = [new CamelCasePlugin()];
+
+export function connect(engine: Engine): State['transact'] {
+  const inTurn = pLimit(1);
+  let isMigrated = false;
+
+  async function prepare(transaction: Transaction): Promise<void> {
+    const { isNew } = await migrate(transaction);
+    if (isNew) await engine.seed?.(transaction).catch(blameStore);
+  }
 
   return (work) => {
-    const size = refuseShrunk(path, sizeFile);
-    if (statSync(path).ino !== ino) throw new Error('state.mdb was replaced while in use; restart the server');
-    const result = database.transactionSync(() => work(begin(database)));
-    const grown = statSync(path).size;
-    if (grown > size) writeFileSync(sizeFile, String(grown), { mode: 0o600 });
+    const deadline = performance.now() + LONGEST_WAIT_MS;
+    return inTurn(async () => {
+      if (!isMigrated) await runTransaction(engine, deadline, prepare);
+      isMigrated = true;
+      return runTransaction(engine, deadline, async (transaction) => {
+        await requireFormat(transaction);
+        return work(transaction);
+      });
+    });
+  };
+}
+
+export async function insertRows<Name extends keyof Tables>(
+  { db }: Transaction,
+  table: Name,
+  rows: readonly Insertable<Tables[Name]>[],
+): Promise<void> {
+  for (let start = 0; start < rows.length; start += ROWS_AT_ONCE) {
+    await db
+      .insertInto(table)
+      .values(rows.slice(start, start + ROWS_AT_ONCE))
+      .execute();
+  }
+}
+
+async function runTransaction<Result>(engine: Engine, deadline: number, work: Work<Result>): Promise<Result> {
+  const session = await engine.begin(deadline).catch(blameStore);
+  const driver = new SessionDriver(session);
+  const db = new Kysely<Tables>({ dialect: { ...engine.dialect, createDriver: () => driver }, plugins });
+  try {
+    const result = await work({ db, now: session.now });
+    driver.end();
+    await session.commit().catch(blameStore);
     return result;
-  };
+  } catch (error) {
+    driver.end();
+    await session.rollback(error instanceof StoreFault);
+    throw error;
+  }
 }
 
-/**
- * An lmdb file only grows. One that was cut short would crash the process, and an emptied one would pass for a ledger
- * in which nothing was spent. Gives the size on record.
- */
-function refuseShrunk(path: string, sizeFile: string): number {
-  const recorded = existsSync(sizeFile) ? Number(readFileSync(sizeFile, 'utf8')) || 0 : 0;
-  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-  if (size < recorded) throw new Error(`state.mdb has ${size} of its ${recorded} bytes`);
-  return recorded;
-}
+/** Gives Kysely the one session, and marks what its queries throw as the store's fault. */
+class SessionDriver extends DummyDriver {
+  constructor(private session: Session | undefined) {
+    super();
+  }
 
-function begin(database: RootDatabase): Transaction {
-  const meta = tableOf<number>(database, 'meta');
-  const format = meta.get(['format']);
-  if (format === undefined) meta.put(['format'], FORMAT);
-  else if (format !== FORMAT) throw new Error(`its format is ${format}, and this specgate reads ${FORMAT}; upgrade`);
-  return { now: Date.now(), table: (name) => tableOf(database, name) };
-}
+  /** A query that was not awaited must not run outside the lock, or in someone else's transaction. */
+  end(): void {
+    this.session = undefined;
+  }
 
-function tableOf<Value>(database: RootDatabase, name: string): Table<Value> {
-  return {
-    get: (key) => database.get([name, ...key]),
-    put: (key, value) => database.putSync([name, ...key], value),
-    remove: (key) => database.removeSync([name, ...key]),
-    values({ within = [], from = [], reverse = false, limit }: Range = {}): Value[] {
-      const prefix = [name, ...within];
-      const bounds = reverse
-        ? { start: [...prefix, ...from, LAST], end: prefix }
-        : { start: [...prefix, ...from], end: [...prefix, LAST] };
-      return Array.from(database.getRange({ ...bounds, reverse, limit }), ({ value }) => value);
-    },
-  };
+  override async acquireConnection(): Promise<DatabaseConnection> {
+    const executeQuery = async <Row>(query: CompiledQuery): Promise<QueryResult<Row>> => {
+      if (!this.session) throw new Error('A query came after the end of its transaction.');
+      return this.session.query<Row>(query).catch(blameStore);
+    };
+    return {
+      executeQuery,
+      async *streamQuery<Row>(query: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {
+        yield executeQuery<Row>(query);
+      },
+    };
+  }
 }

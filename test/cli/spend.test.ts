@@ -10,8 +10,8 @@ import { runInTerminal } from '../support/terminal.js';
 async function heldPayment({ hasEnded = true } = {}) {
   const stateDir = scratchFolder();
   const { transact } = openState({ stateDir, sandbox: false });
-  const { id } = await transact((transaction) => {
-    const payment = reserve(transaction, { request: 'a', budget, attemptMs: HOUR }, offerOf(40));
+  const { id } = await transact(async (transaction) => {
+    const payment = await reserve(transaction, { request: 'a', budget, attemptMs: HOUR }, offerOf(40));
     return hasEnded ? endAttempt(transaction, payment, undefined) : payment;
   });
   const env = { SPECGATE_STATE_DIR: stateDir };
@@ -20,7 +20,10 @@ async function heldPayment({ hasEnded = true } = {}) {
     env,
     spend: (verb: string, answer = 'yes') => runInTerminal(['spend', verb, id], answer, env),
     standing: () =>
-      transact((transaction) => [earlierPayment(transaction, 'a')?.status, readUsage(transaction, budget).remaining]),
+      transact(async (transaction) => [
+        (await earlierPayment(transaction, 'a'))?.status,
+        (await readUsage(transaction, budget)).remaining,
+      ]),
   };
 }
 

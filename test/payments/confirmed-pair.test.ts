@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { CallError } from '../../src/common/errors.js';
 import { readUsage } from '../../src/payments/budget.js';
 import { confirmedPair } from '../../src/payments/confirmed-pair.js';
-import { allowRepeat, latestPayments, type Payment } from '../../src/payments/ledger.js';
+import { allowRepeat, LEASE_MS, latestPayments, type Payment } from '../../src/payments/ledger.js';
 import type { Outcome } from '../../src/payments/pay-once.js';
 import { required } from '../../src/tools/define-tool.js';
 import type { CallContext } from '../../src/tools/tool.js';
@@ -194,10 +194,32 @@ test('a slow payment reports progress, and its twin is refused meanwhile', async
   ]);
 });
 
+test('a request whose server was killed goes again, under its key, as soon as the lease has run out', async () => {
+  const { buy, pay, state } = shop();
+  pay.mockResolvedValueOnce(lost);
+  await codeOf(buy(10));
+  await state.transact(({ db, now }) =>
+    db
+      .updateTable('payments')
+      .set({ renewedAt: now - LEASE_MS + 300, runsUntil: now + HOUR })
+      .execute(),
+  );
+  expect([await buy(10), new Set(pay.mock.calls.map(([{ id }]) => id)).size]).toEqual([{ receipt: 1 }, 1]);
+});
+
+test.each(['12.50', '', ' 1', '0x10', '1e3', undefined])('an offer of %j is blamed on the overlay', async (amount) => {
+  const { preview, pay } = shop(undefined, undefined, { offer: async () => ({ ...offerOf(1), amount }) });
+  await expect(preview(1)).rejects.toMatchObject({
+    code: 'BAD_CONFIG',
+    message: expect.stringMatching(/^The offer of buy .* whole number of base units/),
+  });
+  expect(pay).not.toHaveBeenCalled();
+});
+
 test('a ledger that fails after the payment does not hide its result', async () => {
   const { buy, pay, state, notice } = shop();
   pay.mockImplementation(async () => {
-    await state.transact(({ table }) => table('meta').put(['format'], 0));
+    await state.transact(({ db }) => db.updateTable('store').set({ format: 0 }).execute());
     return paid;
   });
   expect([await buy(10), notice.mock.calls]).toEqual([{ receipt: 1 }, [[expect.stringContaining('stays held')]]]);

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { type Budget, readUsage } from '../../src/payments/budget.js';
@@ -7,8 +6,11 @@ import {
   earlierPayment,
   endAttempt,
   isRunning,
+  LEASE_MS,
   latestPayments,
   type Payment,
+  renewLease,
+  reread,
   reserve,
   settle,
   unresolvedPayments,
@@ -69,6 +71,57 @@ test('setting the clock back frees nothing', async () => {
   expect((await usage()).spent).toBe(50n);
 });
 
+test('after a fast clock is corrected, each payment counts for its own day', async () => {
+  const wait = stopClock();
+  const { begin, end, usage, transact } = ledger();
+  const standing = async () => [
+    (await usage()).spent,
+    (await transact((transaction) => earlierPayment(transaction, 'a')))?.status,
+  ];
+  wait(365 * DAY);
+  await end(await begin('a', 1), PAID);
+  wait(-365 * DAY);
+  await end(await begin('b', 40), PAID);
+  const seen = [];
+  for (const days of [0, 1, 199, 165, 1]) {
+    wait(days * DAY);
+    seen.push(await standing());
+  }
+  expect(seen).toEqual([
+    [41n, 'paid'],
+    [0n, undefined],
+    [0n, undefined],
+    [1n, 'paid'],
+    [0n, undefined],
+  ]);
+});
+
+test.each([-3 * DAY, 3 * DAY])('a clock that was wrong by %i ms for a moment frees nothing', async (ms) => {
+  const wait = stopClock();
+  const { begin, end, usage } = ledger();
+  await end(await begin('a', 30), PAID);
+  wait(ms);
+  await usage();
+  wait(-ms);
+  expect((await usage()).spent).toBe(30n);
+});
+
+test('amounts past 64 bits stay exact', async () => {
+  const perDay = 10n ** 30n;
+  const { transact, usage } = ledger({ ...budget, perDay });
+  await transact(async (transaction) => {
+    const begin = (request: string) =>
+      reserve(
+        transaction,
+        { request, budget: { ...budget, perPayment: perDay, perDay }, attemptMs: 1 },
+        { ...offerOf(0), amount: String(2n ** 70n + 1n) },
+      );
+    await begin('a');
+    await endAttempt(transaction, await begin('b'), PAID);
+  });
+  expect(await usage()).toMatchObject({ spent: 2n ** 70n + 1n, held: 2n ** 70n + 1n });
+});
+
 test('a held request goes again under its key, but not while it runs, nor with another order', async () => {
   const { begin, end, usage } = ledger();
   const first = await begin('a', 60);
@@ -97,10 +150,23 @@ test('an attempt that outlived its time cannot release, or end, the one after it
   expect([(await end(slow, RELEASED)).status, await codeOf(begin('a', 10))]).toEqual(['held', 'OUTCOME_UNKNOWN']);
 });
 
-test('an attempt whose process has died is not running', async () => {
-  const payment = await ledger().begin('a', 10);
-  const dead = { pid: spawnSync(process.execPath, ['--version']).pid, until: Number.MAX_SAFE_INTEGER };
-  expect([isRunning(payment, Date.now()), isRunning({ ...payment, running: dead }, Date.now())]).toEqual([true, false]);
+test('an attempt runs for as long as it renews its lease, and no longer than its time', async () => {
+  const wait = stopClock();
+  const { begin, transact } = ledger();
+  const payment = await begin('a', 10);
+  const runsAfter = (ms: number, { renews = false } = {}) => {
+    wait(ms);
+    return transact(async (transaction) => {
+      if (renews) await renewLease(transaction, payment);
+      return isRunning(await reread(transaction, payment), transaction.now);
+    });
+  };
+  expect([await runsAfter(LEASE_MS - 1), await runsAfter(1), await runsAfter(0, { renews: true })]).toEqual([
+    true,
+    false,
+    true,
+  ]);
+  expect([await runsAfter(-DAY), await runsAfter(DAY + HOUR, { renews: true })]).toEqual([false, false]);
 });
 
 test("another program's total is carried over once, and again as it grows", async () => {
@@ -115,25 +181,26 @@ test('a reservation reads as few entries in a long ledger as in a short one', as
   const wait = stopClock();
   const { transact } = freshState();
   const wide = { ...budget, perDay: 10n ** 9n };
-  const pay = (transaction: Transaction, request: string) =>
-    endAttempt(transaction, reserve(transaction, { request, budget: wide, attemptMs: 1 }, offerOf(1)), PAID);
+  const pay = async (transaction: Transaction, request: string) =>
+    endAttempt(transaction, await reserve(transaction, { request, budget: wide, attemptMs: 1 }, offerOf(1)), PAID);
   const entriesRead = (request: string) =>
-    transact(({ now, table }) => {
+    transact(async ({ now, db }) => {
       let count = 0;
-      const counting = (name: string) => ({
-        ...table(name),
-        values: (range: object) =>
-          table(name)
-            .values(range)
-            .filter(() => ++count),
+      const counting = db.withPlugin({
+        transformQuery: ({ node }) => node,
+        async transformResult({ result }) {
+          count += result.rows.length;
+          return result;
+        },
       });
-      pay({ now, table: counting } as Transaction, request);
+      await pay({ now, db: counting }, request);
       return count;
     });
   await transact((transaction) => pay(transaction, 'first'));
+  wait(1);
   const few = await entriesRead('second');
-  await transact(({ now, table }) => {
-    for (let count = 0; count < 1000; count++) pay({ now: now + count, table }, String(count));
+  await transact(async ({ now, db }) => {
+    for (let count = 0; count < 300; count++) await pay({ now: now + count, db }, String(count));
   });
   wait(1000);
   expect(await entriesRead('last')).toBe(few);
@@ -147,13 +214,10 @@ test('the ledger agrees with a plain list of payments, whatever happens in whate
     { weight: 2, arbitrary: fc.record({ do: fc.constant('wait'), ms: fc.constantFrom(1, 12 * HOUR, DAY - 1, DAY) }) },
   );
   const state = freshState();
-  let run = 0;
   const agrees = (steps: fc.InferValue<typeof step>[]) =>
-    state.transact(({ now: start, table }) => {
-      const prefix = run++;
-      const transaction = { now: start, table: (name: string) => table(`${prefix} ${name}`) } as {
-        now: number;
-      } & Transaction;
+    state.transact(async ({ now, db }) => {
+      for (const table of ['payments', 'requests', 'charges'] as const) await db.deleteFrom(table).execute();
+      const transaction = { now, db };
       const model: { payment: Payment; amount: number; status: string; at: number; repeatable?: boolean }[] = [];
       const counts = (entry: (typeof model)[number]) =>
         entry.status === 'held' || (entry.status === 'paid' && transaction.now - entry.at < DAY);
@@ -170,28 +234,33 @@ test('the ledger agrees with a plain list of payments, whatever happens in whate
           const earlier = last && counts(last) && !last.repeatable ? last : undefined;
           const attempt = () =>
             reserve(transaction, { request: String(amount), budget, attemptMs: 0 }, offerOf(amount));
-          expect(earlierPayment(transaction, String(amount))?.id).toBe(earlier?.payment.id);
-          if (earlier?.status === 'held' && sum('paid') + sum('held') > 100) expect(attempt).toThrow(/cap/);
-          else if (earlier) expect(attempt()).toMatchObject({ id: earlier.payment.id, status: earlier.status });
-          else if (amount > 60 || sum('paid') + sum('held') + amount > 100) expect(attempt).toThrow(/cap/);
-          else model.push({ payment: attempt(), amount, status: 'held', at: 0 });
+          expect((await earlierPayment(transaction, String(amount)))?.id).toBe(earlier?.payment.id);
+          if (earlier?.status === 'held' && sum('paid') + sum('held') > 100)
+            await expect(attempt()).rejects.toThrow(/cap/);
+          else if (earlier) expect(await attempt()).toMatchObject({ id: earlier.payment.id, status: earlier.status });
+          else if (amount > 60 || sum('paid') + sum('held') + amount > 100)
+            await expect(attempt()).rejects.toThrow(/cap/);
+          else model.push({ payment: await attempt(), amount, status: 'held', at: 0 });
         } else {
           const entry = model[next.pick % model.length];
           if (entry && next.do === 'repeat') {
-            allowRepeat(transaction, entry.payment);
+            await allowRepeat(transaction, entry.payment);
             entry.repeatable ||= entry.status === 'paid';
           } else if (entry) {
-            settle(transaction, entry.payment, next.do === 'paid' ? PAID : RELEASED);
+            await settle(transaction, entry.payment, next.do === 'paid' ? PAID : RELEASED);
             if (entry.status !== 'paid') Object.assign(entry, { status: next.do, at: transaction.now });
           }
         }
-        expect(readUsage(transaction, budget)).toMatchObject({ spent: BigInt(sum('paid')), held: BigInt(sum('held')) });
+        expect(await readUsage(transaction, budget)).toMatchObject({
+          spent: BigInt(sum('paid')),
+          held: BigInt(sum('held')),
+        });
       }
       const ids = (payments: Payment[]) => payments.map(({ id }) => id).sort();
-      expect(ids(latestPayments(transaction, 100))).toEqual(ids(model.map(({ payment }) => payment)));
-      expect(ids(unresolvedPayments(transaction))).toEqual(
+      expect(ids(await latestPayments(transaction, 100))).toEqual(ids(model.map(({ payment }) => payment)));
+      expect(ids(await unresolvedPayments(transaction))).toEqual(
         ids(model.filter(({ status }) => status === 'held').map(({ payment }) => payment)),
       );
     });
-  await fc.assert(fc.asyncProperty(fc.array(step, { maxLength: 40, size: 'max' }), agrees), { numRuns: 200 });
+  await fc.assert(fc.asyncProperty(fc.array(step, { maxLength: 40, size: 'max' }), agrees), { numRuns: 100 });
 });

@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { issueToken, redeemToken } from '../../src/payments/tokens.js';
 import { codeOf, freshState, HOUR, stopClock } from '../support/store.js';
@@ -42,12 +40,40 @@ test('a token expires, and is later swept away', async () => {
   wait(HOUR);
   await other.issue();
   expect(await codeOf(other.redeem())).toBe('NO_SUCH_TOKEN');
-  expect(await other.state.transact(({ table }) => table('token-expiries').values())).toHaveLength(1);
+  expect(await other.state.transact(({ db }) => db.selectFrom('tokens').selectAll().execute())).toHaveLength(1);
 });
 
-test('tokens are random, and are not on disk', async () => {
-  const { state, token, issue } = await issued();
+test('tokens are random', async () => {
+  const { token, issue } = await issued();
   expect(token).toMatch(/^[\da-f]{32}$/);
   expect(await issue()).not.toBe(token);
-  expect(readFileSync(join(state.folder, 'state.mdb')).includes(token)).toBe(false);
 });
+
+test('a token from a fast clock does not outlive the correction', async () => {
+  const wait = stopClock();
+  const { redeem } = await issued();
+  wait(-HOUR);
+  expect(await codeOf(redeem())).toBe('TOKEN_EXPIRED');
+});
+
+test.each([
+  { previews: 1010, bytes: 10, kept: 1000 },
+  { previews: 20, bytes: 1_000_000, kept: 9 },
+])(
+  '$previews previews of $bytes bytes leave $kept tokens, among them the one that waits for a person',
+  async ({ previews, bytes, kept }) => {
+    const wait = stopClock();
+    const { state, redeem } = await issued();
+    await redeem({}, true);
+    wait(1);
+    const tokens = await state.transact(async ({ db, now }) => {
+      const all = [];
+      for (let count = 0; count < previews; count++)
+        all.push(await issueToken({ db, now: now + Math.floor(count / 2) }, binding, 'x'.repeat(bytes), HOUR));
+      return all;
+    });
+    expect(await state.transact(({ db }) => db.selectFrom('tokens').select('digest').execute())).toHaveLength(kept);
+    const redeemed = [tokens[0], tokens[previews - 1]].map((token) => codeOf(redeemToken(state, token, binding)));
+    expect([...(await Promise.all(redeemed)), await redeem()]).toEqual(['NO_SUCH_TOKEN', 'ok', 'the plan']);
+  },
+);

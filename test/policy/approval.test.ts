@@ -78,7 +78,7 @@ test('a yes to a question that has expired counts for nothing, nor for its succe
   const answerStale = () => state.transact((transaction) => answerApproval(transaction, stale, true));
   wait(15 * MINUTE);
   expect([await answerStale(), await waiting()]).toEqual([false, []]);
-  expect(await state.transact(({ table }) => table('approvals').values())).toEqual([]);
+  expect(await state.transact(({ db }) => db.selectFrom('approvals').selectAll().execute())).toEqual([]);
   await attempt();
   expect([await answerStale(), await attempt()]).toEqual([false, 'APPROVAL_REQUIRED']);
   const slowYes = async () => {
@@ -86,6 +86,15 @@ test('a yes to a question that has expired counts for nothing, nor for its succe
     return true;
   };
   expect(await attempt({}, slowYes)).toBe('APPROVAL_REQUIRED');
+});
+
+test('a yes that a fast clock dated does not outlive the correction', async () => {
+  const wait = stopClock();
+  const { attempt, answer } = desk();
+  await attempt();
+  await answer(true);
+  wait(-60 * MINUTE);
+  expect(await attempt()).toBe('APPROVAL_REQUIRED');
 });
 
 test("the client's yes is used up at once, and it is not shown concealed values", async () => {

@@ -6,6 +6,7 @@ import {
   allowRepeat,
   findPayment,
   latestPayments,
+  measureTimeLeft,
   type Payment,
   settle,
   unresolvedPayments,
@@ -40,7 +41,7 @@ interface Change {
   /** The status that a payment must have. */
   readonly from: Payment['status'];
   readonly question: string;
-  apply(transaction: Transaction, payment: Payment): void;
+  apply(transaction: Transaction, payment: Payment): Promise<unknown>;
 }
 
 const CHANGES = new Map<string, Change>([
@@ -58,11 +59,11 @@ const CHANGES = new Map<string, Change>([
     {
       from: 'held',
       question: 'Record it as never paid? If it was paid, the same request can then pay a second time.',
-      apply(transaction, payment) {
+      async apply(transaction, payment) {
         // A payment can outlive the server that began it.
-        const seconds = Math.ceil(((payment.running?.until ?? 0) - transaction.now) / 1000);
+        const seconds = Math.ceil(measureTimeLeft(payment, transaction.now) / 1000);
         if (seconds > 0) throw new ConfigError(`It may still be under way. Wait ${seconds} seconds, then check again.`);
-        settle(transaction, payment, { status: 'released' });
+        await settle(transaction, payment, { status: 'released' });
       },
     },
   ],
@@ -85,8 +86,8 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
 }
 
 /** Newest first. */
-function readHistory(transaction: Transaction, limit: number): Payment[] {
-  const all = [...latestPayments(transaction, limit), ...unresolvedPayments(transaction).reverse()];
+async function readHistory(transaction: Transaction, limit: number): Promise<Payment[]> {
+  const all = [...(await latestPayments(transaction, limit)), ...(await unresolvedPayments(transaction)).reverse()];
   return [...new Map(all.map((payment) => [payment.id, payment])).values()];
 }
 
@@ -110,8 +111,8 @@ function formatTable(payments: readonly Payment[], { folder }: State): string {
 }
 
 async function amend(state: State, id: string, { from, question, apply }: Change): Promise<number> {
-  function find(transaction: Transaction): Payment {
-    const payment = findPayment(transaction, id.toLowerCase());
+  async function find(transaction: Transaction): Promise<Payment> {
+    const payment = await findPayment(transaction, id.toLowerCase());
     if (!payment) throw new ConfigError(`There is no payment ${id} in ${state.folder}. "specgate spend" lists them.`);
     if (payment.status !== from)
       throw new ConfigError(`Payment ${id} is ${payment.status}, and this is for one that is ${from}.`);
@@ -120,7 +121,7 @@ async function amend(state: State, id: string, { from, question, apply }: Change
   const { summary } = await state.transact(find);
   print(`${summary.map(oneLine).join('\n')}\n`);
   const confirmed = await confirm(question);
-  if (confirmed) await state.transact((transaction) => apply(transaction, find(transaction)));
+  if (confirmed) await state.transact(async (transaction) => apply(transaction, await find(transaction)));
   print(confirmed ? 'Done.' : 'Nothing was changed.');
   return confirmed ? 0 : 1;
 }

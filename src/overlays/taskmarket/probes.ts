@@ -31,9 +31,9 @@ export function spendingProbes(cli: Cli, { rewards }: Budgets, baseUrl: string):
       throw new CallError('LEGAL_ACCEPTANCE_REQUIRED', 'The terms are not accepted. Run "taskmarket legal accept".');
     },
     ledger: ({ state }) =>
-      state.transact((transaction) => {
-        const { length } = unresolvedPayments(transaction);
-        const left = `${usdc(readUsage(transaction, rewards).remaining)} left for rewards, in ${state.folder}`;
+      state.transact(async (transaction) => {
+        const { length } = await unresolvedPayments(transaction);
+        const left = `${usdc((await readUsage(transaction, rewards)).remaining)} left for rewards, in ${state.folder}`;
         return length > 0 ? `${left}; ${length} unresolved, which "specgate spend" shows` : left;
       }),
   };

@@ -18,20 +18,22 @@ export async function spendStatus(
   payer: TaskmarketPayer,
   context: CallContext,
 ): Promise<JsonObject> {
-  const unresolved = (transaction: Transaction): Payment<Order>[] =>
-    unresolvedPayments<Order>(transaction).filter(({ budget }) => budget === rewards.name || budget === fees.name);
+  const unresolved = async (transaction: Transaction): Promise<Payment<Order>[]> =>
+    (await unresolvedPayments<Order>(transaction)).filter(
+      ({ budget }) => budget === rewards.name || budget === fees.name,
+    );
   const latest = (await context.state.transact(unresolved)).slice(-MOST_LOOKED_UP);
   const lookedUp = await Promise.all(latest.map((payment) => resolved(payer, payment, context)));
-  return context.state.transact((transaction) => ({
-    rewards: { maxTaskUsdc: usdcNumber(rewards.perPayment), ...describeBudget(transaction, rewards) },
-    fees: describeBudget(transaction, fees),
-    unresolved: unresolved(transaction).map(toRow),
+  return context.state.transact(async (transaction) => ({
+    rewards: { maxTaskUsdc: usdcNumber(rewards.perPayment), ...(await describeBudget(transaction, rewards)) },
+    fees: await describeBudget(transaction, fees),
+    unresolved: (await unresolved(transaction)).map(toRow),
     foundPaid: lookedUp.filter(({ status }) => status === 'paid').map(toRow),
   }));
 }
 
-function describeBudget(transaction: Transaction, budget: Budget): JsonObject {
-  const { spent, held, remaining } = readUsage(transaction, budget);
+async function describeBudget(transaction: Transaction, budget: Budget): Promise<JsonObject> {
+  const { spent, held, remaining } = await readUsage(transaction, budget);
   return {
     maxDailyUsdc: usdcNumber(budget.perDay),
     spentUsdc: usdcNumber(spent),

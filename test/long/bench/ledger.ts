@@ -34,11 +34,11 @@ export async function ledgerRows(stateDir: string, rounds: number) {
   const rows: Row[] = [];
   let entries = 0;
   for (const size of [1000, 100_000]) {
-    await state.transact((transaction) => {
+    await state.transact(async (transaction) => {
       for (; entries < size; entries++) {
         // A millisecond apart, as real ones are, since the totals are kept by time.
         const then = { ...transaction, now: transaction.now - size + entries };
-        settle(then, reserve(then, { request: `old-${entries}`, budget, attemptMs: 1 }, offer), paid);
+        await settle(then, await reserve(then, { request: `old-${entries}`, budget, attemptMs: 1 }, offer), paid);
       }
     });
     const label = `${size.toLocaleString('en')} ledger entries`;

@@ -1,0 +1,100 @@
+/** The schema, as the steps that build it. Each runs on SQLite and on PostgreSQL, under the store's lock. */
+import type { ColumnDefinitionBuilder, Kysely } from 'kysely';
+import { StoreFault, type Transaction } from './state.js';
+import type { Tables } from './tables.js';
+
+type Migration = (db: Kysely<Tables>) => Promise<void>;
+
+/** To change the schema, append a step and update tables.ts. A step that has been released never changes. */
+const MIGRATIONS: readonly Migration[] = [createLedger, createTokens, createApprovals];
+
+/** Format 1 was an LMDB file, and each step makes the next format. */
+const FORMAT = 1 + MIGRATIONS.length;
+
+const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
+const key = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull().primaryKey();
+
+/** Brings the schema up to date, and says whether the store is new. */
+export async function migrate({ db }: Transaction): Promise<{ readonly isNew: boolean }> {
+  await db.schema.createTable('store').ifNotExists().addColumn('format', 'integer', required).execute();
+  const found = await db.selectFrom('store').select('format').executeTakeFirst();
+  if (!found) await db.insertInto('store').values({ format: 1 }).execute();
+  const steps = MIGRATIONS.slice((found?.format ?? 1) - 1);
+  for (const step of steps) await step(db);
+  if (steps.length > 0) await db.updateTable('store').set({ format: FORMAT }).execute();
+  return { isNew: !found };
+}
+
+/** A later release may migrate the store while this one runs, so every transaction asks. */
+export async function requireFormat({ db }: Transaction): Promise<void> {
+  const found = await db.selectFrom('store').selectAll().executeTakeFirst();
+  if (found?.format === FORMAT) return;
+  const cure = found && found.format > FORMAT ? 'The operator should upgrade specgate.' : undefined;
+  throw new StoreFault(`its format is ${found?.format ?? 'unknown'}, and this specgate reads ${FORMAT}`, cure);
+}
+
+async function createLedger({ schema }: Kysely<Tables>): Promise<void> {
+  await schema
+    .createTable('payments')
+    .addColumn('id', 'text', key)
+    .addColumn('request', 'text', required)
+    .addColumn('budget', 'text', required)
+    .addColumn('status', 'text', required)
+    .addColumn('amount', 'text', required)
+    .addColumn('createdAt', 'bigint', required)
+    .addColumn('attempts', 'integer', required)
+    .addColumn('renewedAt', 'bigint')
+    .addColumn('runsUntil', 'bigint')
+    .addColumn('settledAt', 'bigint')
+    .addColumn('terms', 'text', required)
+    .addColumn('result', 'text')
+    .execute();
+  await schema.createIndex('paymentsByTime').on('payments').columns(['createdAt', 'id']).execute();
+  await schema.createIndex('paymentsByStatus').on('payments').columns(['status', 'budget']).execute();
+  await schema
+    .createTable('requests')
+    .addColumn('request', 'text', key)
+    .addColumn('paymentId', 'text', required)
+    .execute();
+  await schema
+    .createTable('charges')
+    .addColumn('budget', 'text', required)
+    .addColumn('at', 'bigint', required)
+    .addColumn('amount', 'text', required)
+    .addColumn('total', 'text', required)
+    .addColumn('noticedAt', 'bigint')
+    .addPrimaryKeyConstraint('chargesKey', ['budget', 'at'])
+    .execute();
+  await schema
+    .createTable('carried')
+    .addColumn('budget', 'text', required)
+    .addColumn('period', 'text', required)
+    .addColumn('total', 'text', required)
+    .addPrimaryKeyConstraint('carriedKey', ['budget', 'period'])
+    .execute();
+}
+
+async function createTokens({ schema }: Kysely<Tables>): Promise<void> {
+  await schema
+    .createTable('tokens')
+    .addColumn('digest', 'text', key)
+    .addColumn('action', 'text', required)
+    .addColumn('call', 'text', required)
+    .addColumn('issuedAt', 'bigint', required)
+    .addColumn('expiresAt', 'bigint', required)
+    .addColumn('presented', 'integer', required)
+    .addColumn('bytes', 'integer', required)
+    .addColumn('payload', 'text', required)
+    .execute();
+}
+
+async function createApprovals({ schema }: Kysely<Tables>): Promise<void> {
+  await schema
+    .createTable('approvals')
+    .addColumn('call', 'text', key)
+    .addColumn('id', 'text', required)
+    .addColumn('expiresAt', 'bigint', required)
+    .addColumn('status', 'text', required)
+    .addColumn('text', 'text', required)
+    .execute();
+}

@@ -1,0 +1,165 @@
+/** The embedded engine: one SQLite file, which any number of processes on this machine share. */
+import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type CompiledQuery, type QueryResult, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
+import Database from 'libsql';
+import type { Engine, Session } from './database.js';
+import { advance, type Revision, readMark, refuseOlder, writeMark } from './revision.js';
+import { StoreFault } from './state.js';
+
+/**
+ * A rollback journal, since WAL maps a file into memory, where damage kills the process, and silently drops the
+ * commits in a damaged log. Deleted rows are overwritten, since they hold the arguments of calls.
+ */
+const SETTINGS = 'pragma journal_mode = truncate; pragma synchronous = full; pragma secure_delete = fast';
+/** The file then shrinks when rows are deleted. It can be set only before the first table is made. */
+const SETTINGS_OF_NEW_FILE = 'pragma auto_vacuum = full';
+const COMMIT_WAIT_MS = 10_000;
+const MOST_STATEMENTS = 200;
+
+const dialect: Engine['dialect'] = {
+  createAdapter: () => new SqliteAdapter(),
+  createQueryCompiler: () => new SqliteQueryCompiler(),
+  createIntrospector: (db) => new SqliteIntrospector(db),
+};
+
+export function createSqliteEngine(folder: string): Engine {
+  const path = join(folder, 'state.db');
+  const markPath = join(folder, 'state.mark');
+  let file: SqliteFile | undefined;
+  /** These outlive a connection, so that a running server never takes another file for its ledger. */
+  let inode: bigint | undefined;
+  let seen: Revision | undefined;
+
+  function drop(): void {
+    file?.close();
+    file = undefined;
+  }
+
+  async function lock(deadline: number): Promise<SqliteFile> {
+    if (inode === undefined) createFile(folder, path);
+    else if (statSync(path, { bigint: true, throwIfNoEntry: false })?.ino !== inode) {
+      throw new StoreFault('state.db was replaced while in use', 'The operator should restart the server.');
+    }
+    const isFresh = !file;
+    file ??= new SqliteFile(path);
+    if (isFresh && statSync(path).size === 0) await file.execWhenFree(SETTINGS_OF_NEW_FILE, deadline);
+    if (isFresh) await file.execWhenFree(SETTINGS, deadline);
+    await file.execWhenFree('begin immediate', deadline);
+    if (isFresh) file.refuseDamaged();
+    return file;
+  }
+
+  async function begin(deadline: number): Promise<Session> {
+    const locked = await lock(deadline);
+    const revision = locked.readRevision();
+    refuseOlder(revision, readMark(markPath));
+    refuseOlder(revision, seen);
+    const changes = locked.countChanges();
+    return {
+      now: Date.now(),
+      query: async (query) => locked.query(query),
+      async commit() {
+        const isChanged = locked.countChanges() !== changes;
+        const next = isChanged ? advance(revision) : revision;
+        if (isChanged) locked.writeRevision(next);
+        await locked.execWhenFree('commit', performance.now() + COMMIT_WAIT_MS);
+        if (isChanged) writeMark(markPath, next);
+        seen = next;
+        inode ??= statSync(path, { bigint: true }).ino;
+      },
+      async rollback(isFault) {
+        if (isFault || !locked.rollback()) drop();
+      },
+    };
+  }
+
+  return {
+    dialect,
+    begin: (deadline) =>
+      begin(deadline).catch((error) => {
+        drop();
+        throw error;
+      }),
+    seed: async (transaction) => (await import('./format-1/import.js')).importFormat1(folder, transaction),
+  };
+}
+
+/** SQLite gives its journal the mode of the file. A file that exists is not opened, since closing it drops its locks. */
+function createFile(folder: string, path: string): void {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  chmodSync(folder, 0o700);
+  if (!existsSync(path)) writeFileSync(path, '', { flag: 'a', mode: 0o600 });
+}
+
+class SqliteFile {
+  private readonly database: Database.Database;
+  private readonly statements = new Map<string, Database.Statement<[readonly unknown[]]>>();
+
+  constructor(path: string) {
+    this.database = new Database(path);
+  }
+
+  query<Row>({ sql, parameters }: Pick<CompiledQuery, 'sql' | 'parameters'>): QueryResult<Row> {
+    const statement = this.statements.get(sql) ?? this.database.prepare<[readonly unknown[]]>(sql);
+    if (this.statements.size >= MOST_STATEMENTS) this.statements.clear();
+    this.statements.set(sql, statement);
+    if (statement.reader) return { rows: statement.all(parameters) as Row[] };
+    return { rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) };
+  }
+
+  /** SQLite's own waiting would block the thread, and with it every call that needs no store. */
+  async execWhenFree(sql: string, deadline: number): Promise<void> {
+    for (let tries = 1; ; tries++) {
+      try {
+        this.database.exec(sql);
+        return;
+      } catch (error) {
+        if (!(error instanceof Database.SqliteError) || error.code !== 'SQLITE_BUSY') throw error;
+        if (performance.now() > deadline) throw new StoreFault('another process keeps it locked', 'Try again later.');
+        await sleep(Math.random() * Math.min(tries, 20));
+      }
+    }
+  }
+
+  /** A query notices only the pages that it reads, so each connection first has them all checked. */
+  refuseDamaged(): void {
+    if (this.read<{ verdict: string }>('quick_check as verdict from pragma_quick_check(1)').verdict !== 'ok') {
+      throw new Error('state.db is damaged');
+    }
+  }
+
+  readRevision(): Revision {
+    return this.read('application_id as ledger, user_version as count from pragma_application_id, pragma_user_version');
+  }
+
+  writeRevision({ ledger, count }: Revision): void {
+    this.database.exec(`pragma application_id = ${ledger}; pragma user_version = ${count}`);
+  }
+
+  countChanges(): number {
+    return this.read<{ changes: number }>('total_changes() as changes').changes;
+  }
+
+  /** False when it fails. SQLite then rolls back from the journal, the next time that anyone opens the file. */
+  rollback(): boolean {
+    try {
+      if (this.database.inTransaction) this.database.exec('rollback');
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  close(): void {
+    this.rollback();
+    this.database.close();
+  }
+
+  private read<Row>(selection: string): Row {
+    const [row] = this.query<Row>({ sql: `select ${selection}`, parameters: [] }).rows;
+    if (!row) throw new Error('state.db is damaged');
+    return row;
+  }
+}

@@ -1,0 +1,82 @@
+/**
+ * The rows of each table. Both engines agree only on text, numbers and null: an amount is text in base units, a time
+ * is milliseconds since 1970, and a flag is 0 or 1. In SQL the names are in snake case.
+ */
+export interface Tables {
+  store: StoreRow;
+  payments: PaymentRow;
+  requests: RequestRow;
+  charges: ChargeRow;
+  carried: CarriedRow;
+  tokens: TokenRow;
+  approvals: ApprovalRow;
+}
+
+/** The one row that describes the store itself. */
+export interface StoreRow {
+  format: number;
+}
+
+export interface PaymentRow {
+  id: string;
+  request: string;
+  budget: string;
+  status: 'held' | 'paid' | 'released';
+  amount: string;
+  createdAt: number;
+  attempts: number;
+  /** The lease of the attempt that has not reported back. */
+  renewedAt: number | null;
+  runsUntil: number | null;
+  settledAt: number | null;
+  /** JSON: `currency`, `summary`, `details` and `order`. */
+  terms: string;
+  /** JSON. */
+  result: string | null;
+}
+
+/** The latest payment for a request, unless the operator has allowed a repeat. */
+export interface RequestRow {
+  request: string;
+  paymentId: string;
+}
+
+/** What a budget paid at one time. */
+export interface ChargeRow {
+  budget: string;
+  at: number;
+  amount: string;
+  /** All that the budget had paid by then, so that a day's total is one subtraction. */
+  total: string;
+  /** When this charge was first seen to lie in the future. */
+  noticedAt: number | null;
+}
+
+/** How much of another program's total has been charged already. */
+export interface CarriedRow {
+  budget: string;
+  period: string;
+  total: string;
+}
+
+export interface TokenRow {
+  /** The token itself is not stored. */
+  digest: string;
+  action: string;
+  call: string;
+  issuedAt: number;
+  expiresAt: number;
+  /** Whether its write has been called, and waits for approval. */
+  presented: 0 | 1;
+  bytes: number;
+  /** JSON. */
+  payload: string;
+}
+
+export interface ApprovalRow {
+  call: string;
+  id: string;
+  expiresAt: number;
+  status: 'waiting' | 'granted' | 'refused';
+  text: string;
+}
