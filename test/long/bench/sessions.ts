@@ -47,6 +47,8 @@ async function open(child: ChildProcess, send: Send) {
     megabytes: (field: 'VmRSS' | 'VmHWM') =>
       Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))?.[1]) / 1024,
     close: () => Promise.all([once(child, 'exit'), child.kill('SIGKILL')]),
+    /** Slower than `close`, but it lets the server write its caches. */
+    stop: () => Promise.all([once(child, 'exit'), child.stdin?.end(), child.kill('SIGTERM')]),
   };
 }
 

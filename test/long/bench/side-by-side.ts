@@ -132,7 +132,11 @@ async function onFreshServers(
     assert(session.tools.includes(contender.get('')[0]), `${contender.name} lists ${session.tools}`);
     return read(session, startMs, contender).finally(session.close);
   };
-  for (const contender of contenders) await (await stdioOf(workshop, contender)).close();
+  for (const contender of contenders) {
+    const uncounted = await stdioOf(workshop, contender);
+    await checkedGet(uncounted, contender.get);
+    await uncounted.stop();
+  }
   return interleave(
     contenders.map((contender) => [contender.name, trial(contender)]),
     rounds,

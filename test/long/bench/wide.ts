@@ -88,7 +88,9 @@ export const wideMeasures: Record<string, (workshop: Workshop, rounds: number) =
   async github(workshop, rounds) {
     const server = specgate('--spec', workshop.github, '--base-url', workshop.upstream);
     const start = async () => (await stdioOf(workshop, server)).close();
-    const [first, later] = [await timed(1, start), await timed(rounds, start)];
+    const first = await timed(1, start);
+    await (await stdioOf(workshop, server)).stop();
+    const later = await timed(rounds, start);
     const session = await stdioOf(workshop, server);
     async function search() {
       const { content } = await session.call('search_operations', { query: 'list the issues of a repository' });

@@ -6,9 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Mutant, mutantsOf } from './mutants.js';
 
-const filesIn = (folder: string) => readdirSync(folder).map((name) => `${folder}/${name}`);
-
-const sources = (folder: string, names: string) => names.split(' ').map((name) => `src/${folder}/${name}.ts`);
+const filesIn = (folder: string) => readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`);
 
 /** Leaves out the files that only drive the executable. */
 function testsOf(area: string) {
@@ -18,17 +16,16 @@ function testsOf(area: string) {
   );
 }
 
+/** The folders of src/ that guard something. The tests in the same folder of test/ judge each. */
 const AREAS = [
-  { name: 'policy', files: [...filesIn('src/policy'), ...sources('tools', 'confirmed-pair')] },
-  { name: 'taskmarket', files: sources('overlays/taskmarket', 'cli-output award reclaim task-rules') },
-  { name: 'privacy', files: filesIn('src/privacy') },
-  {
-    name: 'wire',
-    files: sources(
-      'wire',
-      'base-url connection redirect credentials exchange failures path request retry fetch-transport undici-transport',
-    ),
-  },
+  { name: 'policy' },
+  { name: 'payments' },
+  { name: 'store' },
+  { name: 'privacy' },
+  { name: 'audit' },
+  { name: 'http' },
+  // The rest of this overlay is tested through the executable, which holds no mutant.
+  { name: 'overlays/taskmarket', only: /\/(cli-output|award|reclaim|task-rules)\.ts$/ },
 ];
 
 const home = mkdtempSync(join(tmpdir(), 'specgate-mutation-'));
@@ -52,7 +49,8 @@ async function startTester(tests: string[]) {
   };
 }
 
-for (const { name, files } of AREAS) {
+for (const { name, only = /(?<!\.d)\.ts$/ } of AREAS) {
+  const files = filesIn(`src/${name}`).filter((file) => only.test(file));
   const mutants = files.filter((file) => file.includes(process.argv[2] ?? '')).flatMap(mutantsOf);
   if (mutants.length === 0) continue;
   const tests = testsOf(name);
