@@ -73,6 +73,8 @@ export interface Connection {
   readonly secrets: readonly string[];
   /** Resolves with any status, also that of a redirect which it did not follow. Every failure is a `CallError`. */
   send(route: Route, input: RequestInput, options?: SendOptions): Promise<HttpResponse>;
+  /** A GET of any URL, within this connection's limits. It carries no credential, and follows no redirect. */
+  download(url: URL, options?: Pick<SendOptions, 'signal'>): Promise<HttpResponse>;
   /** The two halves of `send`, for a caller that changes the request in between. */
   buildRequest(route: Route, input: RequestInput): HttpRequest;
   sendRequest(route: Route, request: HttpRequest, options?: SendOptions): Promise<HttpResponse>;
@@ -133,6 +135,11 @@ export function connect(
       const request = getWriter(route)(input);
       for (const [name, value] of Object.entries(sendOptions?.headers ?? {})) setHeader(request, name, value);
       return await sendRequest(route, request, sendOptions);
+    },
+    async download({ origin, pathname: path, search }, { signal } = {}) {
+      const request = { method: 'GET', origin, path, query: search.slice(1), headers: {} };
+      const limits = { timeoutMs, remainingMs: timeoutMs, maxResponseBytes, writes: false, signal };
+      return exchange(await loadTransport(), request, limits);
     },
     buildRequest: (route, input) => getWriter(route)(input),
     sendRequest,

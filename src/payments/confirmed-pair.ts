@@ -7,13 +7,13 @@ import { clip } from '../common/text.js';
 import { type ArgumentValues, required } from '../tools/define-tool.js';
 import type { CallContext, Tool, ToolArgument } from '../tools/tool.js';
 import { readUsage, refuseOverCap, type Usage } from './budget.js';
-import { earlierPayment, type Offer, type Payment } from './ledger.js';
+import { allowRepeat, earlierPayment, type Offer, type Payment } from './ledger.js';
 import { outcomeUnknown, type Payer, payOnce, repeated, resolvedEarlier } from './pay-once.js';
 import { type Binding, issueToken, redeemToken } from './tokens.js';
 
 type Arguments = Readonly<Record<string, ToolArgument>>;
 
-interface PairDeclaration<A extends Arguments, Order> extends Payer<Order, CallContext> {
+interface PairDeclaration<A extends Arguments, Order, Input = ArgumentValues<A>> extends Payer<Order, CallContext> {
   /** The write's name. The preview's is `preview_` and this. */
   readonly name: string;
   /** Of the preview. The write's points to it. */
@@ -23,21 +23,32 @@ interface PairDeclaration<A extends Arguments, Order> extends Payer<Order, CallC
   readonly target: string;
   readonly tokenLifeMs: number;
   /** What makes two calls the same request, which is paid for once. It may refuse the arguments. Default: all of them. */
-  identify?(args: ArgumentValues<A>): unknown;
+  identify?(args: Input): unknown;
   /** Whether these arguments ask for something that an earlier order for the same request does not do. */
-  contradicts?(args: ArgumentValues<A>, order: Order): boolean;
+  contradicts?(args: Input, order: Order): boolean;
+  /** Whether a paid request has since been undone, so that to ask for it again is a new request. */
+  isUndone?(payment: Payment<Order>, context: CallContext): Promise<boolean>;
+  /** The fields of the preview's result that hold a stranger's text. */
+  readonly untrusted?: readonly string[];
   /** Set for an upstream that forgets, such as a sandbox: a request repeats only those with the same value. */
   readonly epoch?: string;
   /** Reads what it must, refuses what would fail, and says what will happen. It pays nothing. */
-  offer(args: ArgumentValues<A>, context: CallContext): Promise<Offer<Order>>;
+  offer(args: Input, context: CallContext): Promise<Offer<Order>>;
   /** More fields for the preview's result. */
   describeUsage?(usage: Usage): JsonObject;
+}
+
+interface Resolving<A extends Arguments, Input> {
+  /** Gives what the arguments stand for at the preview, such as a path's content. The other steps get that instead. */
+  resolve(args: ArgumentValues<A>, context: CallContext): Promise<Input>;
 }
 
 /** What a token stands for. */
 interface Previewed {
   readonly offer: Offer;
   readonly summary: readonly string[];
+  /** Set when the request does not follow from the arguments alone. */
+  readonly request?: string;
   /** Set when the request was paid already. Such a token can never pay. */
   readonly firstResult?: JsonObject;
 }
@@ -46,23 +57,38 @@ const LONGEST_LINE = 400;
 const confirmationToken = required({ type: 'string' }, () => z.string().max(200));
 
 export function confirmedPair<A extends Arguments, Order>(pair: PairDeclaration<A, Order>): Record<string, Tool>;
-export function confirmedPair(pair: PairDeclaration<Arguments, unknown>): Record<string, Tool> {
+export function confirmedPair<A extends Arguments, Order, Input>(
+  pair: Resolving<A, Input> & PairDeclaration<A, Order, Input>,
+): Record<string, Tool>;
+export function confirmedPair(
+  pair: PairDeclaration<Arguments, unknown> & Partial<Resolving<Arguments, JsonObject>>,
+): Record<string, Tool> {
   const { name, target, budget } = pair;
   const bindCall = (args: JsonObject): Binding => ({ action: name, target, args });
   const identifyRequest = (args: JsonObject): string =>
     fingerprint([name, target, pair.epoch, pair.identify ? pair.identify(args) : args]);
 
+  async function findEarlier(request: string, context: CallContext): Promise<Payment | undefined> {
+    const earlier = await resolvedEarlier(pair, request, context);
+    if (earlier?.status !== 'paid' || !(await pair.isUndone?.(earlier, context))) return earlier;
+    await context.state.transact((transaction) => allowRepeat(transaction, earlier));
+    return resolvedEarlier(pair, request, context);
+  }
+
   async function preview(args: JsonObject, context: CallContext): Promise<JsonObject> {
-    const earlier = await resolvedEarlier(pair, identifyRequest(args), context);
-    if (earlier && pair.contradicts?.(args, earlier.order)) {
+    const input = pair.resolve ? await pair.resolve(args, context) : args;
+    const request = identifyRequest(input);
+    const earlier = await findEarlier(request, context);
+    if (earlier && pair.contradicts?.(input, earlier.order)) {
       const cause = 'This call differs from what that payment sent, and was not sent.';
       if (earlier.status === 'held') throw outcomeUnknown(earlier, cause);
       throw new CallError('ACTION_NOT_POSSIBLE', `This was paid already, as payment ${earlier.id}. ${cause}`);
     }
-    const { amount, summary, details, order } = earlier ?? checkOffer(name, await pair.offer(args, context));
+    const { amount, summary, details, order } = earlier ?? checkOffer(name, await pair.offer(input, context));
     const previewed: Previewed = {
       offer: { amount, summary, details, order },
-      summary: earlier ? [repeatLine(earlier), ...summary] : summary,
+      summary: earlier ? [repeatLine(earlier, pair.isKeyless), ...summary] : summary,
+      request: pair.resolve && request,
       firstResult: earlier?.result,
     };
     return context.state.transact(async (transaction) => {
@@ -84,17 +110,21 @@ export function confirmedPair(pair: PairDeclaration<Arguments, unknown>): Record
     { confirmationToken: token, ...args }: JsonObject,
     { state }: CallContext,
   ): Promise<readonly string[]> {
-    const { offer, summary } = await redeemToken<Previewed>(state, String(token), bindCall(args), { keep: true });
+    const { offer, summary, request } = await redeemToken<Previewed>(state, String(token), bindCall(args), {
+      keep: true,
+    });
     await state.transact(async (transaction) => {
-      if (await earlierPayment(transaction, identifyRequest(args))) return;
+      if (await earlierPayment(transaction, request ?? identifyRequest(args))) return;
       await refuseOverCap(transaction, budget, BigInt(offer.amount));
     });
     return summary;
   }
 
   async function write({ confirmationToken: token, ...args }: JsonObject, context: CallContext): Promise<JsonObject> {
-    const { offer, firstResult } = await redeemToken<Previewed>(context.state, String(token), bindCall(args));
-    return firstResult ? repeated(firstResult, context) : payOnce(pair, identifyRequest(args), offer, context);
+    const { offer, firstResult, request } = await redeemToken<Previewed>(context.state, String(token), bindCall(args));
+    return firstResult
+      ? repeated(firstResult, context)
+      : payOnce(pair, request ?? identifyRequest(args), offer, context);
   }
 
   return {
@@ -105,7 +135,7 @@ export function confirmedPair(pair: PairDeclaration<Arguments, unknown>): Record
       usesWallet: true,
       arguments: pair.arguments,
       run: preview,
-      result: { keep: ['confirmationToken'] },
+      result: { keep: ['confirmationToken'], untrusted: pair.untrusted },
     },
     [name]: {
       effect: 'spend',
@@ -130,11 +160,14 @@ function checkOffer(name: string, offer: Offer): Offer {
   );
 }
 
-function repeatLine({ status, id }: Payment): string {
-  return status === 'paid'
-    ? `The request below was paid already, as payment ${id}. Confirming pays nothing, and gives the first result.`
-    : `The request below was sent before, as payment ${id}, with no known outcome. Confirming sends it again under ` +
-        'the same key, so that it is charged once at most.';
+function repeatLine({ status, id }: Payment, isKeyless = false): string {
+  if (status === 'paid') {
+    return `The request below was paid already, as payment ${id}. Confirming pays nothing, and gives the first result.`;
+  }
+  const safeguard = isKeyless
+    ? 'only if the first attempt can be shown not to have arrived'
+    : 'under the same key, so that it is charged once at most';
+  return `The request below was sent before, as payment ${id}, with no known outcome. Confirming sends it again ${safeguard}.`;
 }
 
 /** The preview explains the arguments, so the write spares the tool list a second copy. */

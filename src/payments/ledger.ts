@@ -14,7 +14,7 @@ export interface Offer<Order = unknown> {
   readonly amount: string;
   /** Who gets how much, in plain words. The first line stands for it in lists. */
   readonly summary: readonly string[];
-  /** More fields for the preview's result. */
+  /** More fields for the preview's result. The history shows `title`, and counts `refundBaseUnits` as money back. */
   readonly details: JsonObject;
   /** All that it takes to make the payment. */
   readonly order: Order;
@@ -64,10 +64,18 @@ export async function earlierPayment<Order>(
   return stands ? fromRow(row) : undefined;
 }
 
+interface Attempt {
+  readonly request: string;
+  readonly budget: Budget;
+  readonly attemptMs: number;
+  /** No key protects it, so it may begin only once the last attempt has surely ended. */
+  readonly isKeyless?: boolean;
+}
+
 /** Begins an attempt that ends within `attemptMs`, unless the request is paid already. A held one keeps its key. */
 export async function reserve<Order>(
   transaction: Transaction,
-  { request, budget, attemptMs }: { readonly request: string; readonly budget: Budget; readonly attemptMs: number },
+  { request, budget, attemptMs, isKeyless }: Attempt,
   offer: Offer<Order>,
 ): Promise<Payment<Order>> {
   const { db, now } = transaction;
@@ -76,9 +84,11 @@ export async function reserve<Order>(
   if (earlier?.status === 'paid') return earlier;
   if (earlier) {
     const isSame = fingerprint([earlier.amount, earlier.order]) === fingerprint([offer.amount, offer.order]);
-    if (isRunning(earlier, now) || !isSame) {
+    const waitMs = isKeyless ? measureTimeLeft(earlier, now) : 0;
+    if (isRunning(earlier, now) || waitMs > 0 || !isSame) {
       const cause = `The same request is under way or unresolved, as payment ${earlier.id}. Nothing more was sent.`;
-      throw new CallError('OUTCOME_UNKNOWN', `${cause} Wait a minute, then preview it again to learn its outcome.`);
+      const wait = waitMs > 0 ? `${Math.ceil(waitMs / 1000)} seconds` : 'a minute';
+      throw new CallError('OUTCOME_UNKNOWN', `${cause} Wait ${wait}, then preview it again to learn its outcome.`);
     }
     await refuseOverCap(transaction, budget, BigInt(offer.amount), { isHeld: true });
     return update(transaction, { ...earlier, attempts: earlier.attempts + 1, running });
@@ -167,6 +177,18 @@ export async function latestPayments<Order>({ db }: Transaction, limit: number):
     .orderBy('createdAt', 'desc')
     .orderBy('id', 'desc')
     .limit(limit)
+    .execute();
+  return rows.map(fromRow<Order>);
+}
+
+/** Those begun at `time` or later, newest first. */
+export async function paymentsSince<Order>({ db }: Transaction, time: number): Promise<Payment<Order>[]> {
+  const rows = await db
+    .selectFrom('payments')
+    .selectAll()
+    .where('createdAt', '>=', time)
+    .orderBy('createdAt', 'desc')
+    .orderBy('id', 'desc')
     .execute();
   return rows.map(fromRow<Order>);
 }

@@ -21,13 +21,16 @@ export type Outcome =
   | { readonly status: 'paid'; readonly result: JsonObject }
   /** This attempt surely cost nothing. */
   | { readonly status: 'released'; readonly error: CallError }
-  | { readonly status: 'held'; readonly reason: string };
+  /** With `isUnderWay` the upstream may still be at work on it, so the attempt counts as running until its time is up. */
+  | { readonly status: 'held'; readonly reason: string; readonly isUnderWay?: boolean };
 
 /** What is particular to one kind of payment. */
 export interface Payer<Order, Context> {
   readonly budget: Budget;
   /** `pay` ends within this time. */
   readonly attemptMs: number;
+  /** The upstream would carry out a repeat. `pay` must then make sure, from its second attempt, that none has landed. */
+  readonly isKeyless?: boolean;
   /** A last check before money is reserved. It throws to refuse. */
   verify?(offer: Offer<Order>, context: Context): Promise<void>;
   /** Sends the payment with its `id` as the idempotency key, which the upstream must charge once at most. */
@@ -131,8 +134,10 @@ async function begin<Order, Context extends PaymentContext>(
   context: Context,
 ): Promise<Payment<Order>> {
   await payer.verify?.(offer, context);
-  const { budget, attemptMs } = payer;
-  return context.state.transact((transaction) => reserve(transaction, { request, budget, attemptMs }, offer));
+  const { budget, attemptMs, isKeyless } = payer;
+  return context.state.transact((transaction) =>
+    reserve(transaction, { request, budget, attemptMs, isKeyless }, offer),
+  );
 }
 
 async function attempt<Order, Context extends PaymentContext>(
@@ -145,6 +150,7 @@ async function attempt<Order, Context extends PaymentContext>(
   const outcome = await holdLease(context.state, payment, payer.pay(payment, context)).catch(
     (error): Outcome => ({ status: 'held', reason: getMessage(error) }),
   );
+  if (outcome.status === 'held' && outcome.isUnderWay && payer.isKeyless) throw outcomeUnknown(payment, outcome.reason);
   const settlement =
     outcome.status === 'paid' ? outcome : outcome.status === 'released' ? { status: outcome.status } : undefined;
   // When the ledger fails now, the money stays held, and the caller must still hear what happened to it.

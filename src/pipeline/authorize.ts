@@ -16,7 +16,8 @@ export async function authorize(tool: RegisteredTool, args: JsonObject, invocati
   if (verdict.decision === 'allow' || isCovered) return;
 
   const concealed = [...getInputs(tool, services).hidden];
-  const request = { tool: tool.prefixedName, target: tool.overlay.baseUrl, args, concealed, summary };
+  const background = await tool.definition.explain?.(args, invocation);
+  const request = { tool: tool.prefixedName, target: tool.overlay.baseUrl, args, concealed, background, summary };
   await requireApproval(services.state, request, session.ask);
   invocation.isApproved = true;
 }

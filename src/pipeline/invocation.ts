@@ -4,7 +4,7 @@ import type { JsonObject } from '../common/json.js';
 import type { HttpResponse, RequestInput, SendOptions } from '../http/connection.js';
 import { isWrite } from '../http/connection.js';
 import type { Api, Operation, Signatures } from '../openapi/operation.js';
-import type { Redactor } from '../privacy/redactor.js';
+import { holdsMask, type Redactor } from '../privacy/redactor.js';
 import type { State } from '../store/state.js';
 import { getOperation } from '../tools/define-tool.js';
 import type { RegisteredTool } from '../tools/registry.js';
@@ -113,6 +113,19 @@ export class Invocation implements CallContext {
     if (response.status >= 200 && response.status < 300) return;
     const usual = response.status === 401 ? this.#credentialAdvice : undefined;
     throw toUpstreamError(response, this.#wrote, this.redactor, advice?.[response.status] ?? usual);
+  }
+
+  async download(url: string): Promise<HttpResponse> {
+    const connection = this.tool && this.services.upstreams.get(this.tool.overlay)?.connection;
+    const link = URL.parse(url);
+    if (!connection || !link || !['https:', new URL(connection.baseUrl).protocol].includes(link.protocol)) {
+      throw new CallError('UPSTREAM_ERROR', 'The upstream gave a link that is not an https URL.');
+    }
+    return connection.download(link, { signal: this.signal });
+  }
+
+  holdsSecret(text: string): boolean {
+    return holdsMask(this.redactor.data(text).value);
   }
 
   invoke(tool: string, args: unknown): Promise<InvokeResult> {

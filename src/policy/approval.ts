@@ -26,6 +26,8 @@ export interface ApprovalRequest {
   readonly args: JsonObject;
   /** Arguments whose values must not reach the client: the pinned ones. A person must see all that the model chose. */
   readonly concealed: readonly string[];
+  /** What the tool has read about the call, such as the title behind an id. */
+  readonly background?: readonly string[];
   /** What will happen, in plain words. Without it the person sees the arguments. */
   readonly summary?: readonly string[];
 }

@@ -3,14 +3,16 @@ import { oneLine } from '../privacy/invisible.js';
 import type { ApprovalRequest } from './approval.js';
 
 /** What a person reads before saying yes. Each line is ours: no value can start another, or drive the terminal. */
-export function describeCall({ tool, target, args, concealed, summary }: ApprovalRequest): string {
+export function describeCall({ tool, target, args, concealed, background = [], summary }: ApprovalRequest): string {
   const details =
     summary ??
     Object.entries(args).map(
       ([name, value]) =>
         `${name}: ${concealed.includes(name) ? '(hidden here; "specgate approve" shows it)' : quoted(value)}`,
     );
-  return [`An agent wants to call ${tool} at ${target}.`, ...details].map((line) => oneLine(line)).join('\n');
+  return [`An agent wants to call ${tool} at ${target}.`, ...background, ...details]
+    .map((line) => oneLine(line))
+    .join('\n');
 }
 
 /** A value in full, as JSON, with what cannot be seen spelt out, since it will be sent all the same. */

@@ -35,7 +35,7 @@ interface Owner {
 }
 
 export function createOperationTool(declared: OperationTool<UnknownSignatures>, { name, api, jsonOnly }: Owner): Tool {
-  const { operation: key, rename, advice, prepare, check, result, ...traits } = declared;
+  const { operation: key, rename, advice, prepare, check, explain, result, ...traits } = declared;
   if (!api) throw new ConfigError(`The overlay "${name}" names ${key} and has no api. Add the generated one.`);
   const { toModel, toOperation } = renamer(rename);
   // Lazy, since a large API has a thousand tools and a start-up lists few of them.
@@ -56,6 +56,7 @@ export function createOperationTool(declared: OperationTool<UnknownSignatures>, 
       if (writes && !prepare) refuseBadPathValues(getOperation(api, key), args, rename);
       return check?.(args, context);
     },
+    explain: explain && ((given, context) => explain(toOperation(given), context)),
     result: !nextPage
       ? result
       : {

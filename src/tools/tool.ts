@@ -49,6 +49,10 @@ export interface CallContext {
     args: S[Key]['arguments'],
     options?: SendOptions,
   ): Promise<HttpResponse>;
+  /** Fetches a link that this tool's upstream gave, such as a signed one to a file. No credential goes with it. */
+  download(url: string): Promise<HttpResponse>;
+  /** Whether a result that held this text would have some of it masked. */
+  holdsSecret(text: string): boolean;
   /** Calls another tool, by its served name, as this caller and under that tool's policy. A read reaches no write. */
   invoke(tool: string, args: unknown): Promise<ToolOutput>;
   /** Like `invoke`, where that call takes the place of this one: in the result, and in the audit log. */
@@ -94,6 +98,8 @@ export interface ToolTraits<Args = JsonObject, Result = unknown> {
   readonly delegates?: boolean;
   /** Refuses a call before anyone is asked. Lines that it returns are shown to the person in place of the arguments. */
   check?(args: Args, context: CallContext): Promise<readonly string[] | undefined> | undefined;
+  /** Runs only when a person must approve the call. It may refuse the call. Its lines head the question. */
+  explain?(args: Args, context: CallContext): Promise<readonly string[]>;
 }
 
 export interface Tool extends ToolTraits {
