@@ -5,14 +5,20 @@ import type { SourceText } from './source.js';
 import { Defect } from './spec-node.js';
 
 const DEEPEST = 200;
-/** How many values YAML aliases may add to a document, beyond one for each character. */
-const ALIAS_ALLOWANCE = 1_000_000;
+/** What YAML aliases may expand a document to: so many times its own size, and so many characters more. */
+const EXPANSION = { times: 10, more: 8 * 2 ** 20 };
+/** What a value counts for, beside its text. */
+const VALUE_SIZE = 4;
+
+class TooLarge extends Error {}
 
 export async function parse({ origin, text }: SourceText): Promise<unknown> {
   if (/^\s*</.test(text)) throw new ConfigError(`${origin} holds HTML or XML, not JSON or YAML.`);
   try {
-    return asTree(await parseJsonOrYaml(text), text.length + ALIAS_ALLOWANCE);
+    return asTree(await parseJsonOrYaml(text), text.length * EXPANSION.times + EXPANSION.more);
   } catch (error) {
+    if (error instanceof TooLarge)
+      throw new ConfigError(`${origin} is too large: ${error.message}. Use $ref in their place.`);
     const [reason = ''] = getMessage(error).split('\n');
     const [, message = reason, position = ''] = /^(.*) \((\d+:\d+)\)$/.exec(reason) ?? [];
     throw new ConfigError(`${origin}${position && `:${position}`}: This is not valid JSON or YAML: ${message}.`);
@@ -33,12 +39,14 @@ function asTree(document: unknown, allowance: number): unknown {
   const seen = new Set<object>();
   let left = allowance;
   const visit = (value: unknown, depth: number): unknown => {
-    if (left-- < 0) throw new Error('its aliases expand to too many values');
+    left -= typeof value === 'string' ? VALUE_SIZE + value.length : VALUE_SIZE;
+    if (left < 0) throw new TooLarge(`its aliases expand to more than ${Math.floor(allowance / 2 ** 20)} MiB`);
     if (typeof value !== 'object' || value === null) return value;
     if (depth > DEEPEST) throw new Error(`it nests more than ${DEEPEST} levels deep`);
     const own = !seen.has(value) ? value : Array.isArray(value) ? [...value] : { ...value };
     seen.add(value);
     for (const [key, child] of Object.entries(own)) {
+      if (!Array.isArray(own)) left -= key.length;
       const copy = visit(child, depth + 1);
       if (copy !== child) Reflect.set(own, key, copy);
     }

@@ -3,10 +3,10 @@ import * as z from 'zod';
 import { isObject, type JsonObject } from '../common/json.js';
 import { lazy } from '../common/lazy.js';
 import * as rules from './validator-rules.js';
+import { referTo } from './validator-walk.js';
 
 // Named one by one, so that the bundle holds no more of zod than this.
 const builders = {
-  array: z.array,
   boolean: z.boolean,
   enum: z.enum,
   literal: z.literal,
@@ -15,9 +15,11 @@ const builders = {
   number: z.number,
   object: z.looseObject,
   string: z.string,
-  union: z.union,
   unknown: z.unknown,
-  xor: z.xor,
+  // zod's own lists and unions describe every fault of every item in every branch.
+  array: (item: z.ZodType): z.ZodArray => z.array(z.unknown()).check(rules.tuple([], item)),
+  union: (branches: readonly z.ZodType[]): z.ZodType => z.unknown().check(rules.anyOf(branches)),
+  xor: (branches: readonly z.ZodType[]): z.ZodType => z.unknown().check(rules.oneOf(branches)),
   /** Any object, handed to its checks as it is: zod's own objects are copies that lack a `__proto__` key. */
   record: (): z.ZodType<JsonObject> => z.custom<JsonObject>().check(expectObject),
   ...rules,
@@ -25,18 +27,8 @@ const builders = {
 
 export type ValidatorKit = typeof builders & { ref(name: string): z.ZodType };
 
-interface Walk {
-  depth: number;
-  /** By value, then by definition. */
-  readonly verdicts: Map<unknown, Map<unknown, readonly z.core.$ZodIssue[]>>;
-}
-
-/** Issues could double at each level too. This many lets repair mend a long list in one round. */
-const MOST_ISSUES = 10_000;
-
 export function createKit(definitions: Readonly<Record<string, (kit: ValidatorKit) => z.ZodType>>): ValidatorKit {
   const references = new Map<string, z.ZodType>();
-  const walk: Walk = { depth: 0, verdicts: new Map() };
   const kit: ValidatorKit = {
     ...builders,
     ref(name) {
@@ -44,34 +36,15 @@ export function createKit(definitions: Readonly<Record<string, (kit: ValidatorKi
       if (!build) throw new Error(`The validators lack the definition ${name}. Regenerate them.`);
       const reference =
         references.get(name) ??
-        remembering(
+        referTo(
+          z.unknown(),
           lazy(() => build(kit)),
-          walk,
         );
       references.set(name, reference);
       return reference;
     },
   };
   return kit;
-}
-
-/**
- * Each branch of a recursive union checks the same children, which would double the work at every level.
- * So a definition judges an object once, for as long as one check of the whole lasts.
- */
-function remembering(definition: () => z.ZodType, walk: Walk): z.ZodType {
-  return z.unknown().check(({ value, issues }) => {
-    const verdicts = walk.verdicts.get(value) ?? new Map<unknown, readonly z.core.$ZodIssue[]>();
-    walk.verdicts.set(value, verdicts);
-    walk.depth++;
-    try {
-      const found = verdicts.get(definition) ?? definition().safeParse(value).error?.issues.slice(0, MOST_ISSUES) ?? [];
-      verdicts.set(definition, found);
-      for (const issue of found) issues.push({ ...issue, input: undefined, path: [...issue.path] });
-    } finally {
-      if (--walk.depth === 0) walk.verdicts.clear();
-    }
-  });
 }
 
 function expectObject({ value, issues }: z.core.ParsePayload): void {

@@ -1,10 +1,12 @@
 /** JSON Schema's rules that zod lacks or reads otherwise. Each is a check, to be passed to a schema's `check`. */
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import type { core, ZodType } from 'zod';
+import { fingerprint } from '../common/fingerprint.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { createMatcher } from './safe-pattern.js';
+import { delegate, hasSeenEnough, listIssues, passes, report, walking, wantsIssues } from './validator-walk.js';
 
-type Check<Value = unknown> = (payload: core.ParsePayload<Value>) => void;
+type Check<Value = unknown> = core.CheckFn<Value>;
 
 export type Format = 'date' | 'date-time' | 'email' | 'uri' | 'uuid' | 'ipv4' | 'ipv6';
 
@@ -17,36 +19,41 @@ export function pattern(source: string, flags: string): Check<string> {
   return rule(createMatcher(new RegExp(source, flags)), `expected text that matches ${source}`);
 }
 
+/** A date-time may lack its zone, as it does in the examples of many specs. */
 export function format(name: Format): Check<string> {
-  const known = fullFormats[name];
+  const known = fullFormats[name === 'date-time' ? 'iso-date-time' : name];
   const test = typeof known === 'object' && 'validate' in known ? known.validate : known;
-  const passes = (text: string): boolean =>
+  const fits = (text: string): boolean =>
     test instanceof RegExp ? test.test(text) : typeof test === 'function' && Reflect.apply(test, undefined, [text]);
-  return rule(passes, `expected the format ${name}`);
+  return rule(fits, `expected the format ${name}`);
 }
 
 /** `choices` are JSON texts. */
 export function among(choices: readonly string[]): Check {
-  const allowed = new Set(choices.map((choice) => canonical(JSON.parse(choice))));
-  return rule((value) => allowed.has(canonical(value)), `expected one of ${choices.join(', ')}`);
+  const allowed = new Set(choices.map((choice) => fingerprint(JSON.parse(choice))));
+  return rule((value) => allowed.has(fingerprint(value)), `expected one of ${choices.join(', ')}`);
 }
 
 export function unique(): Check<unknown[]> {
-  return rule((items) => new Set(items.map(canonical)).size === items.length, 'expected no item twice');
+  return rule(
+    (items) => new Set(items.map((item) => fingerprint(item))).size === items.length,
+    'expected no item twice',
+  );
 }
 
 export function tuple(first: readonly ZodType[], others: ZodType): Check<unknown[]> {
-  return (payload) => {
-    for (const [index, item] of payload.value.entries()) delegate(payload, first[index] ?? others, item, index);
-  };
+  return walking((payload) => {
+    for (const [index, item] of payload.value.entries()) {
+      if (hasSeenEnough(payload)) return;
+      delegate(payload, first[index] ?? others, item, index);
+    }
+  });
 }
 
 export function contains(wanted: ZodType, least: number, most = Number.POSITIVE_INFINITY): Check<unknown[]> {
-  const count = (items: unknown[]): number => items.filter((item) => wanted.safeParse(item).success).length;
-  return rule(
-    (items) => isWithin(count(items), least, most),
-    `expected ${range(least, most)} items of the wanted kind`,
-  );
+  const count = (items: unknown[]): number => items.filter((item) => passes(wanted, item)).length;
+  const message = `expected ${range(least, most)} items of the wanted kind`;
+  return walking(rule((items) => isWithin(count(items), least, most), message));
 }
 
 export interface Members {
@@ -59,20 +66,20 @@ export interface Members {
 
 /** Reads own properties only, where zod would find `constructor` in every object and skip `__proto__`. */
 export function members({ named = [], patterned = [], others, names, required = [] }: Members): Check<JsonObject> {
-  return (payload) => {
+  const byName = new Map(named);
+  return walking((payload) => {
     for (const name of required.filter((key) => !Object.hasOwn(payload.value, key))) {
       payload.issues.push({ code: 'custom', message: 'is required', input: undefined, path: [name] });
     }
-    for (const [key, value] of Object.entries(payload.value)) {
-      const matching = [
-        ...named.filter(([name]) => name === key),
-        ...patterned.filter(([keys]) => keys.safeParse(key).success),
-      ];
-      for (const [, validator] of matching) delegate(payload, validator, value, key);
-      if (others && matching.length === 0) delegate(payload, others, value, key);
-      if (names && !names.safeParse(key).success) fail(payload, `${JSON.stringify(key)} is not an allowed name`);
+    for (const key of Object.keys(payload.value)) {
+      if (hasSeenEnough(payload)) return;
+      const matching = patterned.filter(([keys]) => passes(keys, key)).map(([, validator]) => validator);
+      const own = byName.get(key) ?? (matching.length === 0 ? others : undefined);
+      for (const validator of own ? [own, ...matching] : matching)
+        delegate(payload, validator, payload.value[key], key);
+      if (names && !passes(names, key)) fail(payload, `${JSON.stringify(key)} is not an allowed name`);
     }
-  };
+  });
 }
 
 export function size(least: number, most = Number.POSITIVE_INFINITY): Check<JsonObject> {
@@ -80,42 +87,73 @@ export function size(least: number, most = Number.POSITIVE_INFINITY): Check<Json
 }
 
 export function all(validators: readonly ZodType[]): Check {
-  return (payload) => {
-    for (const validator of validators) delegate(payload, validator, payload.value);
-  };
+  return walking((payload) => {
+    for (const validator of validators) if (!hasSeenEnough(payload)) delegate(payload, validator, payload.value);
+  });
+}
+
+export function anyOf(branches: readonly ZodType[]): Check {
+  return walking((payload) => {
+    if (!branches.some((branch) => passes(branch, payload.value))) reportNoBranch(payload, branches);
+  });
+}
+
+export function oneOf(branches: readonly ZodType[]): Check {
+  return walking((payload) => {
+    const { length } = branches.filter((branch) => passes(branch, payload.value));
+    if (length === 0) reportNoBranch(payload, branches);
+    else if (length > 1) fail(payload, `fits ${length} of its alternatives, and must fit exactly one`);
+  });
 }
 
 export function not(forbidden: ZodType): Check {
-  return rule((value) => !forbidden.safeParse(value).success, 'this value is excluded');
+  return walking(rule((value) => !passes(forbidden, value), 'this value is excluded'));
 }
 
 export function when(condition: ZodType, met: ZodType, unmet: ZodType): Check {
-  return (payload) => delegate(payload, condition.safeParse(payload.value).success ? met : unmet, payload.value);
+  return walking((payload) => delegate(payload, passes(condition, payload.value) ? met : unmet, payload.value));
 }
 
-function rule<Value>(passes: (value: Value) => boolean, message: string): Check<Value> {
+/** In a merge patch, null removes a field of any type (RFC 7396), so the rest is judged without it. */
+export function mergePatch(validator: ZodType): Check {
+  return walking((payload) => {
+    if (payload.value !== null) delegate(payload, validator, withoutNulls(payload.value));
+  });
+}
+
+function withoutNulls(value: unknown): unknown {
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, item]) => (item === null ? [] : [[key, withoutNulls(item)]])),
+  );
+}
+
+/** Where one branch alone is of the value's kind, its faults are the value's. */
+function reportNoBranch(payload: core.ParsePayload, branches: readonly ZodType[]): void {
+  if (!wantsIssues()) {
+    report(payload);
+    return;
+  }
+  const errors = branches.map((branch) => [...listIssues(branch, payload.value)]);
+  const [nearest, another] = errors.filter((issues) => !issues.some(isOtherKind));
+  report(
+    payload,
+    nearest && !another ? nearest : [{ code: 'invalid_union', errors, message: 'is not valid', path: [] }],
+  );
+}
+
+function isOtherKind({ code, path }: core.$ZodIssue): boolean {
+  return path.length === 0 && (code === 'invalid_type' || code === 'invalid_value' || code === 'invalid_union');
+}
+
+function rule<Value>(holds: (value: Value) => boolean, message: string): Check<Value> {
   return (payload) => {
-    if (!passes(payload.value)) fail(payload, message);
+    if (!holds(payload.value)) fail(payload, message);
   };
 }
 
 function fail(payload: core.ParsePayload, message: string): void {
   payload.issues.push({ code: 'custom', message, input: payload.value, continue: true });
-}
-
-/** Passes on another validator's issues as they are, since repair reads their codes and paths. */
-function delegate(payload: core.ParsePayload, validator: ZodType, value: unknown, ...path: PropertyKey[]): void {
-  for (const issue of validator.safeParse(value).error?.issues ?? []) {
-    payload.issues.push({ ...issue, input: undefined, path: [...path, ...issue.path] });
-  }
-}
-
-/** The same text for equal JSON values, whatever the order of their keys. */
-function canonical(value: unknown): string {
-  return JSON.stringify(value, (_, part: unknown) => {
-    if (typeof part === 'bigint') return Number(part);
-    return isObject(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part;
-  });
 }
 
 function isWithin(count: number, least: number, most: number): boolean {

@@ -4,6 +4,7 @@ import { isObject, type JsonObject, type JsonSchema } from '../common/json.js';
 import { suggestion } from '../common/suggest.js';
 import { clip } from '../common/text.js';
 import { invalid } from '../http/failures.js';
+import { sharingPatternTime } from '../openapi/safe-pattern.js';
 import type { ToolArgument } from '../tools/tool.js';
 import { type Issue, isPlaceholder, validateAndRepair } from './repair.js';
 
@@ -17,6 +18,7 @@ export type Checks = ReadonlyMap<string, CheckedArgument>;
 
 const MOST_PROBLEMS = 5;
 const LONGEST_NAME = 80;
+const LONGEST_REASON = 2000;
 
 export async function loadChecks(toolArguments: Readonly<Record<string, ToolArgument>>): Promise<Checks> {
   const loading = Object.entries(toolArguments).map(async ([name, argument]): Promise<[string, CheckedArgument]> => {
@@ -30,11 +32,13 @@ export function acceptArguments(given: unknown, checks: Checks, skipped: Readonl
   if (!isObject(given)) throw invalid('The arguments must be a JSON object.');
   const args: JsonObject = {};
   const problems: string[] = [];
-  for (const [name, check] of checks) {
-    const value = Object.hasOwn(given, name) ? given[name] : undefined;
-    const accepted = acceptValue(name, value, check, problems);
-    if (accepted !== undefined) args[name] = accepted;
-  }
+  sharingPatternTime(() => {
+    for (const [name, check] of checks) {
+      const value = Object.hasOwn(given, name) ? given[name] : undefined;
+      const accepted = acceptValue(name, value, check, problems);
+      if (accepted !== undefined) args[name] = accepted;
+    }
+  });
   const unknown = Object.keys(given).filter((name) => !checks.has(name) && !skipped.has(name));
   if (unknown.length > 0) problems.unshift(describeUnknown(unknown, [...checks.keys()]));
   if (problems.length > 0) throw invalid(problems.join(' '));
@@ -69,7 +73,7 @@ function describeIssue(name: string, issue: Issue): string {
   const place = issue.path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`)).join('');
   const branches = issue.code === 'invalid_union' ? issue.errors.flatMap((issues) => issues.slice(0, 1)) : [];
   const reasons = branches.map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message));
-  const reason = [...new Set(reasons)].join(', or ') || issue.message;
+  const reason = clip([...new Set(reasons)].join(', or ') || issue.message, LONGEST_REASON);
   return `"${clip(name + place, LONGEST_NAME)}": ${reason.replaceAll('Invalid input: ', '').replace(/\.$/, '')}.`;
 }
 
@@ -80,6 +84,7 @@ function formatHint({ schema }: CheckedArgument): string {
 function describeUnknown(unknown: readonly string[], known: readonly string[]): string {
   const named = unknown
     .slice(0, MOST_PROBLEMS)
-    .map((name) => `"${clip(name, LONGEST_NAME)}" is not an argument.${suggestion(name, known)}`);
+    .map((name) => clip(name, LONGEST_NAME))
+    .map((name) => `"${name}" is not an argument.${suggestion(name, known)}`);
   return `${named.join(' ')} ${known.length > 0 ? `The arguments are ${known.join(', ')}.` : 'This tool takes none.'}`;
 }

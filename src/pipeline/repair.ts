@@ -6,6 +6,9 @@ import { isObject, type JsonObject } from '../common/json.js';
 export type Issue = core.$ZodIssue;
 type Judgement = { readonly value: unknown; readonly issues?: readonly Issue[] };
 
+/** The keys whose values were converted already, by their parent. */
+type Converted = Map<object, Set<PropertyKey>>;
+
 /** Each round mends one level, since a string may hold JSON that holds more strings. */
 const MOST_ROUNDS = 6;
 const EXACT_DIGITS = 15;
@@ -20,7 +23,7 @@ export function validateAndRepair(given: unknown, validator: ZodType): Judgement
   let issues = validator.safeParse(given).error?.issues;
   if (!issues) return { value: given };
   const root: JsonObject = { value: structuredClone(given) };
-  const converted = new Set<string>();
+  const converted: Converted = new Map();
   for (let round = 0; issues && round < MOST_ROUNDS; round++) {
     if (!issues.map((issue) => mend(root, issue, converted)).includes(true)) break;
     issues = validator.safeParse(withNearestNumbers(root.value)).error?.issues;
@@ -28,7 +31,7 @@ export function validateAndRepair(given: unknown, validator: ZodType): Judgement
   return { value: root.value, issues };
 }
 
-function mend(root: JsonObject, issue: Issue, converted: Set<string>): boolean {
+function mend(root: JsonObject, issue: Issue, converted: Converted): boolean {
   let [parent, key]: [unknown, PropertyKey] = [root, 'value'];
   for (const step of issue.path) [parent, key] = [getChild(parent, key), step];
   if (typeof parent !== 'object' || parent === null) return false;
@@ -36,15 +39,15 @@ function mend(root: JsonObject, issue: Issue, converted: Set<string>): boolean {
   if (isPlaceholder(value)) return parent !== root && isObject(parent) && Reflect.deleteProperty(parent, key);
 
   if (issue.code === 'invalid_union' && typeof value === 'object') return mendNearestBranch(root, issue, converted);
-  const place = JSON.stringify(issue.path);
-  const replacement = converted.has(place) ? undefined : convert(value, issue);
+  const keys = converted.get(parent) ?? new Set();
+  const replacement = keys.has(key) ? undefined : convert(value, issue);
   if (replacement === undefined) return false;
-  converted.add(place);
+  converted.set(parent, keys.add(key));
   return Reflect.set(parent, key, replacement);
 }
 
 /** Where only one branch of a union has the value's type, such as a nullable object, its issues are the ones to mend. */
-function mendNearestBranch(root: JsonObject, union: core.$ZodIssueInvalidUnion, converted: Set<string>): boolean {
+function mendNearestBranch(root: JsonObject, union: core.$ZodIssueInvalidUnion, converted: Converted): boolean {
   const [branch, another] = union.errors.filter((issues) => issues.every(({ path }) => path.length > 0));
   if (!branch || another) return false;
   return branch

@@ -129,7 +129,9 @@ it.each([
   ['openapi: 4.0.0', 'specgate reads 3.0, 3.1 and Swagger 2.0'],
   ['openapi: 3.1.0\npaths: [a]', 'spec:2:1: This must be a mapping. (at #/paths)'],
   ['openapi: 3.1.0\npaths: {}', 'has no operation that can be served'],
-  [`a0: &a0 [x]\n${laughs}`, 'its aliases expand to too many values'],
+  [`a0: &a0 [x]\n${laughs}`, 'its aliases expand to more than 8 MiB'],
+  [`a: &a ${'x'.repeat(100_000)}\nb: [${Array(500).fill('*a')}]`, 'its aliases expand to more than 8 MiB'],
+  [`a: &a { ? ${'x'.repeat(100_000)} : 1 }\nb: [${Array(500).fill('*a')}]`, 'its aliases expand to more than 8 MiB'],
   [`${'['.repeat(5000)}${']'.repeat(5000)}`, 'levels deep'],
 ])('refuses a bad spec, saying why (%#)', async (text, message) => {
   await expect(compileText(text)).rejects.toThrow(message);

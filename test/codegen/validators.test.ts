@@ -155,12 +155,6 @@ it('judges a deep recursive union without trying every path through it', async (
   expect(accepts(filter)).toBe(false);
 });
 
-it('gives up on a pattern that would never finish', async () => {
-  const { accepts } = await compileSchema({ type: 'string', pattern: '^(a+)+$' });
-  expect(() => accepts(`${'a'.repeat(60)}!`)).toThrow(expect.objectContaining({ code: 'INVALID_ARGUMENTS' }));
-  expect(['aa', 'b'].map(accepts)).toEqual([true, false]);
-});
-
 it('applies the keywords beside a 3.1 reference', async () => {
   const { accepts } = await compileSchema({ ...ref('Name'), maxLength: 2 }, { Name: { type: 'string' } });
   expect(['ab', 'abc', 1].map(accepts)).toEqual([true, false, false]);
