@@ -1,43 +1,107 @@
-/** An overlay's marks and the operator's lists, in the forms that a walk over a result consults. */
-import { EACH_ITEM, splitFieldPath } from '../common/field-path.js';
-import { memoized } from '../common/lazy.js';
+/** The marks of an overlay and a spec, and the operator's lists, in the forms that a walk over a result consults. */
+import { ConfigError } from '../common/errors.js';
+import { ANY_DEPTH, ANY_KEY, EACH_ITEM, splitFieldPath } from '../common/field-path.js';
 import type { FieldMarks } from './marks.js';
 import { bareName } from './secret-names.js';
 
-export interface MarkTree {
-  mark?: 'private' | 'keep';
-  readonly below: Map<string, MarkTree>;
-}
+/** The keys and indexes that lead to a value. */
+export type Path = readonly (string | number)[];
 
-export const buildMarkTree = memoized((marks: FieldMarks): MarkTree => {
-  const root: MarkTree = { below: new Map() };
-  for (const mark of ['keep', 'private'] as const) {
-    for (const path of marks[mark] ?? []) splitFieldPath(path).reduce(branch, root).mark = mark;
+/** The strongest first: an overlay knows better than the spec, whose marks are `secret`. */
+const MARKS = ['private', 'keep', 'secret'] as const;
+export type Mark = (typeof MARKS)[number];
+
+/** The steps that are left of a marked path. */
+type Rest = readonly [Mark, readonly string[]];
+
+/** The marks at and below one place in a result. Its branches are made on first use, since a wildcard has no end. */
+export class MarkTree {
+  readonly mark: Mark | undefined;
+  readonly #rests: readonly Rest[];
+  readonly #named: ReadonlySet<string | undefined>;
+  readonly #branches = new Map<string, MarkTree | undefined>();
+  /** All the trees under one root, by their paths, so that there are only as many as differ. */
+  readonly #made: Map<string, MarkTree>;
+
+  constructor(rests: readonly Rest[], made = new Map<string, MarkTree>()) {
+    this.#rests = rests.flatMap(skipAnyDepth);
+    this.#named = new Set(this.#rests.map(([, [step]]) => step));
+    this.#made = made;
+    this.mark = MARKS.find((mark) => this.#rests.some(([own, steps]) => own === mark && steps.length === 0));
   }
-  return root;
-});
 
-function branch({ below }: MarkTree, step: string): MarkTree {
-  const tree = below.get(step) ?? { below: new Map() };
-  below.set(step, tree);
-  return tree;
+  below(key: string): MarkTree | undefined {
+    const step = key === EACH_ITEM || this.#named.has(key) ? key : ANY_KEY;
+    if (!this.#branches.has(step)) this.#branches.set(step, this.#branch(step));
+    return this.#branches.get(step);
+  }
+
+  #branch(step: string): MarkTree | undefined {
+    const rests = this.#rests.flatMap(([mark, steps]): Rest[] => {
+      if (steps[0] === ANY_DEPTH) return [[mark, steps]];
+      return steps[0] === step || (steps[0] === ANY_KEY && step !== EACH_ITEM) ? [[mark, steps.slice(1)]] : [];
+    });
+    if (rests.length === 0) return undefined;
+    const distinct = new Map(rests.map((rest) => [JSON.stringify(rest), rest]));
+    const id = [...distinct.keys()].sort().join();
+    if (!this.#made.has(id)) this.#made.set(id, new MarkTree([...distinct.values()], this.#made));
+    return this.#made.get(id);
+  }
 }
 
-/** Says whether the bare names that lead to a field end in one of the operator's. */
-export type FieldList = (trail: readonly string[]) => boolean;
+function skipAnyDepth([mark, steps]: Rest): Rest[] {
+  return steps[0] === ANY_DEPTH ? [[mark, steps], ...skipAnyDepth([mark, steps.slice(1)])] : [[mark, steps]];
+}
+
+export function buildMarkTree(marks: FieldMarks, secret: readonly (readonly string[])[] = []): MarkTree {
+  const paths = { private: marks.private?.map(splitFieldPath), keep: marks.keep?.map(splitFieldPath), secret };
+  return new MarkTree(MARKS.flatMap((mark) => paths[mark]?.map((steps): Rest => [mark, steps]) ?? []));
+}
 
 /** `email` names that field at any depth, and `owner.email` any `email` of an `owner`. */
-export function compileFieldList(paths: readonly string[] = []): FieldList | undefined {
-  const endings = paths
-    .map((path) => splitFieldPath(path).flatMap((step) => (step === EACH_ITEM ? [] : bareName(step))))
-    .filter((names) => names.length > 0);
-  if (endings.length === 0) return undefined;
-  // A key may hold dots itself, as in `user.email`.
-  const byLastName = new Map<string | undefined, string[][]>();
-  for (const names of endings.flatMap((ending) => [ending, [ending.join('')]])) {
-    byLastName.set(names.at(-1), [...(byLastName.get(names.at(-1)) ?? []), names]);
+export class FieldList {
+  /** The names that must stand above a field, nearest first, by its bare name. */
+  readonly #parents = new Map<string, string[][]>();
+
+  constructor(entries: readonly string[]) {
+    for (const entry of entries) {
+      const names = splitFieldPath(entry).flatMap((step) => (step === EACH_ITEM ? [] : bareName(step)));
+      // A key may hold dots itself, as in `user.email`.
+      for (const [last = '', ...parents] of [[names.join('')], names.reverse()]) {
+        this.#parents.set(last, [...(this.#parents.get(last) ?? []), parents]);
+      }
+    }
   }
-  return (trail) =>
-    byLastName.get(trail.at(-1))?.some((names) => names.every((name, at) => trail.at(at - names.length) === name)) ??
-    false;
+
+  /** Whether the field at `path`, whose bare name is `name`, is listed. */
+  has(name: string, path: Path): boolean {
+    const choices = this.#parents.get(name);
+    if (!choices) return false;
+    const above = path.filter((step) => typeof step === 'string').reverse();
+    return choices.some((parents) => parents.every((parent, at) => bareName(above[at + 1] ?? '') === parent));
+  }
+
+  /** Flat text does not say what a field belongs to, so there the last name decides. */
+  hasName(written: string): boolean {
+    return this.#parents.has(bareName(written)) || this.#parents.has(bareName(written.replace(/.*[.:]/, '')));
+  }
+}
+
+/** Entries that look as if they worked, and would match no field. */
+const MISTAKES: readonly (readonly [RegExp, string])[] = [
+  [/[,;|]/, 'Give each field as an entry of its own, as in [phone, ssn]'],
+  [/^\$(?:[.[]|$)|^#?\//, 'Write the path with dots and from any depth, as in owner.ssn'],
+  [/[*?]/, 'Patterns are not supported. Give whole names, each of which matches at any depth'],
+  [/\[(?!\])|(?<!\[)\]/, 'A path covers every item of an array, so leave the index out'],
+  [/^[-_.\s[\]]*$|^\.|\.\.|\.$/, 'Give a name, or names joined by single dots'],
+];
+
+/** `setting` names the list in an error. */
+export function compileFieldList(setting: string, entries: readonly string[] = []): FieldList | undefined {
+  for (const entry of entries) {
+    const cure = MISTAKES.find(([pattern]) => pattern.test(entry))?.[1];
+    if (cure)
+      throw new ConfigError(`${setting} has the entry ${JSON.stringify(entry)}, which is no field's name. ${cure}.`);
+  }
+  return entries.length > 0 ? new FieldList(entries) : undefined;
 }

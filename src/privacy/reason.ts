@@ -1,7 +1,8 @@
 /** Finds an upstream's own reason in the body of a refusal. It cuts nothing: redaction must see each value whole. */
 import { isObject, type JsonObject } from '../common/json.js';
 import { withoutEntities } from './escapes.js';
-import { bareName, classifyName, isSecretUnder } from './secret-names.js';
+import { bareName, classifyName, isSecretKind } from './secret-names.js';
+import { isSecretUnder } from './secret-values.js';
 
 /** Where APIs put their reason, the likeliest first. */
 const REASON_KEYS = [
@@ -64,8 +65,8 @@ function labelled(object: JsonObject, depth: number): string[] {
       const name = bareName(key);
       const isScalar = typeof member === 'string' || typeof member === 'number';
       const isSecret = isScalar
-        ? isSecretUnder(classifyName(name), member)
-        : isObject(member) && classifyName(name) === 'secret';
+        ? isSecretUnder(classifyName(key), member)
+        : isObject(member) && isSecretKind(classifyName(key));
       if (isSecret || NOISE.test(name)) return [];
       return (isScalar ? [member] : sentencesIn(member, depth + 1)).map((sentence) => `${key}: ${sentence}`);
     });

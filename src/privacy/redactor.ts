@@ -1,29 +1,38 @@
 /** Takes secrets, private fields and invisible characters out of whatever the model will read. */
-import { lazy } from '../common/lazy.js';
-import { buildMarkTree, compileFieldList } from './field-rules.js';
+import { lazy, memoized } from '../common/lazy.js';
+import type { Masked } from './embedded.js';
+import { findSubject, type Source } from './evidence.js';
+import { buildMarkTree, compileFieldList, FieldList } from './field-rules.js';
 import { withoutInternals } from './internals.js';
-import { stripInvisible } from './invisible.js';
 import { KnownValues } from './known-values.js';
 import type { FieldMarks } from './marks.js';
 import { CUT, MASK } from './mask.js';
-import { maskTokens } from './token-shapes.js';
 import { untrustedNotices } from './untrusted.js';
 import { type Rules, Walk } from './walk.js';
 
 export { holdsMask } from './mask.js';
-export { untrustedNotices };
+export { type Masked, type Source, untrustedNotices };
 
 export interface Redactor {
-  /** A redactor that also knows these values, and masks the text in fields of these names. */
+  /** A redactor that also knows these private values, and masks the text in fields of these names. */
   with(values: readonly string[], privateFields?: readonly string[]): Redactor;
-  /** JSON data as the model may see it, and what to tell the model of it. The given value is not changed. */
-  data(value: unknown, marks?: FieldMarks): { readonly value: unknown; readonly notices: readonly string[] };
+  /** A redactor for the results of one operation. */
+  from(source: Source): Redactor;
+  /**
+   * JSON data as the model may see it, and what to tell the model of it. The same value always gives the same result,
+   * and is not changed. `onMask` hears of each value that was masked.
+   */
+  data(
+    value: unknown,
+    marks?: FieldMarks,
+    onMask?: (masked: Masked) => void,
+  ): { readonly value: unknown; readonly notices: readonly string[] };
   /** An error's text, without secrets, stack traces and internal addresses. */
   message(text: string): string;
 }
 
 interface RedactorOptions {
-  /** Masked wherever they appear, whatever `reveal` says. */
+  /** The operator's credentials, which are masked wherever they appear, whatever `reveal` says. */
   readonly secrets?: readonly string[];
   /** More fields to mask. */
   readonly redact?: readonly string[];
@@ -33,29 +42,43 @@ interface RedactorOptions {
 
 /** In data, a shorter value cannot be told from the ids and counts that the agent needs. */
 const SHORTEST_IN_DATA = 4;
+const NO_MARKS: FieldMarks = {};
 
 export function createRedactor({ secrets = [], redact, reveal }: RedactorOptions = {}): Redactor {
-  return buildRedactor(secrets, { redact: compileFieldList(redact), reveal: compileFieldList(reveal) });
+  // An upstream echoes the key of `Token KEY` without its scheme.
+  const credentials = secrets.flatMap((secret) => [secret, ...(/^[\w-]+ +(\S{4,})$/.exec(secret)?.slice(1) ?? [])]);
+  return buildRedactor(credentials, [], {
+    redact: compileFieldList('redact', redact),
+    reveal: compileFieldList('reveal', reveal),
+  });
 }
 
-function buildRedactor(secrets: readonly string[], lists: Omit<Rules, 'known'>): Redactor {
-  const dataRules = lazy(() => ({
-    ...lists,
-    known: new KnownValues(secrets.filter(({ length }) => length >= SHORTEST_IN_DATA)),
-  }));
-  const inMessages = lazy(() => new KnownValues(secrets));
+function buildRedactor(
+  credentials: readonly string[],
+  values: readonly string[],
+  rules: Omit<Rules, 'known'>,
+): Redactor {
+  const isLong = ({ length }: string): boolean => length >= SHORTEST_IN_DATA;
+  const inData = lazy(() => ({ ...rules, known: new KnownValues(credentials.filter(isLong), values.filter(isLong)) }));
+  const inMessages = lazy(() => ({ ...rules, known: new KnownValues(credentials, values) }));
+  const getMarkTree = memoized((marks: FieldMarks) => buildMarkTree(marks, rules.source?.secretFields));
   return {
-    with: (values, fields) =>
-      buildRedactor([...secrets, ...values], fields ? { ...lists, privateText: compileFieldList(fields) } : lists),
-    data(value, marks) {
-      const walk = new Walk(dataRules());
-      const shown = walk.visit(value, marks && buildMarkTree(marks));
+    with: (more, fields) =>
+      buildRedactor(
+        credentials,
+        [...values, ...more],
+        fields ? { ...rules, privateText: new FieldList(fields) } : rules,
+      ),
+    from: (source) => buildRedactor(credentials, values, { ...rules, source, subject: findSubject(source) }),
+    data(value, marks, onMask) {
+      const walk = new Walk(inData(), onMask);
+      const shown = walk.run(value, getMarkTree(marks ?? NO_MARKS));
       const notices = untrustedNotices(shown, marks);
       if (walk.masked) notices.push(`${MASK} stands for a private value. Never send it back.`);
       if (walk.stripped) notices.push('Invisible characters were removed.');
       if (walk.tooDeep) notices.push(`${CUT} stands for data that is nested too deeply to show.`);
       return { value: shown, notices };
     },
-    message: (text) => withoutInternals(maskTokens(inMessages().mask(stripInvisible(text)))),
+    message: (text) => withoutInternals(String(new Walk(inMessages()).run(text))),
   };
 }

@@ -1,78 +1,129 @@
-/** Secrets that give themselves away in free text. Every pattern consumes what it scans, or scans a bounded stretch. */
-import { MASK } from './mask.js';
-import { bareName, classifyName, isSecretUnder } from './secret-names.js';
+/** Secrets that give themselves away by their shape. Every pattern consumes what it scans, or scans a bounded stretch. */
+import { createRequire } from 'node:module';
+import { lazy } from '../common/lazy.js';
+import { isSecretLiteral, looksRandom } from './secret-values.js';
+import { matchSpans, mergeSpans, replaceSpans, type Span, shiftSpan } from './spans.js';
 
-const SHORTEST = 10;
+/** Masking cannot wait for an `import()`, and most answers need none of the libraries that this loads. */
+const load = lazy(() => createRequire(import.meta.url));
 
+/** Shapes that secretlint lacks, or knows only at one exact length. */
 const PREFIXED = [
   String.raw`sk-(?=[\w-]{0,40}[A-Z\d][a-zA-Z\d]{11})[\w-]{20}`, // OpenAI, Anthropic
   String.raw`(?:[sr]k_(?:live|test)|whsec)_\w{16}`, // Stripe
   String.raw`(?:gh[pousr]|github_pat)_\w{20}`,
-  String.raw`glpat-[\w-]{20}`,
+  String.raw`gl(?:pat|rt|dt|ptt)-[\w-]{20}`, // GitLab
   String.raw`(?:xox[abeprs]|xapp)-\d[\w-]{10}`, // Slack
-  String.raw`A[KS]IA[A-Z\d]{16}\b`, // AWS
-  String.raw`(?:AIza|ya29\.)[\w-]{30}`, // Google
-  String.raw`(?:npm|hf)_[a-zA-Z\d]{30}`,
+  String.raw`A[KS]IA[A-Z\d]{16}\b(?<!EXAMPLE)(?!%2F|/\d{8}/)`, // AWS, but not in the scope of a signature
+  String.raw`(?:AIza|ya29\.|GOCSPX-)[\w-]{28}`, // Google
+  String.raw`(?:npm|hf|do[opr]_v1)_[a-zA-Z\d]{30}`, // npm, Hugging Face, DigitalOcean
+  String.raw`(?:pypi-AgE|AGE-SECRET-KEY-1|SWMTKN-1-)[\w-]{40}`,
   String.raw`SG\.[\w-]{22}\.[\w-]{20}`, // SendGrid
   String.raw`eyJ[\w-]{8,400}\.eyJ[\w-]*\.?`, // JWT
 ];
 const TOKEN = new RegExp(String.raw`(?:\b|(?<=%[\dA-F]{2}|\\n))(?:${PREFIXED.join('|')})[\w-]*`, 'g');
-const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----[\w\s+/=\\]*(?:-----END [A-Z ]{1,40}-----)?/g;
-const URL_PASSWORD = /(:\/\/[^\s/:@"]{0,100}:)[^\s/@"]{1,200}(?=@)/g;
-/** A credential holds a digit or is long, which "Bearer authentication" is not. */
-const HEADER =
-  /\b(bearer |authorization["']?: ?["']?basic )(?=[\w.~+/-]{0,23}[\d=]|[\w.~+/-]{24})[\w.~+/=-]{8}[\w.~+/=-]*/gi;
-const NAME_ENDING = 'password|passwd|passphrase|secret|token|key';
-const ASSIGNMENT = new RegExp(
-  String.raw`(?:${NAME_ENDING})(?=\\?["']? ?[:=])(?<=((?:api |private |secret )?[\w-]{1,60}))(\\?["']? ?[:=] ?\\?["']?)`,
-  'gi',
-);
-const ASSIGNED_VALUE = /[^\s"'`\\&,;<>(){}[\]]*/y;
+/** A short prefix and a long body: what is worth showing to secretlint's rules. */
+const CANDIDATE = /\b(?:dapi|[a-z]{2,8}[-_.](?:[a-z]{2,4}_)?)[a-zA-Z\d][\w+/=-]{26,1400}/g;
 
-/**
- * Two scans that nearly all text fails, in place of one for each pattern. Looking back from punctuation is five times
- * as fast as trying each prefix at each letter.
- */
-const PUNCTUATED_HINT = new RegExp(
-  String.raw`[-_.@:=](?<=@|(?:sk|glpat|xox.|xapp|----)-|(?:[sr]k|whsec|gh.|github|npm|hf)_|(?:ya29|sg)\.|` +
-    String.raw`(?:${NAME_ENDING}|authorization)[\\"' ]{0,3}[:=])`,
-  'i',
+/** What a diff, a quotation or a string in code puts between two lines of a key. */
+const BREAK = String.raw`(?:[\s"'+,>#*-]|\\[nr]){1,40}`;
+const PRIVATE_KEY = new RegExp(
+  String.raw`-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:` +
+    String.raw`(?=(?:(?!-----)[^]){0,300}?[A-Za-z\d+/]{32}|\s*MI)(?:(?!-----[BE])[^]){1,20000}-----END [A-Z\d ]{1,40}-----|` +
+    String.raw`(?:${BREAK}(?:Proc-Type|DEK-Info): [\w,-]{1,60}){0,2}(?:${BREAK}[A-Za-z\d/][A-Za-z\d+/=]{15,4000}){1,400})`,
+  'g',
 );
-const SPELT_HINT = /A[KS]IA|AIza|eyJ|[bB]earer |BEARER /;
+/** Whoever has one of these addresses can post with it. */
+const WEBHOOK = new RegExp(
+  String.raw`(?:hooks\.slack\.com/(?:services|workflows|triggers)/\w{1,20}/\w{1,20}/|discord(?:app)?\.com/api/webhooks/\d{1,30}/|` +
+    String.raw`webhook\.office\.com/webhookb2/|hooks\.zapier\.com/hooks/catch/|api\.telegram\.org/bot)([\w@:/-]{6,400})`,
+  'g',
+);
+const URL_PASSWORD = /:\/\/[^\s/:@"]{0,100}:([^\s/"?#<>\\]{1,200})(?=@[\w[])/g;
+/** A credential holds a digit or is long, which "Bearer authentication" is not. */
+const BEARER = /\bbearer (?=[\w.~+/-]{0,23}[\d=]|[\w.~+/-]{24})([\w.~+/=-]{8}[\w.~+/=-]*)/gi;
+/** Commands that take a password as their next word: curl, most tools' flags, .netrc and SQL. */
+const COMMAND = new RegExp(
+  String.raw`(?:\bcurl [^\n]{0,200}?(?:-u|--user) ["']?[^\s:]{1,100}:|--(?:password|token|api-key|client-secret) ["']?|` +
+    String.raw`\blogin \S{1,100}\s{1,9}password |\b(?:IDENTIFIED BY|PASSWORD) ')([^\s"'\x60]{1,200})`,
+  'g',
+);
+
+/** Every text in which `findTokens` can find something matches this. */
+export const TOKEN_HINT = new RegExp(
+  '[-_.@:](?<=@|(?:sk|gl[a-z]{2,3}|xox.|xapp|----|pypi|AGE|SWMTKN|GOCSPX)-|(?:[sr]k|whsec|gh.|github|npm|hf)_|' +
+    String.raw`(?:ya29|SG|slack|discord|discordapp|office|zapier|telegram)\.)|[-_.](?=[\w+/=-]{27})(?<=\b[a-z]{2,8}.)|` +
+    "A[KS]IA|AIza|eyJ|dapi|[bB]earer |BEARER |curl |--[a-z]|password |PASSWORD '|ED BY '",
+);
 
 export function maskTokens(text: string): string {
-  if (text.length < SHORTEST || !(PUNCTUATED_HINT.test(text) || SPELT_HINT.test(text))) return text;
-  return maskAssignments(
-    text
-      .replace(PRIVATE_KEY, MASK)
-      .replace(TOKEN, MASK)
-      .replace(URL_PASSWORD, `$1${MASK}`)
-      .replace(HEADER, `$1${MASK}`),
-  );
+  return replaceSpans(text, mergeSpans(findTokens(text)));
 }
 
-/** `api_key=…` in a URL, and `"password": "…"` in JSON that was quoted as text. */
-function maskAssignments(text: string): string {
-  let masked = '';
-  let copied = 0;
-  let scanned = 0;
-  for (const { 0: head, 1: name = '', 2: sign = '', index } of text.matchAll(ASSIGNMENT)) {
-    const kind = classifyName(bareName(name));
-    if (index < scanned || kind === 'plain' || kind === 'handle') continue;
-    const start = index + head.length;
-    ASSIGNED_VALUE.lastIndex = start;
-    const value = ASSIGNED_VALUE.exec(text)?.[0] ?? '';
-    scanned = start + value.length;
-    if (!isLiteral(value, sign, text.charAt(scanned)) || !isSecretUnder(kind, value)) continue;
-    masked += text.slice(copied, start) + MASK;
-    copied = scanned;
-  }
-  return masked + text.slice(copied);
+export function findTokens(text: string): Span[] {
+  const isLiteral = (value: string): boolean => isSecretLiteral('password', '', value);
+  return [
+    matchSpans(text, TOKEN, (token) => !/x{8}|X{8}/.test(token)),
+    matchSpans(text, CANDIDATE, looksRandom).flatMap(({ start, end }) =>
+      findVendorTokens(text.slice(start, end)).map((span) => shiftSpan(span, start)),
+    ),
+    matchSpans(text, PRIVATE_KEY),
+    matchSpans(text, WEBHOOK),
+    matchSpans(text, URL_PASSWORD, (password) => (password.length < 4 && /\d/.test(password)) || isLiteral(password)),
+    matchSpans(text, BEARER, (token) => isSecretLiteral('secret', '', token)),
+    matchSpans(text, COMMAND, (word) => /[^a-zA-Z_.,-]/.test(word) && isLiteral(word)),
+  ].flat();
 }
 
-/** Prose ("password: required") and code ("apiKey: process.env.KEY") have the same form as a leak. */
-function isLiteral(value: string, sign: string, after: string): boolean {
-  if (value.length < 6 || value.startsWith('$')) return false;
-  const isQuoted = /["']$/.test(sign) && /["'\\]/.test(after);
-  return isQuoted || /\d/.test(value) || (sign === '=' && !value.includes('.'));
+/** As much of secretlint's interface for rules as a scan of one word needs. Its own runner is asynchronous. */
+interface VendorRule {
+  readonly meta: { readonly id: string; readonly type: string };
+  create(
+    context: { createTranslator(): () => void; report(found: { range: readonly [number, number] }): void },
+    options: object,
+  ): { file(source: { content: string; ext: string }): void };
+}
+
+const loadVendorRules = lazy(() => {
+  const { rules }: { rules: readonly VendorRule[] } = load()('@secretlint/secretlint-rule-preset-recommend');
+  const found: Span[] = [];
+  const context: Parameters<VendorRule['create']>[0] = {
+    createTranslator: () => () => {},
+    report: ({ range: [start, end] }) => found.push({ start, end }),
+  };
+  // The preset's one filter would let a stranger's `secretlint-disable` turn the rules off.
+  return {
+    found,
+    scanners: rules.filter(({ meta }) => meta.type === 'scanner').map((rule) => rule.create(context, {})),
+  };
+});
+
+function findVendorTokens(word: string): Span[] {
+  const { found, scanners } = loadVendorRules();
+  for (const scanner of scanners) scanner.file({ content: word, ext: '.txt' });
+  return found.splice(0);
+}
+
+const CARD = /(?<![\w.+/=#-])(?:[2-6]\d{14,15}|[2-6]\d{3}[ -]\d{4,6}[ -]\d{4,5}(?:[ -]\d{4})?)(?![\w/-]|\.\d| \d{4})/g;
+const IBAN = /\b[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3})?)\b/g;
+const SSN = /(?<![\w-])(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}(?![\w-])/g;
+const CARD_WORD = /card|visa|amex|\b(?:cc|pan)\b/i;
+const NEARBY = 40;
+
+/** Every text in which `findAccountNumbers` can find something matches this. */
+export const NUMBER_HINT = /\d{3}(?:\d{12}|-\d\d-\d{4}|\d[ -]\d{4,6}[ -]\d{4})|\b[A-Z]{2}\d\d ?[A-Z\d]{4}/;
+
+/** One long id in ten passes a card's checksum, so bare digits count only beside a word for a card, or as a whole value. */
+export function findAccountNumbers(text: string, mayBeCard: boolean): Span[] {
+  const passes = (check: string, number: string): boolean => load()(`validator/lib/${check}.js`).default(number);
+  const isCard = (number: string, { index }: RegExpExecArray): boolean =>
+    (number === text
+      ? mayBeCard
+      : /\D/.test(number) || CARD_WORD.test(text.slice(Math.max(0, index - NEARBY), index))) &&
+    passes('isCreditCard', number);
+  return [
+    matchSpans(text, CARD, isCard),
+    matchSpans(text, IBAN, (number) => passes('isIBAN', number)),
+    matchSpans(text, SSN),
+  ].flat();
 }

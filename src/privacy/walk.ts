@@ -1,65 +1,89 @@
-/** One pass over a result. What needs no change is shared with the original and not copied. */
+/**
+ * One pass over a result. It changes leaves alone, and in a text only the stretch that is secret.
+ * What needs no change is shared with the original and not copied.
+ */
 import { EACH_ITEM } from '../common/field-path.js';
 import { isObject, type JsonObject } from '../common/json.js';
-import type { FieldList, MarkTree } from './field-rules.js';
+import { ASSIGNMENT_HINT, findAssignments } from './assignments.js';
+import { findInBase64, findInJson, type Masked } from './embedded.js';
+import { findUnescaped, UNSEEN, unescaped } from './escapes.js';
+import { type Field, isSecretData, type Source, type Subject, weighField } from './evidence.js';
+import type { FieldList, Mark, MarkTree } from './field-rules.js';
+import { findInManifests, findInTable, findInXml } from './formats.js';
 import { stripInvisible } from './invisible.js';
 import type { KnownValues } from './known-values.js';
-import { CUT, MASK } from './mask.js';
-import { bareName, classifyName, isDescriptive, isSecretUnder, type NameKind } from './secret-names.js';
-import { maskTokens } from './token-shapes.js';
+import { CUT } from './mask.js';
+import type { FieldLists } from './named-values.js';
+import { bareName, classifyName, isSecretKind } from './secret-names.js';
+import { isNeededUnder, isSecretLiteral, isSecretUnder } from './secret-values.js';
+import { cover, mergeSpans, NO_SPANS, replaceSpans, type Span } from './spans.js';
+import { findAccountNumbers, findTokens, NUMBER_HINT, TOKEN_HINT } from './token-shapes.js';
 
-export interface Rules {
+export interface Rules extends FieldLists {
   readonly known: KnownValues;
   /** Text under these names is private wherever it stands. An object there may be a schema, and is left. */
   readonly privateText?: FieldList;
-  readonly redact?: FieldList;
-  readonly reveal?: FieldList;
+  readonly source?: Source;
+  readonly subject?: Subject;
 }
 
-/** In a `kept` field only known secrets are masked. */
-type Treatment = NameKind | 'kept';
+/**
+ * What was decided above a value. All that is `listed` in `redact` or `private` is masked, and so is what is `marked`
+ * as a secret, unless it is revealed. In what is `kept`, only known values are.
+ */
+type Verdict = 'open' | 'kept' | 'marked' | 'private' | 'listed';
 
-interface Key {
-  readonly name: string;
-  readonly kind: NameKind;
+interface Key extends Field {
   /** It holds neither a token nor an invisible character. */
   readonly isClean: boolean;
 }
 
 /** Far past any real answer, and well within the stack. */
 const DEEPEST = 200;
-const MOST_KEYS = 5000;
-const LONGEST_REMEMBERED_KEY = 64;
-const keys = new Map<string, Key>();
+/** Documents and escapes inside one another. */
+const DEEPEST_EMBEDDING = 3;
+const SHORTEST_TEXT = 6;
+const ROOT: Field = { name: '', kind: 'plain' };
+const ESCAPED_SIGN = new RegExp(String.raw`%3[AD]|&(?:quot|lt);|\\["n]|[${UNSEEN}]`, 'i');
+const BASE64_HINT = /[A-Z][a-z\d+/]{0,8}[A-Z\d][A-Za-z\d+/]{14}/;
 
 export class Walk {
   masked = false;
   stripped = false;
   tooDeep = false;
   readonly #rules: Rules;
-  readonly #trail: string[] = [];
+  readonly #onMask: ((masked: Masked) => void) | undefined;
+  /** How many texts lie around the document. */
+  readonly #embedding: number;
+  readonly #path: (string | number)[] = [];
 
-  constructor(rules: Rules) {
+  constructor(rules: Rules, onMask?: (masked: Masked) => void, embedding = 0) {
     this.#rules = rules;
+    this.#onMask = onMask;
+    this.#embedding = embedding;
   }
 
-  visit(value: unknown, marks: MarkTree | undefined, treatment: Treatment = 'plain', depth = 0): unknown {
-    if (marks?.mark === 'private' && treatment !== 'kept') return this.#hide(value);
-    const here = marks?.mark === 'keep' ? 'kept' : treatment;
-    if (typeof value === 'string' || typeof value === 'number') return this.#scalar(value, here);
-    if (typeof value !== 'object' || value === null) return value;
-    if (depth >= DEEPEST) {
+  run(value: unknown, marks?: MarkTree): unknown {
+    return this.#visit(value, marks, ROOT, applyMark(marks?.mark, 'open'));
+  }
+
+  #visit(value: unknown, marks: MarkTree | undefined, field: Field, verdict: Verdict): unknown {
+    if (typeof value !== 'object' || value === null) return this.#leaf(value, field, verdict);
+    if (this.#path.length >= DEEPEST) {
       this.tooDeep = true;
       return CUT;
     }
-    if (isObject(value)) return this.#object(value, marks, here, depth + 1);
-    return Array.isArray(value) ? this.#array(value, marks?.below.get(EACH_ITEM), here, depth + 1) : value;
+    if (isObject(value)) return this.#object(value, marks, field, verdict);
+    return Array.isArray(value) ? this.#array(value, marks?.below(EACH_ITEM), field, verdict) : value;
   }
 
-  #array(items: readonly unknown[], marks: MarkTree | undefined, treatment: Treatment, depth: number): unknown {
+  #array(items: readonly unknown[], marks: MarkTree | undefined, field: Field, above: Verdict): unknown {
+    const verdict = applyMark(marks?.mark, above);
     let copy: unknown[] | undefined;
     for (let index = 0; index < items.length; index++) {
-      const shown = this.visit(items[index], marks, treatment, depth);
+      this.#path.push(index);
+      const shown = this.#visit(items[index], marks, field, verdict);
+      this.#path.pop();
       if (shown === items[index]) continue;
       copy ??= [...items];
       copy[index] = shown;
@@ -67,78 +91,138 @@ export class Walk {
     return copy ?? items;
   }
 
-  #object(object: JsonObject, marks: MarkTree | undefined, outer: Treatment, depth: number): JsonObject {
-    const { known, privateText, redact, reveal } = this.#rules;
+  #object(holder: JsonObject, marks: MarkTree | undefined, outer: Field, above: Verdict): JsonObject {
+    const { known, subject, source } = this.#rules;
+    const keys = Object.keys(holder);
+    const around = { holder, keys, outer, subject, source };
     let copy: JsonObject | undefined;
     let hasBadKey = false;
-    for (const written of Object.keys(object)) {
+    for (const written of keys) {
       const key = classifyKey(written);
-      const member = object[written];
-      const below = marks?.below.get(written);
-      this.#trail.push(key.name);
-      const treatment = reveal?.(this.#trail) ? 'kept' : chooseTreatment(key, outer, below);
-      const isPrivate = typeof member === 'string' && treatment !== 'kept' && privateText?.(this.#trail);
-      const shown =
-        isPrivate || redact?.(this.#trail) ? this.#hide(member) : this.visit(member, below, treatment, depth);
-      this.#trail.pop();
-      hasBadKey ||= !key.isClean || known.mask(written) !== written;
+      const member = holder[written];
+      const below = marks?.below(written);
+      this.#path.push(written);
+      const marked = applyMark(below?.mark ?? (isSecretData(written, around) ? 'secret' : undefined), above);
+      const verdict = this.#consultLists(key.name, member, marked, above);
+      const shown = this.#visit(member, below, weighField(key, member, around), verdict);
+      this.#path.pop();
+      hasBadKey ||= !key.isClean || known.find(written).length > 0;
       if (shown === member) continue;
-      copy ??= { ...object };
+      copy ??= { ...holder };
       copy[written] = shown;
     }
-    return hasBadKey ? this.#withCleanKeys(copy ?? object) : (copy ?? object);
+    return hasBadKey ? this.#withCleanKeys(copy ?? holder) : (copy ?? holder);
+  }
+
+  /** `redact` outranks all else, and `reveal` a mark on the same field. */
+  #consultLists(name: string, member: unknown, marked: Verdict, above: Verdict): Verdict {
+    const { redact, reveal, privateText } = this.#rules;
+    if (above === 'listed' || redact?.has(name, this.#path)) return 'listed';
+    if (above === 'private') return above;
+    if (reveal?.has(name, this.#path)) return 'kept';
+    return marked === 'open' && typeof member === 'string' && privateText?.has(name, this.#path) ? 'private' : marked;
   }
 
   /** Keys that become the same are numbered, so that no member is lost. */
   #withCleanKeys(object: JsonObject): JsonObject {
     const members = new Map<string, unknown>();
     for (const [written, member] of Object.entries(object)) {
-      const key = this.#text(written, 'plain');
+      this.#path.push(written);
+      const key = this.#show(written, mergeSpans([...this.#rules.known.find(written), ...findInKey(written)]), true);
+      this.#path.pop();
       const isTaken = members.has(key) || (key !== written && Object.hasOwn(object, key));
       members.set(isTaken ? `${key} (${members.size + 1})` : key, member);
     }
     return Object.fromEntries(members);
   }
 
-  #scalar(value: string | number, treatment: Treatment): unknown {
-    if (treatment !== 'kept' && isSecretUnder(treatment, value)) return this.#hide(value);
-    if (typeof value === 'string') return this.#text(value, treatment);
+  #leaf(value: unknown, field: Field, verdict: Verdict): unknown {
+    // That a field is unset is no secret, and a mask would say that it is set.
+    if (value === null || value === undefined || value === '') return value;
     const { known } = this.#rules;
-    return known.hasNumbers && known.mask(String(value)) !== String(value) ? this.#hide(value) : value;
+    if (this.#isSecret(value, field, verdict)) {
+      const text = String(value);
+      return this.#show(text, [cover(0, text.length, known.find(text))]);
+    }
+    if (typeof value === 'string') {
+      const isNeeded = verdict === 'kept' || isNeededUnder(field.kind, value);
+      const spans = isNeeded ? known.find(value) : this.#findInText(value, this.#embedding, field.kind !== 'label');
+      return this.#show(value, mergeSpans(spans));
+    }
+    const spans = typeof value === 'number' && known.hasNumbers ? known.find(String(value)) : NO_SPANS;
+    return spans.length > 0 ? this.#show(String(value), [cover(0, String(value).length, spans)]) : value;
   }
 
-  /** Invisible characters go first, so that none can split a secret. */
-  #text(text: string, treatment: Treatment): string {
-    const visible = stripInvisible(text);
-    const withoutKnown = this.#rules.known.mask(visible);
-    const shown = treatment === 'kept' || treatment === 'handle' ? withoutKnown : maskTokens(withoutKnown);
-    this.stripped ||= visible !== text;
-    this.masked ||= shown !== visible;
+  #isSecret(value: unknown, { name, kind }: Field, verdict: Verdict): boolean {
+    if (verdict !== 'open') return verdict !== 'kept' && !(verdict === 'marked' && typeof value === 'boolean');
+    if (!isSecretKind(kind)) return false;
+    if (typeof value === 'string' && this.#embedding > 0) return isSecretLiteral(kind, name, value);
+    return (typeof value === 'string' || typeof value === 'number') && isSecretUnder(kind, value);
+  }
+
+  #findInText(text: string, embedding: number, mayBeCard = false): readonly Span[] {
+    const rules = this.#rules;
+    let spans = rules.known.find(text);
+    if (text.length < SHORTEST_TEXT && !rules.redact) return spans;
+    if (TOKEN_HINT.test(text)) spans = spans.concat(findTokens(text));
+    if (NUMBER_HINT.test(text)) spans = spans.concat(findAccountNumbers(text, mayBeCard));
+    if (rules.redact || ASSIGNMENT_HINT.test(text)) spans = spans.concat(findAssignments(text, rules));
+    if (text.includes('</')) spans = spans.concat(findInXml(text, rules));
+    if (text.includes('\n'))
+      spans = spans.concat(findInTable(text, rules), text.includes('Secret') ? findInManifests(text) : []);
+    if (embedding >= DEEPEST_EMBEDDING) return spans;
+
+    const findInside = (inner: string): readonly Span[] => this.#findInText(inner, embedding + 1);
+    if (ESCAPED_SIGN.test(text)) spans = spans.concat(findUnescaped(text, findInside));
+    if (BASE64_HINT.test(text)) spans = spans.concat(findInBase64(text, findInside));
+    if (!text.includes('"')) return spans;
+    return spans.concat(
+      findInJson(text, (document) => {
+        const masks: Masked[] = [];
+        new Walk(rules, (masked) => masks.push(masked), embedding + 1).run(document);
+        return masks;
+      }),
+    );
+  }
+
+  #show(text: string, spans: readonly Span[], isKey?: boolean): string {
+    let masked = text;
+    if (spans.length > 0) {
+      masked = replaceSpans(text, spans);
+      this.masked = true;
+      this.#onMask?.(isKey ? { path: [...this.#path], spans, isKey } : { path: [...this.#path], spans });
+    }
+    const shown = stripInvisible(masked);
+    this.stripped ||= shown !== masked;
     return shown;
   }
-
-  /** That a field is unset is no secret, and a mask would say that it is set. */
-  #hide(value: unknown): unknown {
-    if (value === null || value === undefined || value === '') return value;
-    this.masked = true;
-    return MASK;
-  }
 }
 
-function chooseTreatment({ name, kind }: Key, outer: Treatment, marks: MarkTree | undefined): Treatment {
-  if (outer === 'kept') return marks?.mark === 'private' ? 'plain' : 'kept';
-  if (kind !== 'plain' || outer === 'plain' || outer === 'handle') return kind;
-  return isDescriptive(name) ? 'plain' : outer;
+function applyMark(mark: Mark | undefined, above: Verdict): Verdict {
+  if (!mark || above === 'listed' || above === 'private') return above;
+  if (mark === 'secret') return above === 'kept' ? above : 'marked';
+  return mark === 'keep' ? 'kept' : 'private';
 }
+
+const MOST_KEYS = 5000;
+const LONGEST_NAME = 64;
+const remembered = new Map<string, Key>();
 
 /** The same few keys come in every row of every answer. */
 function classifyKey(written: string): Key {
-  const remembered = keys.get(written);
-  if (remembered) return remembered;
-  const visible = stripInvisible(written);
-  const name = bareName(visible);
-  const key = { name, kind: classifyName(name), isClean: maskTokens(visible) === written };
-  if (keys.size >= MOST_KEYS) keys.clear();
-  if (written.length <= LONGEST_REMEMBERED_KEY) keys.set(written, key);
+  const known = remembered.get(written);
+  if (known) return known;
+  const visible = unescaped(written.slice(-4 * LONGEST_NAME));
+  const key = {
+    name: bareName(visible),
+    kind: classifyName(visible.slice(-LONGEST_NAME)),
+    isClean: stripInvisible(written) === written && findInKey(written).length === 0,
+  };
+  if (remembered.size >= MOST_KEYS) remembered.clear();
+  if (written.length <= LONGEST_NAME) remembered.set(written, key);
   return key;
+}
+
+function findInKey(written: string): readonly Span[] {
+  return TOKEN_HINT.test(written) ? findTokens(written) : NO_SPANS;
 }

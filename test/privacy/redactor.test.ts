@@ -116,8 +116,8 @@ describe('fields', () => {
     expect(JSON.stringify(plain.data({ rows: [{ [key]: 'open sesame' }] }).value)).toMatch(/^[^ ]*:"\[REDACTED\]"}]}$/);
   });
 
-  it('masks what lies under a secret name, and keeps what describes it', () => {
-    const data = { credentials: { name: 'prod', pin: 1234, backup: ['a'], valid: true }, tokens: ['abc123def'] };
+  it('masks the secret leaves under a secret name, and keeps what describes them', () => {
+    const data = { credentials: { name: 'prod', pin: 1234, backup: [FILLER], valid: true }, tokens: ['abc123def'] };
     expect(plain.data(data).value).toEqual({
       credentials: { name: 'prod', pin: MASK, backup: [MASK], valid: true },
       tokens: [MASK],
@@ -160,7 +160,7 @@ describe('fields', () => {
   it('masks by path, says so, and leaves the original alone', () => {
     const data = { rows: [{ contact: { mail: 'a' } }, { contact: null }], contact: 'public' };
     const { value, notices } = plain.data(data, { private: ['rows[].contact'] });
-    expect(value).toEqual({ rows: [{ contact: MASK }, { contact: null }], contact: 'public' });
+    expect(value).toEqual({ rows: [{ contact: { mail: MASK } }, { contact: null }], contact: 'public' });
     expect([notices, data.rows[0].contact]).toEqual([[expect.stringContaining('Never send it back')], { mail: 'a' }]);
   });
 

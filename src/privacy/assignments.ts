@@ -1,0 +1,165 @@
+/** `name = value` and `name: value` in text: config files, code, logs, links, connection strings and headers. */
+import { type FieldLists, judgeValue, type Name, readName } from './named-values.js';
+import { SECRET_STEMS } from './secret-names.js';
+import { looksRandom } from './secret-values.js';
+import type { Span } from './spans.js';
+
+const BEFORE_SIGN = String.raw`["']?\]?[ \t]{0,24}`;
+/** Looking back from a sign is several times as fast as trying each stem at each letter. */
+export const ASSIGNMENT_HINT = new RegExp(
+  String.raw`[:=](?<=(?:${SECRET_STEMS}|sig|value)[\w-]{0,20}${BEFORE_SIGN}.)`,
+  'i',
+);
+const ASSIGNMENT = new RegExp(
+  String.raw`(?::=|=>|=(?!=)|:(?!:|//))(?<=((?:api |private |secret )?[\w.-]{0,63}\w)(${BEFORE_SIGN})(?:[:=]|:=|=>))[ \t]{0,24}`,
+  'gi',
+);
+/** The name of a `value`, as YAML lists and XML attributes give it just before. */
+const PAIRED_NAME = /(?<=\b(?:name|key)["']?\s{0,2}[:=]\s{0,2}["']?([\w.:-]{1,64})["']?,?\s{1,80}["']?)/iy;
+
+const QUOTED = /[bru@]?(?:"((?:[^"\\\n]|\\.){0,8192})"|'((?:[^'\\\n]|\\.|''){0,8192})'|`([^`\n]{0,8192})`)/y;
+const YAML_BLOCK = /[|>][-+]?\r?\n([ \t]+)(\S.*(?:\r?\n\1.*)*)/y;
+const REST_OF_LINE = /[^\r\n]*/y;
+const REST_OF_STRING = /[^\r\n"'`]*/y;
+const REST_OF_LINK = /[^\s"'`<>]*/y;
+const IN_QUERY = /[^\s"'`\\&#<>)]*/y;
+const IN_CONNECTION_STRING = /\{[^}\n]{0,200}\}|[^;"'`\r\n<]*/y;
+const IN_PROSE = /[^\r\n"'`,;&<}]*/y;
+const WORD = /[^\s"'`\\&,;<>(){}[\]]*/y;
+
+/** All that stands before a setting on its line: indentation, a diff's or a list's sign, a comment, a keyword. */
+const LINE_START = /(?<=(?:^|[\r\n])[-+#>\uFEFF \t]{0,80}(?:(?:export|set|ENV|ARG) )?)/y;
+/** A line of a comment that documents code, where a password is an example. */
+const DOC_COMMENT = /(?<=\n {0,40}\* [^\n]{0,200})/y;
+/** Lines that only a program has. There, a bare word is a variable. */
+const PROGRAM = /(?:[;{]|\):)\r?$|^[ \t]{0,40}(?:import|def|class|const|let|var|func|return) /m;
+const IDENTIFIER = /^[a-z_$][\w$]*$/i;
+const EXPRESSION = /^[\w$.]*[([<]|^[a-z_$][\w$]*(?:(?:\??\.|->|::)[a-z_$]\w*)+$|^[$!&*{@/]|[,;({[]$|\s/i;
+/** What reads as an expression and is none: a password with signs in it, a phrase, a number in groups. */
+const NO_EXPRESSION = /^(?=.*\d)(?=.*[a-z])[^\s(){}[\]<>.,;]{8,}$|^(?:[a-z]+ ){3}[a-z ]+$|^[\d -]+$/;
+/** Substitutions, calls, and what goes on after the value. */
+const NO_ENVIRONMENT = /^[$`]|^[\w.]*\(.*\)$|[,;]$|\s\w+=/;
+
+const EXPIRY = /(?:^|[?&;])(?:se|exp|expires?|expiry|x-amz-expires|x-goog-expires)=/i;
+/** An Azure signature for a whole account, or one that may list or delete. */
+const WIDE_GRANT = /(?:^|[?&;])(?:ss=|sp=[a-z]{0,20}[ld])/;
+
+export function findAssignments(text: string, lists: FieldLists): Span[] {
+  return new Scan(text, lists).run();
+}
+
+class Scan {
+  readonly #text: string;
+  readonly #lists: FieldLists;
+  /** How far values have been read, so that no stretch is read once for each name inside it. */
+  #read = 0;
+  #isProgram: boolean | undefined;
+  #link = { end: 0, isDownload: false };
+
+  constructor(text: string, lists: FieldLists) {
+    this.#text = text;
+    this.#lists = lists;
+  }
+
+  run(): Span[] {
+    const spans: Span[] = [];
+    for (let match = this.#match(ASSIGNMENT, 0); match; ) {
+      const at = match.index + match[0].length;
+      for (const span of this.#findAfter(match, at)) spans.push(span);
+      match = this.#match(ASSIGNMENT, Math.max(at, this.#read, spans.at(-1)?.end ?? 0));
+    }
+    return spans;
+  }
+
+  #findAfter({ 0: sign, 1: written = '', 2: gap = '', index }: RegExpExecArray, at: number): Span[] {
+    const start = index - gap.length - written.length;
+    const before = this.#text.charAt(start - 1);
+    const isInLink = sign === '=' && (before === '?' || before === '&');
+    const paired = written.toLowerCase() === 'value' ? this.#match(PAIRED_NAME, start)?.[1] : undefined;
+    const name = readName(written, this.#lists, isInLink) ?? (paired && readName(paired, this.#lists));
+    if (!name) return [];
+    if (isInLink) return this.#inLink(name, start, at);
+
+    const delimited = this.#inQuotes(name, at);
+    if (delimited) return delimited;
+    if (name.kind === 'header') return judgeValue(name, this.#take(REST_OF_STRING, at).trimEnd(), at);
+    if (this.#match(LINE_START, start)) return this.#inSetting(name, sign, at, REST_OF_LINE);
+    if (gap === '' && /["'`]/.test(before) && sign === '=') return this.#inSetting(name, sign, at, REST_OF_STRING);
+    if (sign === '=' && (before === ';' || this.#text.startsWith('; ', start - 2))) {
+      const value = this.#take(IN_CONNECTION_STRING, at).replace(/ \w*=.*/, '');
+      return before === ';' || !this.#inProgram() ? judgeValue(name, value, at) : [];
+    }
+    if (name.kind === 'listed') return judgeValue(name, this.#take(IN_PROSE, at).trimEnd(), at);
+    return this.#inLine(name, sign, at);
+  }
+
+  /** A value in quotes, or a block of YAML. Undefined when there is neither. */
+  #inQuotes(name: Name, at: number): Span[] | undefined {
+    const quoted = this.#match(QUOTED, at);
+    const match = quoted ?? this.#match(YAML_BLOCK, at);
+    if (!match) return undefined;
+    const value = (quoted ? (match[1] ?? match[2] ?? match[3]) : match[2]) ?? '';
+    const end = at + match[0].length - (quoted ? 1 : 0);
+    if (!quoted) this.#read = end;
+    const isExample = name.kind !== 'listed' && this.#match(DOC_COMMENT, at) && !looksRandom(value);
+    return isExample ? [] : judgeValue(name, value, end - value.length);
+  }
+
+  /** A line of its own, as in .env, YAML, INI and properties files. */
+  #inSetting(name: Name, sign: string, at: number, rest: RegExp): Span[] {
+    const line = this.#match(rest, at)?.[0] ?? '';
+    const value = line.replace(/\s#.*| \\$/, '').trimEnd();
+    const isEnvironment = sign === '=' && name.written === name.written.toUpperCase() && !NO_ENVIRONMENT.test(value);
+    const isLiteral = this.#inProgram()
+      ? isRandomLiteral(value)
+      : !EXPRESSION.test(value) || (NO_EXPRESSION.test(value) && !value.startsWith('$'));
+    if (name.kind === 'listed' || isEnvironment || isLiteral) return judgeValue(name, value, at);
+    if (sign === '=' && /^[^;\s(]+;\w/.test(value)) return judgeValue(name, value.slice(0, value.indexOf(';')), at);
+    return this.#inLine(name, sign, at);
+  }
+
+  /** Prose ("password: required") and code ("password=pw") have the same form as a leak. */
+  #inLine(name: Name, sign: string, at: number): Span[] {
+    const word = this.#take(WORD, at);
+    const value = word.replace(/[.:!?]$/, '');
+    const after = this.#text.charAt(at + word.length);
+    const isPlausible = /\d/.test(value) || (sign === '=' && IDENTIFIER.test(value) && after.trim() === '');
+    const isLiteral = isRandomLiteral(value) || (isPlausible && !EXPRESSION.test(value) && !this.#inProgram());
+    return isLiteral && after !== '(' ? judgeValue(name, value, at) : [];
+  }
+
+  /** A link that is signed for a while, and for one file, is how an API hands over a download. */
+  #inLink(name: Name, start: number, at: number): Span[] {
+    if (start >= this.#link.end) {
+      const head = this.#text.slice(Math.max(this.#link.end, start - 2000), start);
+      const tail = this.#match(REST_OF_LINK, start)?.[0] ?? '';
+      const query = head.slice(Math.max(0, head.lastIndexOf('?'))) + tail;
+      this.#link = { end: start + tail.length, isDownload: EXPIRY.test(query) && !WIDE_GRANT.test(query) };
+    }
+    const value = this.#take(IN_QUERY, at);
+    const isSignature = /^(?:sig|signature|token|x-amz-.*|x-goog-.*)$/i.test(name.written);
+    return this.#link.isDownload && isSignature && name.kind !== 'listed' ? [] : judgeValue(name, value, at);
+  }
+
+  #inProgram(): boolean {
+    this.#isProgram ??= PROGRAM.test(this.#text);
+    return this.#isProgram;
+  }
+
+  #match(pattern: RegExp, at: number): RegExpExecArray | null {
+    pattern.lastIndex = at;
+    return pattern.exec(this.#text);
+  }
+
+  #take(pattern: RegExp, at: number): string {
+    const value = this.#match(pattern, at)?.[0] ?? '';
+    this.#read = at + value.length;
+    return value;
+  }
+}
+
+/** `p256PrivateKey` has a digit and capitals too, but is made of words. */
+function isRandomLiteral(value: string): boolean {
+  const isMadeOfWords = IDENTIFIER.test(value) && /[A-Z][a-z]{2,20}[A-Z][a-z]{2,20}$/.test(value.slice(-42));
+  return looksRandom(value) && !EXPRESSION.test(value) && !isMadeOfWords;
+}

@@ -1,0 +1,93 @@
+/** Documents inside a text: JSON, lines of JSON, and base64. */
+import { isUtf8 } from 'node:buffer';
+import { isObject } from '../common/json.js';
+import type { Path } from './field-rules.js';
+import { cover, matchSpans, type Span, shiftSpan } from './spans.js';
+
+/** A value that was masked, and the stretches of its text that each `[REDACTED]` stands for. */
+export interface Masked {
+  readonly path: Path;
+  /** In order and apart. A number or a boolean counts as its text. */
+  readonly spans: readonly Span[];
+  /** The spans are in the last key of the path, and not in its value. */
+  readonly isKey?: boolean;
+}
+
+const JSON_LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|-?\d[\d.eE+-]*|true|false/g;
+/** A failed parse is slow, and text that fails this often is no log of JSON. */
+const MOST_FAILURES = 50;
+
+/** Where the values stand that `mask` masks in the JSON that is the text, or ends one of its lines. */
+export function findInJson(text: string, mask: (document: unknown) => Masked[]): Span[] {
+  function findInDocument(start: number, end: number): Span[] | undefined {
+    const json = text.slice(start, end);
+    const document = parse(json);
+    return document === undefined ? undefined : locate(json, mask(document)).map((span) => shiftSpan(span, start));
+  }
+  const end = text.trimEnd().length;
+  const start = text.slice(0, 80).search(/[[{]\s*["[{]/);
+  const whole = start >= 0 && /[\]}]/.test(text.charAt(end - 1)) && findInDocument(start, end);
+  if (whole) return whole;
+
+  let failures = 0;
+  let offset = 0;
+  return text.split('\n').flatMap((line) => {
+    const [first, last, lineStart] = [line.indexOf('{"'), line.lastIndexOf('}'), offset];
+    offset += line.length + 1;
+    if (first < 0 || last < first || failures > MOST_FAILURES) return [];
+    const spans = findInDocument(lineStart + first, lineStart + last + 1);
+    if (!spans) failures++;
+    return spans ?? [];
+  });
+}
+
+function parse(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Parses a twin of the document in which each value is its own position, so that the text need not be written anew. */
+function locate(json: string, masks: readonly Masked[]): Span[] {
+  if (masks.length === 0) return [];
+  const twin = parse(
+    json.replace(JSON_LITERAL, (literal, colon, at) => (colon ? literal : `"${at},${literal.length}"`)),
+  );
+  return masks.flatMap(({ path, spans, isKey }) => {
+    const place = path.reduce((at, step) => (isObject(at) || Array.isArray(at) ? Reflect.get(at, step) : at), twin);
+    if (isKey || typeof place !== 'string') return [];
+    const [start = 0, length = 0] = place.split(',').map(Number);
+    if (json.charAt(start) !== '"') return [cover(start, start + length, spans)];
+    const position = mapEscapes(json.slice(start + 1, start + length - 1));
+    return spans.map((span) => shiftSpan({ ...span, start: position(span.start), end: position(span.end) }, start + 1));
+  });
+}
+
+/** Turns positions in a JSON string's value into positions in its source. They must be asked for in rising order. */
+function mapEscapes(source: string): (position: number) => number {
+  let [read, at] = [0, 0];
+  return (position) => {
+    for (; read < position; read++) at += source[at] !== '\\' ? 1 : source[at + 1] === 'u' ? 6 : 2;
+    return at;
+  };
+}
+
+/** One run, or lines as MIME and GitHub wrap them. */
+const BASE64 = /(?<![\w+/-])(?:(?:[A-Za-z\d+/]{60,76}\r?\n)+[A-Za-z\d+/]*|[\w+/-]{20}[\w+/-]*)={0,2}/g;
+/** Enough to tell text from a hash or a path before all of it is decoded. */
+const SAMPLE = 20;
+
+/** Base64 cannot be masked in part, so a run whose text holds a secret is masked whole. */
+export function findInBase64(text: string, find: (decoded: string) => readonly Span[]): Span[] {
+  return matchSpans(text, BASE64, startsAsText).flatMap(({ start, end }) => {
+    const bytes = Buffer.from(text.slice(start, end), 'base64');
+    const inner = find(bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1'));
+    return inner.length > 0 ? [cover(start, end, inner)] : [];
+  });
+}
+
+function startsAsText(run: string): boolean {
+  return !/[^\P{Cc}\s]|\uFFFD./u.test(Buffer.from(run.slice(0, SAMPLE), 'base64').toString());
+}

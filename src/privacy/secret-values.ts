@@ -1,0 +1,87 @@
+/** What a value says of itself, and whether that is enough under a name of each kind. */
+import { bareName, type NameKind } from './secret-names.js';
+
+export const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const TOKEN_TEXT = /^[\w+/=.:~%!@#$^&*|-]{12}[!-~]*$/;
+const RANDOMNESS_SAMPLE = 128;
+
+/** Where a secret is kept, or when: a path, an address, an ARN, a resource's name, a date. */
+const REFERENCE =
+  /^(?:(?:~|\.{0,2})\/(?=[a-zU.][a-z_.-]+(?:\/|$))|[a-z][a-z\d+]{1,15}:\/\/|(?:arn|urn|did):|projects\/|\d{4}-\d\d-\d\d(?:T|$))/;
+/** A variable that something else fills in, or a mask of the upstream's own. */
+const TEMPLATE =
+  /^(?:\$\{.*\}|\$\(.*\)|\$[A-Z_][A-Z_\d]*|[#%]?\{.*\}(?<!"\s*\})|%\(?\w+(?:%|\)s)|<%.*%>|[*•]+|\[REDACTED\])$/;
+/** A ticker, a contract's address, or an amount. */
+const CURRENCY = /^(?:[a-z]{0,2}[A-Z]{2,8}(?:\.e)?|0x[\da-fA-F]{1,40}|[\d.,]+)$/;
+/** What a tokenizer gives. */
+const WORD = /^\s*(?:\p{Lu}?[\p{Ll}\p{Lo}'’-]{1,14}|\p{P}+)$/u;
+const SWITCH = /^(?:true|false|null|none|yes|no|on|off|enabled|disabled|required|optional)$/i;
+/** At least five digits, with no part starred out. */
+const PERSONAL_NUMBER = /^(?=(?:\D*\d){5})(?!.*xxx)[a-z\d][a-z\d ./-]{4,41}$/i;
+
+/** Generated text changes between digits, capitals and small letters far more often than words and dates do. */
+export function looksRandom(text: string): boolean {
+  if (!TOKEN_TEXT.test(text) || REFERENCE.test(text)) return false;
+  const sample = text.slice(0, RANDOMNESS_SAMPLE);
+  const changes = sample.match(/\d(?=[a-zA-Z])|[a-z](?=[A-Z\d])|[A-Z](?=\d|[A-Z][a-z])/g)?.length ?? 0;
+  return changes / sample.length >= (/\d/.test(sample) ? 0.2 : 0.3);
+}
+
+export function isSecretUnder(kind: NameKind, value: string | number): boolean {
+  const text = String(value);
+  if (kind === 'personal') return PERSONAL_NUMBER.test(text) && !UUID.test(text);
+  if (kind === 'pin') return /^\d{3,12}$/.test(text);
+  if (typeof value === 'number') return kind === 'password' && text.length > 2;
+  if (text === '' || SWITCH.test(text) || TEMPLATE.test(text)) return false;
+  switch (kind) {
+    case 'password':
+      return true;
+    case 'secret':
+    case 'secrets':
+      return !REFERENCE.test(text);
+    case 'header':
+    case 'token':
+      return !REFERENCE.test(text) && !CURRENCY.test(text) && !WORD.test(text);
+    case 'key':
+      // A connection string is left to the rules for text, which spare all but its password.
+      return looksRandom(text) && !/=.*;|^0x[\da-f]{40}$/i.test(text.slice(0, RANDOMNESS_SAMPLE));
+    default:
+      return false;
+  }
+}
+
+/** Whether the agent needs the value as it is, whatever it looks like. A link with a password in it is no such value. */
+export function isNeededUnder(kind: NameKind, value: string): boolean {
+  if (kind === 'link') return /^(?:https?:\/\/[^\s/@]*)?\/\S*$/.test(value);
+  return kind === 'handle' && !/\s/.test(value);
+}
+
+/** What documentation and templates write where a secret would stand. */
+const PLACEHOLDER = new RegExp(
+  String.raw`^[<[(].*[>\])]$|^[$%:@][a-z_]+$|[$#]\{|\{\{|\.\.\.|…|xxx|\*\*\*|^__\w+__$|^(?:your|enter|insert|replace|put)|` +
+    '^(?:my|some|the|an?|new|old|test|fake|dummy|mock|sample|example)?[-_ ]?' +
+    '(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|value|string|text|foo|bar|baz|test|sample|redacted|undefined)$|' +
+    'example|placeholder|change[-_]?(?:me|it)|[-_ ]here$',
+  'i',
+);
+/** `access_token`, `x-api-key`, `ResetPassword`: the name of a secret, as constants hold it. */
+const NAME_OF_SECRET = /^(?=.*(?:token|key|secret|auth|cookie|credential|[-_.]password|Password))[a-z_.:/#-]+$/i;
+/** A message or a label, which a phrase that serves as a password seldom resembles. */
+const SENTENCE =
+  /^(?:\p{Lu}.* |.* .*[.:!?]$|.*(?:pass|secret|token|key).* |.* .*(?:pass|secret|token|key))|^\s|[^\0-\x7F]{2}/u;
+/** A version, a short number in hex, a type, a prefix, or the name of a handler. */
+const NO_SECRET =
+  /^(?:[~^]?\d+\.\d+\.\d.*|0x[\da-f]{1,16}|boolean|number|object|function|\w+_|(?:on|get|set)[A-Z][a-z]+)$/;
+const SHORTEST_LITERAL = 4;
+
+/** Code, templates and documentation name secrets far more often than they hold one, so text needs more than a field. */
+export function isSecretLiteral(kind: NameKind, name: string, value: string): boolean {
+  if (!isSecretUnder(kind, value)) return false;
+  if (kind === 'personal' || kind === 'pin' || looksRandom(value)) return !/EXAMPLE|xxxx|\.\.\./.test(value);
+  const start = value.slice(0, RANDOMNESS_SAMPLE);
+  if (start.length < SHORTEST_LITERAL || PLACEHOLDER.test(start) || SENTENCE.test(start)) return false;
+  if (bareName(name).includes(bareName(start)) || REFERENCE.test(start) || NO_SECRET.test(start)) return false;
+  if (kind === 'password') return /^[a-z]+$/.test(start) || !NAME_OF_SECRET.test(start);
+  if (kind === 'token') return /^(?=.*\d)[\w.~+/=-]{8,}$/.test(start);
+  return start.length >= 6 && !start.includes(' ') && !NAME_OF_SECRET.test(start);
+}
