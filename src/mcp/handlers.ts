@@ -1,37 +1,55 @@
 /** Binds the tool server to a server of SDK 1.x, which speaks the protocol up to 2025-11-25. */
-import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import type { Server, ServerOptions } from '@modelcontextprotocol/sdk/server/index.js';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import {
-  CallToolRequestSchema,
+  CallToolRequestParamsSchema,
   ElicitResultSchema,
-  GetPromptRequestSchema,
+  GetPromptRequestParamsSchema,
   ListPromptsRequestSchema,
   ListToolsRequestSchema,
   type ServerNotification,
   type ServerRequest,
 } from '@modelcontextprotocol/sdk/types.js';
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
+import { lazy } from '../common/lazy.js';
 import type { ClientSession, ToolServer } from '../tools/tool-server.js';
 import { approvalForm, isYes, listCapabilities, progressReporter, promptResult } from './answers.js';
+import { METHOD_NOT_FOUND, parseParams, RpcError } from './message.js';
 
 type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
 /** A person takes longer than the SDK's one minute. A client that gives up first cancels the question. */
 const TIME_TO_ANSWER_MS = 10 * 60_000;
 
+const ajv = lazy(() => new AjvJsonSchemaValidator());
+
+/** The SDK would set Ajv up for each server, though only a program's own `elicitInput` uses it. */
+export const serverOptions: ServerOptions = {
+  jsonSchemaValidator: { getValidator: (schema) => ajv().getValidator(schema) },
+};
+
 /** With `shared`, the server answers many clients and knows none of them, so it puts no questions. */
 export function bindTools(server: Server, toolServer: ToolServer, { shared = false } = {}): void {
   const capabilities = listCapabilities(toolServer);
   server.registerCapabilities(capabilities);
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolServer.tools }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) => {
-    const canAsk = !shared && server.getClientCapabilities()?.elicitation?.form !== undefined;
-    return toolServer.call(params.name, params.arguments, createSession(extra, canAsk));
-  });
-  if (!capabilities.prompts) return;
-  server.setRequestHandler(ListPromptsRequestSchema, () => ({ prompts: toolServer.prompts }));
-  server.setRequestHandler(GetPromptRequestSchema, ({ params }) =>
-    promptResult(toolServer, params.name, params.arguments),
-  );
+  // Each list is one page, so no cursor is read.
+  server.setRequestHandler(ListToolsRequestSchema.pick({ method: true }), () => ({ tools: toolServer.tools }));
+  if (capabilities.prompts) {
+    server.setRequestHandler(ListPromptsRequestSchema.pick({ method: true }), () => ({ prompts: toolServer.prompts }));
+  }
+  // Only this handler gets a request unparsed, and so can say what is wrong with its parameters.
+  server.fallbackRequestHandler = async (request, extra) => {
+    if (request.method === 'tools/call') {
+      const params = parseParams(CallToolRequestParamsSchema, request);
+      const canAsk = !shared && server.getClientCapabilities()?.elicitation?.form !== undefined;
+      return toolServer.call(params.name, params.arguments, createSession(extra, canAsk));
+    }
+    if (request.method === 'prompts/get' && capabilities.prompts) {
+      const params = parseParams(GetPromptRequestParamsSchema, request);
+      return promptResult(toolServer, params.name, params.arguments);
+    }
+    throw new RpcError(METHOD_NOT_FOUND, 'Method not found');
+  };
 }
 
 function createSession(extra: Extra, canAsk: boolean): ClientSession {

@@ -1,6 +1,6 @@
 /** The settings of the HTTP transport. Every start loads this table, so it imports nothing of HTTP. */
 import type { ZodType } from 'zod';
-import type { SettingTable } from '../settings/setting.js';
+import type { OptionsOf, SettingTable } from '../settings/setting.js';
 import { list, text, wholeNumber } from '../settings/types.js';
 
 const HOUR_MS = 3_600_000;
@@ -80,3 +80,14 @@ export const httpSettings = {
     default: 15_000,
   },
 } as const satisfies SettingTable;
+
+export interface HttpOptions extends OptionsOf<typeof httpSettings> {
+  readonly public?: boolean;
+  readonly behindGateway?: boolean;
+}
+
+type Limit = 'maxConcurrentRequests' | 'maxConnections' | 'maxSseSessions' | 'headersTimeoutMs' | 'bodyTimeoutMs';
+
+export function readLimit(options: HttpOptions, name: Limit): number {
+  return options[name] ?? httpSettings[name].default;
+}

@@ -1,19 +1,117 @@
+/** A server of SDK 1.x, on a connection whose bytes we read and write ourselves. */
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import {
+  InitializeRequestParamsSchema,
+  type JSONRPCMessage,
+  type JSONRPCRequest,
+  type RequestId,
+} from '@modelcontextprotocol/sdk/types.js';
 import type { ToolServer } from '../tools/tool-server.js';
 import type { ServerInfo } from './answers.js';
-import { bindTools } from './handlers.js';
-import type { MessageTransport } from './message-transport.js';
+import { bindTools, serverOptions } from './handlers.js';
+import {
+  BATCH_VERSION,
+  type Batch,
+  gatherReplies,
+  INVALID_REQUEST,
+  type Incoming,
+  isHandshake,
+  isRequest,
+  listRequests,
+  noBatches,
+  type Outgoing,
+  parseParams,
+  type Reply,
+  RpcError,
+  readCancelledId,
+} from './message.js';
 
-/** Serves the protocol up to 2025-11-25 on `channel`, until that is closed. */
-export function openSession(
-  channel: MessageTransport,
-  toolServer: ToolServer,
-  info: ServerInfo,
-  options?: { shared: boolean },
-): MessageTransport {
-  const server = new Server(info);
-  bindTools(server, toolServer, options);
-  // The server listens before `connect` first waits, and a channel cannot fail to start.
-  void server.connect(channel);
-  return channel;
+/** `about` is the request that a notification or a question belongs to. */
+type Send<Message> = (message: Message, about?: RequestId) => void;
+
+/** An SDK's end of the connection. Give it messages through `onmessage`. */
+export class MessageTransport implements Transport {
+  onmessage?: (message: JSONRPCMessage) => void;
+  onclose?: () => void;
+
+  constructor(private readonly write: Send<JSONRPCMessage>) {}
+
+  async start(): Promise<void> {}
+
+  async send(message: JSONRPCMessage, options?: { relatedRequestId?: RequestId }): Promise<void> {
+    this.write(message, options?.relatedRequestId);
+  }
+
+  /** The SDK then cancels the calls in flight and withdraws its questions. */
+  async close(): Promise<void> {
+    this.onclose?.();
+  }
+}
+
+/** Serves the protocol up to 2025-11-25. */
+export class Session {
+  readonly #transport = new MessageTransport((message, about) => this.#write(message, about));
+  /** Where the reply goes, for each open request that came in a batch. */
+  readonly #batched = new Map<unknown, (reply?: Reply) => void>();
+  #takesBatches = false;
+
+  constructor(
+    toolServer: ToolServer,
+    info: ServerInfo,
+    private readonly send: Send<Outgoing>,
+    options?: { shared: boolean },
+  ) {
+    const server = new Server(info, serverOptions);
+    bindTools(server, toolServer, options);
+    // The server listens before `connect` first waits, and this transport cannot fail to start.
+    void server.connect(this.#transport);
+  }
+
+  /** Throws an `RpcError` for a batch that is refused whole. */
+  receive(incoming: Incoming): void {
+    if (Array.isArray(incoming)) this.#receiveBatch(incoming);
+    else if (isHandshake(incoming)) this.#shakeHands(incoming);
+    else {
+      this.#settle(readCancelledId(incoming));
+      this.#transport.onmessage?.(incoming);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#transport.close();
+  }
+
+  #shakeHands(request: JSONRPCRequest): void {
+    try {
+      this.#takesBatches = parseParams(InitializeRequestParamsSchema, request).protocolVersion === BATCH_VERSION;
+      this.#transport.onmessage?.(request);
+    } catch (error) {
+      if (!(error instanceof RpcError)) throw error;
+      this.send(error.response);
+    }
+  }
+
+  #receiveBatch(batch: Batch): void {
+    if (!this.#takesBatches) throw noBatches();
+    const ids = listRequests(batch).map(({ id }) => id);
+    if (ids.some((id, index) => ids.indexOf(id) < index || this.#batched.has(id))) {
+      throw new RpcError(INVALID_REQUEST, 'Each request in a batch needs an id of its own. Nothing was done.');
+    }
+    const gather = gatherReplies(batch, (replies) => replies.length > 0 && this.send(replies));
+    for (const member of batch) {
+      if (isRequest(member)) this.#batched.set(member.id, gather);
+      if (!(member instanceof RpcError)) this.receive(member);
+    }
+  }
+
+  #write(message: JSONRPCMessage, about?: RequestId): void {
+    if ('method' in message || !this.#settle(message.id, message)) this.send(message, about);
+  }
+
+  /** Tells whether the request was part of a batch. */
+  #settle(id: unknown, reply?: Reply): boolean {
+    this.#batched.get(id)?.(reply);
+    return this.#batched.delete(id);
+  }
 }

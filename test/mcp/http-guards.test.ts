@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import { connect } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { Access } from '../../src/mcp/http/access.js';
@@ -136,7 +137,9 @@ describe('the body', () => {
     [400, 'broken gzip', CALL, { 'content-encoding': 'gzip' }],
     [400, 'nothing', '', {}],
     [400, 'broken JSON', '{"jsonrpc"', {}],
-    [400, 'a batch', `[${CALL}]`, {}],
+    [400, 'a batch in a version that has none', `[${CALL}]`, { 'mcp-protocol-version': '2025-06-18' }],
+    [400, 'an empty batch', '[]', {}],
+    [400, 'too long a batch', `[${Array(101).fill(CALL)}]`, {}],
     [400, 'deep nesting', CALL.replace('"héllo"', '['.repeat(62) + ']'.repeat(62)), {}],
     [400, 'an unknown version', CALL, { 'mcp-protocol-version': '1999-01-01' }],
     [400, 'a version that is yet to come', CALL, { 'mcp-protocol-version': '2099-01-01' }],
@@ -216,6 +219,65 @@ describe('limits', () => {
     const { server, url } = await listen({ maxConnections: 1 });
     await socketTo(server);
     await expect(send(url, CALL)).rejects.toThrow();
+  });
+
+  it("serves the token's holder while strangers hold every connection, and keeps the holder's own", async () => {
+    const { server, url } = await listen({ maxConnections: 8, token: TOKEN });
+    const health = (headers = '') => `GET /health HTTP/1.1\r\nHost: localhost\r\n${headers}\r\n`;
+    const ask = async (socket: Socket, request: string) => {
+      socket.write(request);
+      return String((await once(socket, 'data'))[0]).slice(9, 12);
+    };
+    const holder = await socketTo(server);
+    expect(await ask(holder, health(`Authorization: Bearer ${TOKEN}\r\n`))).toBe('200');
+    for (let count = 0; count < 20; count++) {
+      expect(await ask(await socketTo(server), health())).toBe('401');
+      await socketTo(server);
+    }
+    expect((await send(url, CALL, { headers: AUTHORIZED })).status).toBe(200);
+    expect(await ask(holder, health(`Authorization: Bearer ${TOKEN}\r\n`))).toBe('200');
+  });
+
+  it('closes idle connections to make room for a new one', async () => {
+    const { server, url } = await listen({ maxConnections: 1 });
+    const idle = await socketTo(server);
+    idle.write(`${head(Buffer.byteLength(CALL))}${CALL}`);
+    await once(idle, 'data');
+    expect((await send(url, CALL)).status).toBe(200);
+  });
+
+  it('hangs up on a client that pipelines without end', async () => {
+    const call = (_name, _args, { signal }) => once(signal, 'abort').then(() => said(0));
+    const { server, toolServer } = await listen({}, { call });
+    const socket = await socketTo(server);
+    socket.on('error', () => {}).write(`${head(Buffer.byteLength(CALL))}${CALL}`.repeat(100));
+    await until(() => expect(socket.resume().destroyed).toBe(true));
+    expect(toolServer.call.mock.calls.length).toBeLessThan(2);
+  });
+
+  it('frees the place of a client that does not read its answer', async () => {
+    const call = async (_name, { large }) => said(large ? 'x'.repeat(32 * 2 ** 20) : 1);
+    const { server, url, toolServer } = await listen({ maxConcurrentRequests: 1, bodyTimeoutMs: 200 }, { call });
+    const large = JSON.stringify(toolCall('echo', { large: true }));
+    (await socketTo(server)).on('error', () => {}).write(`${head(large.length)}${large}`);
+    await until(() => expect(toolServer.call).toHaveBeenCalled());
+    await until(async () => expect((await send(url, CALL)).status).toBe(200));
+  });
+
+  it('lets a call take longer than its body may', async () => {
+    const { url } = await listen({ bodyTimeoutMs: 100 }, { call: () => sleep(300, said(1)) });
+    expect((await send(url, CALL)).body.result).toEqual(said(1));
+  });
+
+  it('takes no more calls for an event stream that is not being read', async () => {
+    const { server, at, toolServer } = await listen({}, { call: async () => said('x'.repeat(16 * 2 ** 20)) });
+    const stream = await socketTo(server);
+    stream.write('GET /sse HTTP/1.1\r\nHost: localhost\r\n\r\n');
+    const [path] = /\/messages\S+/.exec(String((await once(stream, 'data'))[0]));
+    stream.pause();
+    expect((await send(at(path), CALL)).status).toBe(202);
+    expect((await send(at(path), CALL)).status).toBe(503);
+    expect(toolServer.call).toHaveBeenCalledTimes(1);
   });
 
   it.each([

@@ -104,9 +104,9 @@ describe('closing', () => {
     expect(await asking).toEqual(said(false));
   });
 
-  it.skipIf(process.platform === 'win32')(
-    'on SIGTERM answers a call in flight, and records a write whose client has gone',
-    async () => {
+  it.skipIf(process.platform === 'win32').each(['SIGTERM', 'SIGHUP'] as const)(
+    'on %s answers a call in flight, and records a write whose client has gone',
+    async (signal) => {
       const held = deferred();
       const { env, requests } = await startBoard(() => held.promise.then(() => ({ id: 't1', tasks: [] })));
       const auditLog = join(env.SPECGATE_STATE_DIR, 'audit.jsonl');
@@ -117,7 +117,7 @@ describe('closing', () => {
       await until(() => expect(requests).toHaveLength(2));
 
       hangUp.abort();
-      child.kill('SIGTERM');
+      child.kill(signal);
       await until(() => expect(send(url, rpc('ping'))).rejects.toThrow());
       held.resolve();
       expect((await read).body.result.structuredContent).toMatchObject({ tasks: [] });

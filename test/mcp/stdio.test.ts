@@ -1,5 +1,7 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { call, connectStdio } from '../support/executable.js';
 import { deferred, rpc, spawnCli, startBoard, toolCall, until } from './support.js';
@@ -25,9 +27,9 @@ it('refuses what is no message, or too deep, and lives on', async () => {
   const { env, requests } = await startBoard();
   const server = spawnCli(['cerase'], env);
   const refused = [
-    ['{"jsonrpc":', undefined, -32700],
-    ['null', undefined, -32600],
-    [[toolCall('list_tasks')], undefined, -32600],
+    ['{"jsonrpc":', null, -32700],
+    ['null', null, -32600],
+    [[toolCall('list_tasks')], null, -32600],
     [{ id: 4, method: 'ping' }, 4, -32600],
     [rpc('ping', nested(64), 5), 5, -32600],
     [`{"id":6,"params":${'['.repeat(400_000)}${']'.repeat(400_000)}}`, 6, -32600],
@@ -55,7 +57,10 @@ it('tells the official client at once that its message is too large, and serves 
 const ENDINGS = {
   'stdin ends': ({ stdin }) => stdin.end(),
   'the client dies': ({ stdin, stdout }) => [stdout.destroy(), stdin.end()],
-  ...(process.platform !== 'win32' && { 'SIGTERM comes': (child) => child.kill('SIGTERM') }),
+  ...(process.platform !== 'win32' && {
+    'SIGTERM comes': (child) => child.kill('SIGTERM'),
+    'SIGHUP comes': (child) => child.kill('SIGHUP'),
+  }),
 };
 
 it.each(Object.entries(ENDINGS))('when %s, drops a read but sees a write to its record', async (_, end) => {
@@ -85,4 +90,33 @@ it('exits with nothing sent when the client goes while the person is being asked
 
   expect(await server.exited).toBe(0);
   expect(requests).toEqual([]);
+});
+
+it.each(['stdout', 'stderr'])('exits at the end of stdin while nothing reads its %s', async (stream) => {
+  const { env } = await startBoard();
+  const { child, write, stdout, stderr } = spawnCli(['cerase'], env);
+  child[stream].pause();
+  for (let id = 0; id < 3000; id++) write(toolCall('no_such_tool', {}, id));
+  await until(() => expect(stream === 'stdout' ? stderr.length : stdout.length).toBeGreaterThan(2999));
+  child.stdin.end();
+  expect(await once(child, 'exit')).toEqual([0, null]);
+  child[stream].resume();
+});
+
+it.skipIf(process.platform === 'win32')('lets no signal cut a write by `specgate call` short', async () => {
+  const held = deferred();
+  const { env, requests } = await startBoard(() => held.promise.then(() => ({ id: 't1' })));
+  const auditLog = join(env.SPECGATE_STATE_DIR, 'audit.jsonl');
+  const { child, exited, stdout } = spawnCli(
+    ['call', 'cerase', 'create_task', '{"title":"A"}', '--audit-log', auditLog],
+    env,
+  );
+  await until(() => expect(requests).toHaveLength(1));
+  for (const signal of ['SIGHUP', 'SIGINT', 'SIGINT', 'SIGTERM', 'SIGQUIT'] as const)
+    await sleep(10, child.kill(signal));
+  held.resolve();
+
+  expect(await exited).toBe(0);
+  expect(stdout.join()).toContain('t1');
+  expect(readFileSync(auditLog, 'utf8')).toMatch(/"tool":"create_task".*"outcome":"success"/);
 });

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { type IncomingHttpHeaders, request } from 'node:http';
 import { homedir } from 'node:os';
 import { createInterface } from 'node:readline';
+import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import * as modern from '@modelcontextprotocol/client';
 import { StdioClientTransport as ModernStdioTransport } from '@modelcontextprotocol/client/stdio';
@@ -12,7 +13,8 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { onTestFinished, vi } from 'vitest';
 import { listenHttp } from '../../src/mcp/http/index.js';
-import type { HttpOptions } from '../../src/mcp/http/options.js';
+import type { HttpOptions } from '../../src/mcp/http-settings.js';
+import { StdioServer } from '../../src/mcp/stdio.js';
 import type { ToolServer } from '../../src/tools/tool-server.js';
 import { CLI, connectStdio, environment } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -56,6 +58,25 @@ export async function listen(options: HttpOptions = {}, parts?: Partial<ToolServ
   return { toolServer, server, url: server.url, at: (path: string) => new URL(path, server.url).href };
 }
 
+/** The stdio transport in this process. Nothing reads its output until `read` is called. */
+export function serveLines(parts?: Partial<ToolServer>) {
+  const toolServer = stubToolServer(parts);
+  const [input, output] = [new PassThrough(), new PassThrough()];
+  const stop = deferred();
+  const ended = new StdioServer(toolServer, INFO, input, output).serveUntil(stop.promise);
+  const write = (...messages: unknown[]) => {
+    for (const message of messages) input.write(`${JSON.stringify(message)}\n`);
+  };
+  return { toolServer, input, output, write, ended, stop: stop.resolve, read: () => readAnswers(output) };
+}
+
+/** A list that grows as lines of JSON arrive. */
+export function readAnswers(input: PassThrough) {
+  const answers = [];
+  createInterface({ input }).on('line', (line) => answers.push(JSON.parse(line)));
+  return answers;
+}
+
 interface Sending {
   method?: string;
   headers?: Record<string, string>;
@@ -77,7 +98,7 @@ export async function send(url: string, body?: unknown, { method, headers, signa
     status: response.statusCode as number,
     headers: response.headers as IncomingHttpHeaders,
     text: answer,
-    body: answer.startsWith('{') ? JSON.parse(answer) : undefined,
+    body: /^[[{]/.test(answer) ? JSON.parse(answer) : undefined,
   };
 }
 

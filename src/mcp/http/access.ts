@@ -4,7 +4,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { ConfigError } from '../../common/errors.js';
 import { isLoopback } from '../../common/loopback.js';
 import type { ToolServer } from '../../tools/tool-server.js';
-import type { HttpOptions } from './options.js';
+import type { HttpOptions } from '../http-settings.js';
 import { Refusal } from './replies.js';
 
 const SET_A_TOKEN = 'Set SPECGATE_TOKEN to a long random secret';
@@ -64,11 +64,16 @@ export class Access {
     throw new Refusal(403, 'This Origin is not allowed. The operator can list it in --allowed-origins.');
   }
 
-  /** Throws a 401. Digests have one length, so the time taken tells nothing of the token, not even its length. */
-  checkToken({ headers }: IncomingMessage): void {
-    if (!this.#tokenDigest) return;
+  /** Digests have one length, so the time taken tells nothing of the token, not even its length. */
+  hasToken({ headers }: IncomingMessage): boolean {
+    if (!this.#tokenDigest) return true;
     const [, given = ''] = /^bearer +(\S+)$/i.exec(headers.authorization ?? '') ?? [];
-    if (timingSafeEqual(hashToken(given), this.#tokenDigest)) return;
+    return timingSafeEqual(hashToken(given), this.#tokenDigest);
+  }
+
+  /** Throws a 401. */
+  checkToken(request: IncomingMessage): void {
+    if (this.hasToken(request)) return;
     throw new Refusal(401, "Send the server's token: Authorization: Bearer TOKEN.", { 'www-authenticate': 'Bearer' });
   }
 

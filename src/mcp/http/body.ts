@@ -1,10 +1,9 @@
-/** Reads the one message in a request's body, within the limits on type, size and time. */
+/** Reads the message or batch in a request's body, within the limits on type, size and time. */
 import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
 import { brotliDecompress, gunzip, inflate } from 'node:zlib';
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import { checkedMessage, MAX_MESSAGE_BYTES, parseMessage, tooLarge } from '../message.js';
+import { checkIncoming, type Incoming, MAX_MESSAGE_BYTES, parseIncoming, tooLarge } from '../message.js';
 import { Refusal } from './replies.js';
 
 type Decompress = (bytes: Buffer, options: { maxOutputLength: number }) => Promise<Buffer>;
@@ -19,7 +18,7 @@ const DECOMPRESSORS = new Map<string, Decompress>([
 const oversized = (): Refusal => new Refusal(413, tooLarge().message);
 const notJson = (): Refusal => new Refusal(415, 'Send JSON in UTF-8, with Content-Type: application/json.');
 
-export async function readMessage(request: IncomingMessage, timeoutMs: number): Promise<JSONRPCMessage> {
+export async function readBody(request: IncomingMessage, timeoutMs: number): Promise<Incoming> {
   const { headers } = request;
   if (!UTF8_JSON.test(headers['content-type'] ?? '')) throw notJson();
   if (Number(headers['content-length']) > MAX_MESSAGE_BYTES) throw oversized();
@@ -29,12 +28,12 @@ export async function readMessage(request: IncomingMessage, timeoutMs: number): 
   const received = await receive(request, timeoutMs);
   const bytes = encoding === 'identity' ? received : await decompress(received, encoding);
   if (!isUtf8(bytes)) throw notJson();
-  return checkedMessage(parseMessage(bytes.toString().trim()));
+  return parseIncoming(bytes.toString().trim());
 }
 
 /** A body parser, such as Express's, ran before us. */
-function alreadyParsed(request: IncomingMessage): JSONRPCMessage {
-  const message = checkedMessage('body' in request ? request.body : undefined);
+function alreadyParsed(request: IncomingMessage): Incoming {
+  const message = checkIncoming('body' in request ? request.body : undefined);
   if (Buffer.byteLength(JSON.stringify(message)) > MAX_MESSAGE_BYTES) throw oversized();
   return message;
 }

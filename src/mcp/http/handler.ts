@@ -1,13 +1,13 @@
 /** The road of an HTTP request: Host and Origin -> token -> method -> room -> body -> endpoint. */
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { lazy } from '../../common/lazy.js';
+import type { Socket } from 'node:net';
+import { lazy, memoized } from '../../common/lazy.js';
 import type { ToolServer } from '../../tools/tool-server.js';
 import type { ServerInfo } from '../answers.js';
-import { isRequest } from '../message.js';
+import { type HttpOptions, readLimit } from '../http-settings.js';
 import { Access, checkExposure } from './access.js';
-import { readMessage } from './body.js';
+import { readBody } from './body.js';
 import { Load } from './load.js';
-import { type HttpOptions, readLimit } from './options.js';
 import { Refusal, sendFailure, sendJson } from './replies.js';
 import { SseSessions } from './sse.js';
 import { type Endpoint, streamableEndpoint } from './streamable.js';
@@ -26,6 +26,10 @@ interface PathHandler {
 
 const PAGE_HEADERS = 'authorization, content-type, mcp-protocol-version, mcp-method, mcp-name';
 
+/** Node reads all that a client sends ahead, however much. */
+const MAX_PIPELINED_REQUESTS = 64;
+const countPipelined = memoized((_: Socket) => ({ count: 0 }));
+
 export function createHttpHandler(toolServer: ToolServer, info: ServerInfo, options: HttpOptions): HttpHandler {
   checkExposure(toolServer, options);
   const access = new Access(options);
@@ -37,47 +41,61 @@ export function createHttpHandler(toolServer: ToolServer, info: ServerInfo, opti
     method: 'POST',
     async serve(request, response) {
       load.admitRequest(response);
-      const message = await readMessage(request, bodyTimeoutMs);
-      if (isRequest(message)) load.admitCall();
-      if (!response.destroyed) await endpoint(request, response, message);
+      const incoming = await readBody(request, bodyTimeoutMs);
+      if (response.destroyed) return;
+      load.admitMessages(incoming, response);
+      // A client that takes none of its answer would keep its place for ever.
+      response.setTimeout(bodyTimeoutMs, () => response.writableLength > 0 && response.destroy());
+      await endpoint(request, response, incoming);
     },
   });
-  const routes = new Map<string, PathHandler>([
+  const paths = new Map<string, PathHandler>([
     ['/mcp', posting(streamableEndpoint(load.toolServer, info))],
     [
       '/sse',
       { method: 'GET', serve: (request, stream) => sessions.open(stream, `${readMountPath(request)}/messages`) },
     ],
-    ['/messages', posting((request, response, message) => sessions.post(request, response, message))],
+    ['/messages', posting((request, response, incoming) => sessions.post(request, response, incoming))],
     [
       '/health',
       { method: 'GET', serve: (_, response) => sendJson(response, 200, { status: 'ready', version: info.version }) },
     ],
   ]);
 
-  async function serve(request: IncomingMessage, response: ServerResponse, route?: PathHandler): Promise<unknown> {
+  async function serve(request: IncomingMessage, response: ServerResponse, handler?: PathHandler): Promise<unknown> {
     const isFromListedPage = access.checkSource(request, response);
     // A browser asks this first, and never with the token.
-    if (route && isFromListedPage && request.method === 'OPTIONS') {
-      const allowed = { 'access-control-allow-methods': route.method, 'access-control-allow-headers': PAGE_HEADERS };
+    if (handler && isFromListedPage && request.method === 'OPTIONS') {
+      const allowed = { 'access-control-allow-methods': handler.method, 'access-control-allow-headers': PAGE_HEADERS };
       return response.writeHead(204, allowed).end();
     }
     access.checkToken(request);
-    if (!route) throw new Refusal(404, 'There is nothing here. MCP is served at /mcp.');
-    if (request.method !== route.method) throw new Refusal(405, `Use ${route.method} here.`, { allow: route.method });
+    if (!handler) throw new Refusal(404, 'There is nothing here. MCP is served at /mcp.');
+    if (request.method !== handler.method)
+      throw new Refusal(405, `Use ${handler.method} here.`, { allow: handler.method });
     load.checkOpen();
-    return route.serve(request, response);
+    return handler.serve(request, response);
   }
 
   function handle(request: IncomingMessage, response: ServerResponse, next?: () => void): void {
-    const route = routes.get(readPath(request));
-    if (!route && next) next();
-    // A pipelined request waits for its turn: until then Node would not tell us that its client had gone.
-    else if (!response.socket) response.once('socket', () => setImmediate(handle, request, response));
+    const handler = paths.get(readPath(request));
+    if (!handler && next) next();
+    else if (!response.socket) awaitTurn(response, () => handle(request, response));
     else if (!response.destroyed)
-      serve(request, response, route).catch((error: unknown) => sendFailure(response, error));
+      serve(request, response, handler).catch((error: unknown) => sendFailure(response, error));
   }
   return Object.assign(handle, { close: lazy(() => load.drain().then(() => sessions.endAll())) });
+}
+
+/** A pipelined request waits for its turn: until then Node would not tell us that its client had gone. */
+function awaitTurn(response: ServerResponse, proceed: () => void): void {
+  const { socket } = response.req;
+  const waiting = countPipelined(socket);
+  if (++waiting.count > MAX_PIPELINED_REQUESTS) socket.destroy();
+  response.once('socket', () => {
+    waiting.count--;
+    setImmediate(proceed);
+  });
 }
 
 /** A handler that is mounted at the very path asked for, as by `app.use('/mcp', handler)`, serves MCP there. */

@@ -1,15 +1,14 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
-import { isIPv6 } from 'node:net';
+import { isIPv6, type Socket } from 'node:net';
 import { ConfigError, getMessage } from '../../common/errors.js';
 import { isObject } from '../../common/json.js';
 import { lazy } from '../../common/lazy.js';
 import type { ToolServer } from '../../tools/tool-server.js';
 import type { ServerInfo } from '../answers.js';
-import { httpSettings } from '../http-settings.js';
-import { checkExposure } from './access.js';
+import { type HttpOptions, httpSettings, readLimit } from '../http-settings.js';
+import { Access, checkExposure } from './access.js';
 import { createHttpHandler } from './handler.js';
-import { type HttpOptions, readLimit } from './options.js';
 
 /** Node's server, listening. */
 export interface HttpServer extends Omit<Server, 'close'> {
@@ -35,7 +34,7 @@ export async function listenHttp(toolServer: ToolServer, info: ServerInfo, optio
     keepAliveTimeout: KEEP_ALIVE_MS,
   };
   const server = createServer(timeouts, handler);
-  server.maxConnections = readLimit(options, 'maxConnections');
+  limitConnections(server, options);
 
   const address = host.replace(/^\[(.*)\]$/, '$1');
   const name = isIPv6(address) ? `[${address}]` : address;
@@ -57,4 +56,38 @@ export async function listenHttp(toolServer: ToolServer, info: ServerInfo, optio
   });
   const close = (onClosed?: () => void): Promise<void> => shutDown().then(onClosed);
   return Object.assign(server, { url: `http://${name}:${port}/mcp`, port, close });
+}
+
+/**
+ * Node's own limit turns the newest connection away, so whoever fills the server keeps everyone else out. Here room is
+ * made at the cost of the oldest connection that has not shown the token, or else of those that are idle.
+ */
+function limitConnections(server: Server, options: HttpOptions): void {
+  const limit = readLimit(options, 'maxConnections');
+  const access = new Access(options);
+  const open = new Set<Socket>();
+  const strangers = new Set<Socket>();
+
+  function forget(socket: Socket): void {
+    open.delete(socket);
+    strangers.delete(socket);
+  }
+  function makeRoom(): void {
+    const [oldest] = strangers;
+    if (oldest) forget(oldest.destroy());
+    else {
+      server.closeIdleConnections();
+      for (const socket of open) if (socket.destroyed) forget(socket);
+    }
+  }
+
+  server.on('connection', (socket) => {
+    if (open.size >= limit) makeRoom();
+    if (open.size >= limit) return void socket.destroy();
+    open.add(socket.on('close', () => forget(socket)));
+    if (options.token !== undefined) strangers.add(socket);
+  });
+  server.on('request', (request) => {
+    if (strangers.has(request.socket) && access.hasToken(request)) strangers.delete(request.socket);
+  });
 }

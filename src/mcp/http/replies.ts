@@ -3,7 +3,7 @@ import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { RpcError } from '../message.js';
 
 const SERVER_ERROR = -32000;
-const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
+const CUT_OFF_BYTES = 64 * 1024 * 1024;
 
 /** A request is turned away before any tool sees it. */
 export class Refusal extends RpcError {
@@ -45,6 +45,6 @@ export function sendEvent(response: ServerResponse, event: string, data: string)
     const headers = { 'content-type': 'text/event-stream', 'cache-control': 'no-store, no-transform' };
     response.writeHead(200, { ...headers, 'x-accel-buffering': 'no' });
   }
-  if (response.writableLength > MAX_UNREAD_BYTES) response.destroy();
+  if (response.writableLength > CUT_OFF_BYTES) response.destroy();
   else if (!response.writableEnded) response.write(`event: ${event}\ndata: ${data}\n\n`);
 }

@@ -1,18 +1,18 @@
 /** The older HTTP+SSE transport: a session is an open event stream, and its client posts messages beside it. */
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import type { ToolServer } from '../../tools/tool-server.js';
 import type { ServerInfo } from '../answers.js';
-import { MessageTransport } from '../message-transport.js';
-import { openSession } from '../session.js';
+import { type Incoming, listRequests } from '../message.js';
+import { Session } from '../session.js';
 import { busy, Refusal, sendEvent } from './replies.js';
 
 /** Proxies and clients drop a stream that stays silent. */
 const HEARTBEAT_MS = 20_000;
+const MAX_UNREAD_BYTES = 1024 * 1024;
 
 export class SseSessions {
-  readonly #open = new Map<string, { channel: MessageTransport; stream: ServerResponse }>();
+  readonly #open = new Map<string, { session: Session; stream: ServerResponse }>();
 
   constructor(
     private readonly toolServer: ToolServer,
@@ -24,21 +24,26 @@ export class SseSessions {
   open(stream: ServerResponse, postTo: string): void {
     if (this.#open.size >= this.limit) throw busy('Too many event streams are open.');
     const id = randomUUID();
-    const channel = new MessageTransport((message) => sendEvent(stream, 'message', JSON.stringify(message)));
-    this.#open.set(id, { channel: openSession(channel, this.toolServer, this.info), stream });
+    const session = new Session(this.toolServer, this.info, (message) =>
+      sendEvent(stream, 'message', JSON.stringify(message)),
+    );
+    this.#open.set(id, { session, stream });
     const heartbeat = setInterval(() => stream.writableEnded || stream.write(':\n\n'), HEARTBEAT_MS).unref();
     stream.on('close', () => {
       clearInterval(heartbeat);
       this.#open.delete(id);
-      void channel.close();
+      void session.close();
     });
     sendEvent(stream, 'endpoint', `${postTo}?sessionId=${id}`);
   }
 
-  post(request: IncomingMessage, response: ServerResponse, message: JSONRPCMessage): void {
-    const session = this.#open.get(new URLSearchParams(request.url?.split('?')[1]).get('sessionId') ?? '');
-    if (!session) throw new Refusal(404, 'There is no such session. Open a new one with GET /sse.');
-    session.channel.onmessage?.(message);
+  post(request: IncomingMessage, response: ServerResponse, incoming: Incoming): void {
+    const open = this.#open.get(new URLSearchParams(request.url?.split('?')[1]).get('sessionId') ?? '');
+    if (!open) throw new Refusal(404, 'There is no such session. Open a new one with GET /sse.');
+    if (open.stream.writableLength > MAX_UNREAD_BYTES && listRequests(incoming).length > 0) {
+      throw busy('Earlier answers on the event stream are still unread.');
+    }
+    open.session.receive(incoming);
     response.writeHead(202).end();
   }
 

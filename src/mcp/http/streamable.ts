@@ -1,85 +1,97 @@
 /** Streamable HTTP with no sessions: one server answers every client. */
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import {
-  type JSONRPCMessage,
-  type JSONRPCRequest,
-  type RequestId,
-  SUPPORTED_PROTOCOL_VERSIONS,
-} from '@modelcontextprotocol/sdk/types.js';
+import { type JSONRPCRequest, type RequestId, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/sdk/types.js';
 import { lazy } from '../../common/lazy.js';
 import type { ToolServer } from '../../tools/tool-server.js';
 import type { ServerInfo } from '../answers.js';
-import { isModern, isRequest } from '../message.js';
-import { MessageTransport } from '../message-transport.js';
-import { openSession } from '../session.js';
+import {
+  BATCH_VERSION,
+  gatherReplies,
+  type Incoming,
+  isHandshake,
+  isModern,
+  isRequest,
+  listRequests,
+  MODERN_VERSION,
+  noBatches,
+  type Outgoing,
+  type Reply,
+} from '../message.js';
+import { Session } from '../session.js';
 import { Refusal, sendEvent, sendJson } from './replies.js';
 
-export type Endpoint = (request: IncomingMessage, response: ServerResponse, message: JSONRPCMessage) => unknown;
+export type Endpoint = (request: IncomingMessage, response: ServerResponse, incoming: Incoming) => unknown;
+
+type Forward = (request: JSONRPCRequest, response: ServerResponse, onReply: (reply: Reply) => void) => void;
 
 interface PendingRequest {
   /** The id that the client gave its request. */
   readonly id: RequestId;
   readonly response: ServerResponse;
+  onReply(reply: Reply): void;
 }
 
-const FIRST_MODERN_VERSION = '2026-07-28';
-
 export function streamableEndpoint(toolServer: ToolServer, info: ServerInfo): Endpoint {
-  const answer = sharedServer(toolServer, info);
-  const modern = lazy(async () => (await import('../modern/http.js')).createModernEndpoint(toolServer, info));
+  const forward = shareSession(toolServer, info);
+  const modern = lazy(async () => (await import('./modern.js')).createModernEndpoint(toolServer, info));
 
-  return (request, response, message) => {
-    const version = String(request.headers['mcp-protocol-version'] ?? '');
-    if (isModern(message) || (/^\d{4}-/.test(version) && version >= FIRST_MODERN_VERSION)) {
-      return modern().then((serve) => serve(request, response, message));
+  return (request, response, incoming) => {
+    // The header is younger than 2025-03-26, so the protocol reads its absence as that version.
+    const version = String(request.headers['mcp-protocol-version'] || BATCH_VERSION);
+    if (Array.isArray(incoming)) {
+      if (version !== BATCH_VERSION) throw noBatches();
+      const gather = gatherReplies(incoming, (replies) => finish(response, replies.length > 0 ? replies : undefined));
+      // Each request listens for the client's hanging up.
+      response.setMaxListeners(0);
+      for (const member of listRequests(incoming)) forward(member, response, gather);
+      return;
     }
-    const isHandshake = isRequest(message) && message.method === 'initialize';
-    if (version && !isHandshake && !SUPPORTED_PROTOCOL_VERSIONS.includes(version)) {
-      const known = [FIRST_MODERN_VERSION, ...SUPPORTED_PROTOCOL_VERSIONS].join(', ');
+    if (isModern(incoming) || (/^\d{4}-/.test(version) && version >= MODERN_VERSION)) {
+      return modern().then((serve) => serve(request, response, incoming));
+    }
+    if (!isHandshake(incoming) && !SUPPORTED_PROTOCOL_VERSIONS.includes(version)) {
+      const known = [MODERN_VERSION, ...SUPPORTED_PROTOCOL_VERSIONS].join(', ');
       throw new Refusal(400, `MCP-Protocol-Version must be one of ${known}.`);
     }
     // With no session, nothing says whose request a cancellation means. A client cancels by hanging up.
-    return isRequest(message) ? answer(message, response) : response.writeHead(202).end();
+    return isRequest(incoming) ? forward(incoming, response, (reply) => finish(response, reply)) : finish(response);
   };
 }
 
 /** Clients choose the same ids, so each request travels under one of ours, which leads back to its own response. */
-function sharedServer(
-  toolServer: ToolServer,
-  info: ServerInfo,
-): (request: JSONRPCRequest, response: ServerResponse) => void {
-  const exchanges = new Map<unknown, PendingRequest>();
+function shareSession(toolServer: ToolServer, info: ServerInfo): Forward {
+  const pending = new Map<unknown, PendingRequest>();
   let lastId = 0;
 
-  const channel = new MessageTransport((message, options) => {
-    const isFinal = !('method' in message);
-    const id = isFinal ? message.id : options?.relatedRequestId;
-    const exchange = exchanges.get(id);
-    if (!exchange) return;
-    if (isFinal) {
-      exchanges.delete(id);
-      finish(exchange.response, { ...message, id: exchange.id });
-    } else if (exchange.response.req.headers.accept?.includes('text/event-stream')) {
-      sendEvent(exchange.response, 'message', JSON.stringify(message));
+  function sendBack(message: Outgoing, about?: RequestId): void {
+    if ('method' in message) {
+      const response = pending.get(about)?.response;
+      if (response?.req.headers.accept?.includes('text/event-stream'))
+        sendEvent(response, 'message', JSON.stringify(message));
+    } else if ('id' in message) {
+      const request = pending.get(message.id);
+      pending.delete(message.id);
+      request?.onReply({ ...message, id: request.id });
     }
-  });
-  openSession(channel, toolServer, info, { shared: true });
+  }
+  const session = new Session(toolServer, info, sendBack, { shared: true });
 
-  return (request, response) => {
+  return (request, response, onReply) => {
     const id = ++lastId;
-    exchanges.set(id, { id: request.id, response });
+    pending.set(id, { id: request.id, response, onReply });
     response.on('close', () => {
-      if (!exchanges.delete(id)) return;
-      channel.onmessage?.({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });
+      if (!pending.delete(id)) return;
+      session.receive({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });
     });
-    channel.onmessage?.({ ...request, id });
+    session.receive({ ...request, id });
   };
 }
 
 /** Plain JSON, unless progress has made the response a stream. */
-function finish(response: ServerResponse, message: JSONRPCMessage): void {
-  if (response.headersSent) {
-    sendEvent(response, 'message', JSON.stringify(message));
+function finish(response: ServerResponse, outgoing?: Outgoing): void {
+  if (!outgoing) response.writeHead(202).end();
+  else if (response.headersSent) {
+    sendEvent(response, 'message', JSON.stringify(outgoing));
     response.end();
-  } else sendJson(response, 200, message);
+  } else sendJson(response, 200, outgoing);
 }

@@ -2,12 +2,12 @@ import { type NodeMcpRequestHandler, toNodeHandler } from '@modelcontextprotocol
 import { createMcpHandler, type Server } from '@modelcontextprotocol/server';
 import type { ToolServer } from '../../tools/tool-server.js';
 import type { ServerInfo } from '../answers.js';
-import { modernServers } from './server.js';
+import { modernServers } from '../modern.js';
 
 /** Answers requests of protocol 2026-07-28 that have passed the guards. */
 export function createModernEndpoint(toolServer: ToolServer, info: ServerInfo): NodeMcpRequestHandler {
   const newServer = modernServers(toolServer, info);
-  // The SDK wants a server to itself for each exchange. One whose exchange is over serves the next.
+  // The SDK wants a server to itself for each request. One whose request is over serves the next.
   const idle: Server[] = [];
   function build(): Server {
     const server = newServer();

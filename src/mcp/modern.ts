@@ -8,11 +8,18 @@ import {
   Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import { isObject } from '../../common/json.js';
-import type { ClientSession, ToolServer } from '../../tools/tool-server.js';
-import { approvalForm, isYes, listCapabilities, progressReporter, promptResult, type ServerInfo } from '../answers.js';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { isObject } from '../common/json.js';
+import type { ClientSession, ToolServer } from '../tools/tool-server.js';
+import { approvalForm, isYes, listCapabilities, progressReporter, promptResult, type ServerInfo } from './answers.js';
+import type { MessageTransport } from './session.js';
 
 type Request = ServerContext['mcpReq'];
+
+/** Serves one client on `transport`, until that is closed. */
+export function serveModern(transport: MessageTransport, toolServer: ToolServer, info: ServerInfo): void {
+  serveStdio(modernServers(toolServer, info), { transport, legacy: 'reject' });
+}
 
 /** Gives a maker of servers, which share one list of tools. */
 export function modernServers(toolServer: ToolServer, info: ServerInfo): () => Server {

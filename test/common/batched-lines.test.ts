@@ -1,0 +1,19 @@
+import { PassThrough } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { expect, it, vi } from 'vitest';
+import { createLog } from '../../src/common/batched-lines.js';
+
+it('leaves out the log lines that nothing reads, and says how many', async () => {
+  const stream = new PassThrough();
+  const log = createLog(stream);
+  for (let count = 0; count < 10; count++) await nextTurn(log('x'.repeat(2 ** 20)));
+  expect(stream.writableLength).toBeLessThan(5 * 2 ** 20);
+
+  let text = '';
+  stream.on('data', (chunk) => {
+    text += chunk;
+  });
+  await vi.waitFor(() => expect(text.slice(-200)).toContain('6 lines were left out'));
+  log('again');
+  await vi.waitFor(() => expect(text.slice(-6)).toBe('again\n'));
+});
