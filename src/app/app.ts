@@ -15,11 +15,11 @@ import { createPolicy } from '../policy/policy.js';
 import { readPolicyOptions } from '../policy/settings.js';
 import { createRedactor } from '../privacy/redactor.js';
 import { generalSettings } from '../settings/general.js';
-import { openState } from '../store/state.js';
+import { openStore } from '../store/store.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import { type RegisteredTool, Registry } from '../tools/registry.js';
 import type { ToolServer } from '../tools/tool-server.js';
-import { type Config, getStateDir, knownOverlays, withSpec } from './config.js';
+import { type Config, knownOverlays, readStoreOptions, withSpec } from './config.js';
 import { loadOverlay, loadSandbox } from './load-overlay.js';
 import { selectOverlays } from './selection.js';
 import { createRenderer, createToolServer, type Renderer } from './tool-server.js';
@@ -86,7 +86,7 @@ export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Rende
     registry,
     policy,
     upstreams,
-    state: openState({ stateDir: getStateDir(settings), sandbox: sandbox !== undefined }),
+    store: openStore(readStoreOptions(settings)),
     redactor: createRedactor({
       secrets: token === undefined ? credentials : [...credentials, token],
       redact: settings.get(generalSettings.redact),

@@ -9,6 +9,7 @@ import { generalSettings } from '../settings/general.js';
 import type { ResolvedSettings } from '../settings/resolve.js';
 import type { Settings } from '../settings/setting.js';
 import type { Environment, SettingTree } from '../settings/sources.js';
+import type { StoreOptions } from '../store/store.js';
 import type { Overlay } from '../tools/overlay.js';
 
 export interface Config {
@@ -36,6 +37,11 @@ export function buildSettingTree(own: readonly Overlay[]): SettingTree {
 
 export function getStateDir(settings: Settings): string {
   return settings.get(generalSettings.stateDir) ?? userFolders().data;
+}
+
+export function readStoreOptions(settings: Settings): StoreOptions {
+  const { sandbox, databaseUrl } = generalSettings;
+  return { stateDir: getStateDir(settings), sandbox: settings.get(sandbox), databaseUrl: settings.get(databaseUrl) };
 }
 
 /** Adds the overlay that `--spec` stands for. */

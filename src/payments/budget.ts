@@ -1,6 +1,6 @@
 /** Caps, and the totals that they are held against. No step here reads the history of payments. */
 import { CallError } from '../common/errors.js';
-import type { Transaction } from '../store/state.js';
+import type { Transaction } from '../store/store.js';
 import type { ChargeRow } from '../store/tables.js';
 import { type Currency, formatMoney } from './money.js';
 
@@ -10,6 +10,8 @@ export interface Budget {
   readonly currency: Currency;
   /** In base units. */
   readonly perPayment?: bigint;
+  /** The code of a refusal for `perPayment`. Default: `PAYMENT_CAP_EXCEEDED`. */
+  readonly perPaymentCode?: Uppercase<string>;
   /** In base units, for any 24 hours. */
   readonly perDay: bigint;
   /** What another program's ledger says was spent: a total that only grows for as long as its `period` is the same. */
@@ -55,7 +57,10 @@ export async function refuseOverCap(
   if (amount < 0n) throw new CallError('INVALID_ARGUMENTS', 'A payment cannot be negative. Nothing was paid.');
   if (budget.perPayment !== undefined && amount > budget.perPayment) {
     const cause = `${money(amount)} is over the cap of ${money(budget.perPayment)} for one payment.`;
-    throw new CallError('TASK_CAP_EXCEEDED', `${cause} Nothing was paid. Only the operator can raise the cap.`);
+    throw new CallError(
+      budget.perPaymentCode ?? 'PAYMENT_CAP_EXCEEDED',
+      `${cause} Nothing was paid. Only the operator can raise the cap.`,
+    );
   }
   const { spent, held, remaining } = await readUsage(transaction, budget);
   if (isHeld ? spent + held <= budget.perDay : amount <= remaining) return;

@@ -71,7 +71,7 @@ export function confirmedPair(
   async function findEarlier(request: string, context: CallContext): Promise<Payment | undefined> {
     const earlier = await resolvedEarlier(pair, request, context);
     if (earlier?.status !== 'paid' || !(await pair.isUndone?.(earlier, context))) return earlier;
-    await context.state.transact((transaction) => allowRepeat(transaction, earlier));
+    await context.store.transact((transaction) => allowRepeat(transaction, earlier));
     return resolvedEarlier(pair, request, context);
   }
 
@@ -91,7 +91,7 @@ export function confirmedPair(
       request: pair.resolve && request,
       firstResult: earlier?.result,
     };
-    return context.state.transact(async (transaction) => {
+    return context.store.transact(async (transaction) => {
       if (!earlier) await refuseOverCap(transaction, budget, BigInt(amount));
       return {
         confirmationToken: await issueToken(transaction, bindCall(args), previewed, pair.tokenLifeMs),
@@ -108,12 +108,12 @@ export function confirmedPair(
   /** The token outlives the question, so that the call can be repeated once a person has approved it. */
   async function check(
     { confirmationToken: token, ...args }: JsonObject,
-    { state }: CallContext,
+    { store }: CallContext,
   ): Promise<readonly string[]> {
-    const { offer, summary, request } = await redeemToken<Previewed>(state, String(token), bindCall(args), {
+    const { offer, summary, request } = await redeemToken<Previewed>(store, String(token), bindCall(args), {
       keep: true,
     });
-    await state.transact(async (transaction) => {
+    await store.transact(async (transaction) => {
       if (await earlierPayment(transaction, request ?? identifyRequest(args))) return;
       await refuseOverCap(transaction, budget, BigInt(offer.amount));
     });
@@ -121,7 +121,7 @@ export function confirmedPair(
   }
 
   async function write({ confirmationToken: token, ...args }: JsonObject, context: CallContext): Promise<JsonObject> {
-    const { offer, firstResult, request } = await redeemToken<Previewed>(context.state, String(token), bindCall(args));
+    const { offer, firstResult, request } = await redeemToken<Previewed>(context.store, String(token), bindCall(args));
     return firstResult
       ? repeated(firstResult, context)
       : payOnce(pair, request ?? identifyRequest(args), offer, context);

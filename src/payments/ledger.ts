@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { CallError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';
-import { parseColumn, StoreFault, type Transaction } from '../store/state.js';
+import { parseColumn, StoreFault, type Transaction } from '../store/store.js';
 import type { PaymentRow } from '../store/tables.js';
 import { addCharge, type Budget, isCounted, refuseOverCap } from './budget.js';
 import type { Currency } from './money.js';

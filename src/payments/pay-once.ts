@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CallError, getMessage } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
-import type { State } from '../store/state.js';
+import type { Store } from '../store/store.js';
 import type { Budget } from './budget.js';
 import {
   earlierPayment,
@@ -40,7 +40,7 @@ export interface Payer<Order, Context> {
 }
 
 interface PaymentContext {
-  readonly state: State;
+  readonly store: Store;
   notice(text: string): void;
   progress(message: string): void;
   recordPayment(payment: { readonly ledgerId: string; readonly amountBaseUnits: string }): void;
@@ -79,7 +79,7 @@ export async function resolvedEarlier<Order, Context extends PaymentContext>(
   request: string,
   context: Context,
 ): Promise<Payment<Order> | undefined> {
-  const earlier = await context.state.transact((transaction) => earlierPayment<Order>(transaction, request));
+  const earlier = await context.store.transact((transaction) => earlierPayment<Order>(transaction, request));
   return earlier && resolved(payer, earlier, context);
 }
 
@@ -90,20 +90,20 @@ export async function resolved<Order, Context extends PaymentContext>(
   context: Context,
 ): Promise<Payment<Order>> {
   if (known.status !== 'held') return known;
-  const { payment, isAlive } = await watchLease(context.state, known);
+  const { payment, isAlive } = await watchLease(context.store, known);
   if (payment.status !== 'held' || isAlive) return payment;
   const result = await payer.findResult?.(payment, context).catch(() => undefined);
   if (!result) return payment;
-  return context.state.transact((transaction) => settle(transaction, payment, { status: 'paid', result }));
+  return context.store.transact((transaction) => settle(transaction, payment, { status: 'paid', result }));
 }
 
 /** A lease outlasts a killed server by a few seconds. This waits to see whether it is renewed or runs out. */
 async function watchLease<Order>(
-  state: State,
+  store: Store,
   known: Payment<Order>,
 ): Promise<{ payment: Payment<Order>; isAlive: boolean }> {
   for (;;) {
-    const seen = await state.transact(async (transaction) => {
+    const seen = await store.transact(async (transaction) => {
       const payment = await reread(transaction, known);
       return { payment, isAlive: isRunning(payment, transaction.now) };
     });
@@ -113,12 +113,12 @@ async function watchLease<Order>(
 }
 
 /** Renews the attempt's lease until `work` ends. */
-async function holdLease<Result>(state: State, payment: Payment, work: Promise<Result>): Promise<Result> {
+async function holdLease<Result>(store: Store, payment: Payment, work: Promise<Result>): Promise<Result> {
   let hasEnded = false;
   async function renew(): Promise<void> {
     if (hasEnded) return;
     // A lease that lapses lets another attempt begin, under the same key, so nothing is paid twice.
-    await state.transact((transaction) => renewLease(transaction, payment)).catch(() => undefined);
+    await store.transact((transaction) => renewLease(transaction, payment)).catch(() => undefined);
     setTimeout(renew, RENEW_EVERY_MS).unref();
   }
   setTimeout(renew, RENEW_EVERY_MS).unref();
@@ -135,7 +135,7 @@ async function begin<Order, Context extends PaymentContext>(
 ): Promise<Payment<Order>> {
   await payer.verify?.(offer, context);
   const { budget, attemptMs, isKeyless } = payer;
-  return context.state.transact((transaction) =>
+  return context.store.transact((transaction) =>
     reserve(transaction, { request, budget, attemptMs, isKeyless }, offer),
   );
 }
@@ -147,14 +147,14 @@ async function attempt<Order, Context extends PaymentContext>(
 ): Promise<JsonObject> {
   context.recordPayment({ ledgerId: payment.id, amountBaseUnits: payment.amount });
   context.progress('Sending the payment');
-  const outcome = await holdLease(context.state, payment, payer.pay(payment, context)).catch(
+  const outcome = await holdLease(context.store, payment, payer.pay(payment, context)).catch(
     (error): Outcome => ({ status: 'held', reason: getMessage(error) }),
   );
   if (outcome.status === 'held' && outcome.isUnderWay && payer.isKeyless) throw outcomeUnknown(payment, outcome.reason);
   const settlement =
     outcome.status === 'paid' ? outcome : outcome.status === 'released' ? { status: outcome.status } : undefined;
   // When the ledger fails now, the money stays held, and the caller must still hear what happened to it.
-  const recorded = await context.state
+  const recorded = await context.store
     .transact((transaction) => endAttempt(transaction, payment, settlement))
     .catch((error) => {
       context.notice(`The outcome is not on record, so the money stays held. ${getMessage(error)}`);

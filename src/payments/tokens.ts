@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { CallError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';
-import { parseColumn, type State, type Transaction } from '../store/state.js';
+import { parseColumn, type Store, type Transaction } from '../store/store.js';
 import type { TokenRow } from '../store/tables.js';
 
 export interface Binding {
@@ -50,14 +50,14 @@ export async function issueToken(
 
 /** Gives the token's payload and uses it up. With `keep`, a good token stays good; a misused one never does. */
 export async function redeemToken<Payload>(
-  state: State,
+  store: Store,
   token: string,
   binding: Binding,
   { keep = false } = {},
 ): Promise<Payload> {
   const digest = fingerprint(token);
   // The refusal is thrown after the transaction, which it would otherwise undo.
-  const found = await state.transact(async ({ db, now }) => {
+  const found = await store.transact(async ({ db, now }) => {
     const stored = await db.selectFrom('tokens').selectAll().where('digest', '=', digest).executeTakeFirst();
     const checked = checkToken(stored, binding, now);
     if (checked instanceof CallError || !keep) await db.deleteFrom('tokens').where('digest', '=', digest).execute();

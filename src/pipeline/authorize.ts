@@ -18,6 +18,6 @@ export async function authorize(tool: RegisteredTool, args: JsonObject, invocati
   const concealed = [...getInputs(tool, services).hidden];
   const background = await tool.definition.explain?.(args, invocation);
   const request = { tool: tool.prefixedName, target: tool.overlay.baseUrl, args, concealed, background, summary };
-  await requireApproval(services.state, request, session.ask);
+  await requireApproval(services.store, request, session.ask);
   invocation.isApproved = true;
 }

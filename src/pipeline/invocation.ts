@@ -5,7 +5,7 @@ import type { HttpResponse, RequestInput, SendOptions } from '../http/connection
 import { isWrite } from '../http/connection.js';
 import type { Api, Operation, Signatures } from '../openapi/operation.js';
 import { holdsMask, type Redactor } from '../privacy/redactor.js';
-import type { State } from '../store/state.js';
+import type { Store } from '../store/store.js';
 import { getOperation } from '../tools/define-tool.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import { readJsonResult, toUpstreamError } from '../tools/responses.js';
@@ -68,8 +68,8 @@ export class Invocation implements CallContext {
     this.#invoke = invoke;
   }
 
-  get state(): State {
-    return this.services.state;
+  get store(): Store {
+    return this.services.store;
   }
 
   get signal(): AbortSignal | undefined {

@@ -3,7 +3,7 @@ import type { Connection } from '../http/connection.js';
 import type { Route } from '../openapi/operation.js';
 import type { Policy } from '../policy/policy.js';
 import type { Redactor } from '../privacy/redactor.js';
-import type { State } from '../store/state.js';
+import type { Store } from '../store/store.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import type { Registry } from '../tools/registry.js';
 import type { Tool } from '../tools/tool.js';
@@ -20,7 +20,7 @@ export interface Services {
   readonly registry: Registry;
   readonly policy: Policy;
   readonly upstreams: ReadonlyMap<LoadedOverlay, Upstream>;
-  readonly state: State;
+  readonly store: Store;
   readonly redactor: Redactor;
   /** Errors are masked in any case. */
   readonly masksResults: boolean;

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { CallError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';
-import type { State, Transaction } from '../store/state.js';
+import type { Store, Transaction } from '../store/store.js';
 import type { ApprovalRow } from '../store/tables.js';
 import { describeCall } from './question.js';
 
@@ -50,8 +50,8 @@ const CLOCK_SLACK_MS = 60_000;
 const computeExpiry = ({ now }: Transaction): number => now + APPROVAL_MINUTES * 60_000;
 
 /** Resolves when a person has approved this one execution. Otherwise throws `APPROVAL_REQUIRED`. */
-export async function requireApproval(state: State, request: ApprovalRequest, ask?: Ask): Promise<void> {
-  const { id, call, status } = await state.transact((transaction) => takeOrFile(transaction, request));
+export async function requireApproval(store: Store, request: ApprovalRequest, ask?: Ask): Promise<void> {
+  const { id, call, status } = await store.transact((transaction) => takeOrFile(transaction, request));
   if (status === 'granted') return;
   if (status === 'refused') {
     throw new CallError(
@@ -68,7 +68,7 @@ export async function requireApproval(state: State, request: ApprovalRequest, as
         `terminal now (it waits ${APPROVAL_MINUTES} minutes at most), then repeat this exact call. Never run that command yourself.`,
     );
   }
-  await state.transact(async (transaction) => {
+  await store.transact(async (transaction) => {
     if (!(await isLive(transaction, { id, call }))) {
       const cause = 'The question had expired or was already answered. Nothing was sent.';
       throw new CallError('APPROVAL_REQUIRED', `${cause} Repeat the call to ask again.`);

@@ -1,7 +1,7 @@
 /** The settings that belong to no one upstream or transport. */
 import { DEFAULT_LIMITS } from '../http/connection.js';
 import type { SettingTable } from './setting.js';
-import { names, onOrOff, someNames, text, wholeNumber } from './types.js';
+import { names, onOrOff, postgresUrl, someNames, text, wholeNumber } from './types.js';
 
 const MIB = 1024 * 1024;
 
@@ -45,6 +45,12 @@ export const generalSettings = {
     path: true,
     flag: '--state-dir DIR',
     env: ['SPECGATE_STATE_DIR'],
+  },
+  databaseUrl: {
+    description: 'A PostgreSQL database that takes the place of the state folder, for several machines',
+    type: postgresUrl,
+    secret: true,
+    env: ['SPECGATE_DATABASE_URL'],
   },
   baseUrl: { description: "The upstream's base URL, when one upstream is served", type: text, flag: '--base-url URL' },
   allowPlainHttp: {

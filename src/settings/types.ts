@@ -10,6 +10,15 @@ export const names = (): z.ZodType<readonly string[]> => list(text());
 export const someNames = (): z.ZodType<readonly string[]> =>
   names().refine((list) => list.length > 0, 'expected at least one name');
 
+/** With an `@` past the host, part of a password has been read as the host or the path, and those are printed. */
+export const postgresUrl = (): z.ZodType<string> =>
+  z
+    .string()
+    .refine(
+      (url) => /^postgres(ql)?:\/\/[^/?#]*([/?][^@#]*)?$/i.test(url) && URL.canParse(url),
+      'expected postgres://USER:PASSWORD@HOST/DATABASE, with any special character in the password percent-encoded',
+    );
+
 /** One item stands for a list of one. */
 export function list<Item>(item: z.ZodType<Item>): z.ZodType<readonly Item[]> {
   return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));

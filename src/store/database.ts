@@ -11,7 +11,7 @@ import {
 } from 'kysely';
 import pLimit from 'p-limit';
 import { migrate, requireFormat } from './migrations.js';
-import { blameStore, type State, StoreFault, type Transaction, type Work } from './state.js';
+import { blameStore, type Store, StoreFault, type Transaction, type Work } from './store.js';
 import type { Tables } from './tables.js';
 
 /** An open transaction that holds the store's one lock. */
@@ -28,6 +28,8 @@ export interface Engine {
   readonly dialect: Omit<Dialect, 'createDriver'>;
   /** Rejects when the lock cannot be had by `deadline`, which is on the clock of `performance.now`. */
   begin(deadline: number): Promise<Session>;
+  /** Runs before the tables are made or migrated, in the same transaction. */
+  prepare?(transaction: Transaction): Promise<void>;
   /** Fills a new store, in the transaction that creates its tables. */
   seed?(transaction: Transaction): Promise<void>;
 }
@@ -39,11 +41,12 @@ const ROWS_AT_ONCE = 500;
 
 const plugins = [new CamelCasePlugin()];
 
-export function connect(engine: Engine): State['transact'] {
+export function connect(engine: Engine, { wasMoved }: { readonly wasMoved: boolean }): Store['transact'] {
   const inTurn = pLimit(1);
   let isMigrated = false;
 
   async function prepare(transaction: Transaction): Promise<void> {
+    await engine.prepare?.(transaction);
     const { isNew } = await migrate(transaction);
     if (isNew) await engine.seed?.(transaction).catch(blameStore);
   }
@@ -51,10 +54,14 @@ export function connect(engine: Engine): State['transact'] {
   return (work) => {
     const deadline = performance.now() + LONGEST_WAIT_MS;
     return inTurn(async () => {
+      if (performance.now() > deadline) throw new StoreFault('it did not answer in time', 'Try again later.');
       if (!isMigrated) await runTransaction(engine, deadline, prepare);
       isMigrated = true;
       return runTransaction(engine, deadline, async (transaction) => {
-        await requireFormat(transaction);
+        const { movedTo } = await requireFormat(transaction);
+        if (movedTo !== null && !wasMoved) {
+          throw new StoreFault(`it was moved to ${movedTo}`, 'The operator should set SPECGATE_DATABASE_URL.');
+        }
         return work(transaction);
       });
     });

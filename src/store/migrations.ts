@@ -1,12 +1,12 @@
 /** The schema, as the steps that build it. Each runs on SQLite and on PostgreSQL, under the store's lock. */
 import type { ColumnDefinitionBuilder, Kysely } from 'kysely';
-import { StoreFault, type Transaction } from './state.js';
-import type { Tables } from './tables.js';
+import { StoreFault, type Transaction } from './store.js';
+import type { StoreRow, Tables } from './tables.js';
 
 type Migration = (db: Kysely<Tables>) => Promise<void>;
 
 /** To change the schema, append a step and update tables.ts. A step that has been released never changes. */
-const MIGRATIONS: readonly Migration[] = [createLedger, createTokens, createApprovals];
+const MIGRATIONS: readonly Migration[] = [createLedger, createTokens, createApprovals, createMoves];
 
 /** Format 1 was an LMDB file, and each step makes the next format. */
 const FORMAT = 1 + MIGRATIONS.length;
@@ -26,9 +26,9 @@ export async function migrate({ db }: Transaction): Promise<{ readonly isNew: bo
 }
 
 /** A later release may migrate the store while this one runs, so every transaction asks. */
-export async function requireFormat({ db }: Transaction): Promise<void> {
+export async function requireFormat({ db }: Transaction): Promise<StoreRow> {
   const found = await db.selectFrom('store').selectAll().executeTakeFirst();
-  if (found?.format === FORMAT) return;
+  if (found?.format === FORMAT) return found;
   const cure = found && found.format > FORMAT ? 'The operator should upgrade specgate.' : undefined;
   throw new StoreFault(`its format is ${found?.format ?? 'unknown'}, and this specgate reads ${FORMAT}`, cure);
 }
@@ -97,4 +97,10 @@ async function createApprovals({ schema }: Kysely<Tables>): Promise<void> {
     .addColumn('status', 'text', required)
     .addColumn('text', 'text', required)
     .execute();
+}
+
+async function createMoves({ schema }: Kysely<Tables>): Promise<void> {
+  await schema.alterTable('store').addColumn('movedTo', 'text').execute();
+  await schema.alterTable('store').addColumn('moveId', 'text').execute();
+  await schema.createTable('moves').addColumn('id', 'text', key).execute();
 }

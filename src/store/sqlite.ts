@@ -6,7 +6,7 @@ import { type CompiledQuery, type QueryResult, SqliteAdapter, SqliteIntrospector
 import Database from 'libsql';
 import type { Engine, Session } from './database.js';
 import { advance, type Revision, readMark, refuseOlder, writeMark } from './revision.js';
-import { StoreFault } from './state.js';
+import { StoreFault } from './store.js';
 
 /**
  * A rollback journal, since WAL maps a file into memory, where damage kills the process, and silently drops the

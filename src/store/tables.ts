@@ -4,6 +4,7 @@
  */
 export interface Tables {
   store: StoreRow;
+  moves: MoveRow;
   payments: PaymentRow;
   requests: RequestRow;
   charges: ChargeRow;
@@ -15,6 +16,14 @@ export interface Tables {
 /** The one row that describes the store itself. */
 export interface StoreRow {
   format: number;
+  /** Where this store was moved, and the id of that move. It is then never used again. */
+  movedTo: string | null;
+  moveId: string | null;
+}
+
+/** An embedded store that was moved into this one. */
+export interface MoveRow {
+  id: string;
 }
 
 export interface PaymentRow {

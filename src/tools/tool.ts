@@ -7,7 +7,7 @@ import type { Effect } from '../openapi/effect.js';
 import type { Api, Operation, Signatures } from '../openapi/operation.js';
 import type { FieldMarks } from '../privacy/marks.js';
 import type { ResultLayout } from '../results/layout.js';
-import type { State } from '../store/state.js';
+import type { Store } from '../store/store.js';
 import type { ListedTool } from './tool-server.js';
 
 export interface ToolArgument<Value = unknown, Required extends boolean = boolean> {
@@ -69,7 +69,7 @@ export interface CallContext {
   /** Puts a payment on this call's audit line. */
   recordPayment(payment: { readonly ledgerId: string; readonly amountBaseUnits: string }): void;
   /** Tokens, approvals and the ledger. */
-  readonly state: State;
+  readonly store: Store;
   readonly caller: Caller;
   /** Set for reads only. */
   readonly signal?: AbortSignal;

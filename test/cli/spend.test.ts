@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { readUsage } from '../../src/payments/budget.js';
 import { earlierPayment, endAttempt, reserve } from '../../src/payments/ledger.js';
-import { openState } from '../../src/store/state.js';
+import { openStore } from '../../src/store/store.js';
 import { runCli } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
 import { budget, HOUR, offerOf } from '../support/store.js';
@@ -9,7 +9,7 @@ import { runInTerminal } from '../support/terminal.js';
 
 async function heldPayment({ hasEnded = true } = {}) {
   const stateDir = scratchFolder();
-  const { transact } = openState({ stateDir, sandbox: false });
+  const { transact } = openStore({ stateDir, sandbox: false });
   const { id } = await transact(async (transaction) => {
     const payment = await reserve(transaction, { request: 'a', budget, attemptMs: HOUR }, offerOf(40));
     return hasEnded ? endAttempt(transaction, payment, undefined) : payment;

@@ -7,14 +7,14 @@ import { allowRepeat, LEASE_MS, latestPayments, type Payment } from '../../src/p
 import type { Outcome } from '../../src/payments/pay-once.js';
 import { required } from '../../src/tools/define-tool.js';
 import type { CallContext } from '../../src/tools/tool.js';
-import { budget, codeOf, freshState, HOUR, offerOf } from '../support/store.js';
+import { budget, codeOf, freshStore, HOUR, offerOf } from '../support/store.js';
 
 const paid: Outcome = { status: 'paid', result: { receipt: 1 } };
 const lost: Outcome = { status: 'held', reason: 'no answer' };
 const refused: Outcome = { status: 'released', error: new CallError('DECLINED', 'No.') };
 
 /** A pair for a shop that is no upstream of ours. */
-function shop(state = freshState(), target = 'https://shop.invalid', more = {}) {
+function shop(store = freshStore(), target = 'https://shop.invalid', more = {}) {
   const hooks = {
     verify: vi.fn(async () => {}),
     pay: vi.fn(async (_: Payment): Promise<Outcome> => paid),
@@ -33,7 +33,7 @@ function shop(state = freshState(), target = 'https://shop.invalid', more = {}) 
     ...more,
   });
   const spies = { notice: vi.fn(), progress: vi.fn(), recordPayment: vi.fn() };
-  const context = { state, ...spies } as unknown as CallContext;
+  const context = { store, ...spies } as unknown as CallContext;
   const preview = async (price: number) => {
     const { confirmationToken } = (await tools.preview_buy.run({ price }, context)) as { confirmationToken: string };
     return { price, confirmationToken };
@@ -42,21 +42,21 @@ function shop(state = freshState(), target = 'https://shop.invalid', more = {}) 
   return {
     ...hooks,
     ...spies,
-    state,
+    store,
     tools,
     preview,
     confirm,
     check: (args: Record<string, unknown>) => tools.buy.check?.(args, context) as Promise<string[]>,
     buy: async (price: number) => confirm(await preview(price)),
-    usage: () => state.transact((transaction) => readUsage(transaction, budget)),
+    usage: () => store.transact((transaction) => readUsage(transaction, budget)),
   };
 }
 
 test('the key is stored and the money held before anything is sent', async () => {
-  const { buy, pay, state, usage, recordPayment } = shop();
+  const { buy, pay, store, usage, recordPayment } = shop();
   let seen: unknown;
   pay.mockImplementation(async () => {
-    seen = [await state.transact((transaction) => latestPayments(transaction, 9)), (await usage()).held];
+    seen = [await store.transact((transaction) => latestPayments(transaction, 9)), (await usage()).held];
     return paid;
   });
   expect(await buy(40)).toEqual({ receipt: 1 });
@@ -82,7 +82,7 @@ test('caps are checked at the preview, before a person is asked, and again at th
     await codeOf(check(early)),
     await codeOf(confirm(early)),
   ];
-  expect(codes).toEqual(['TASK_CAP_EXCEEDED', 'DAILY_CAP_EXCEEDED', 'DAILY_CAP_EXCEEDED', 'DAILY_CAP_EXCEEDED']);
+  expect(codes).toEqual(['PAYMENT_CAP_EXCEEDED', 'DAILY_CAP_EXCEEDED', 'DAILY_CAP_EXCEEDED', 'DAILY_CAP_EXCEEDED']);
   expect(pay).toHaveBeenCalledOnce();
 });
 
@@ -106,10 +106,10 @@ test('a paid request gives its first result, by an earlier token or a later one'
 });
 
 test('a token that promised to pay nothing pays nothing, even once a repeat is allowed', async () => {
-  const { preview, confirm, buy, pay, state } = shop();
+  const { preview, confirm, buy, pay, store } = shop();
   await buy(10);
   const harmless = await preview(10);
-  await state.transact((transaction) => allowRepeat(transaction, pay.mock.calls[0][0]));
+  await store.transact((transaction) => allowRepeat(transaction, pay.mock.calls[0][0]));
   await confirm(harmless);
   expect(pay).toHaveBeenCalledOnce();
   await buy(10);
@@ -118,13 +118,13 @@ test('a token that promised to pay nothing pays nothing, even once a repeat is a
 
 test('a request that another process pays during our verification is not paid again', async () => {
   const ours = shop();
-  ours.verify.mockImplementation(async () => void (await shop(ours.state).buy(10)));
+  ours.verify.mockImplementation(async () => void (await shop(ours.store).buy(10)));
   expect([await ours.buy(10), ours.pay.mock.calls]).toEqual([{ receipt: 1 }, []]);
 });
 
 test('the same arguments for another target are another request', async () => {
   const one = shop();
-  const other = shop(one.state, 'https://other.invalid');
+  const other = shop(one.store, 'https://other.invalid');
   await one.buy(10);
   await other.buy(10);
   expect(other.pay).toHaveBeenCalledOnce();
@@ -195,10 +195,10 @@ test('a slow payment reports progress, and its twin is refused meanwhile', async
 });
 
 test('a request whose server was killed goes again, under its key, as soon as the lease has run out', async () => {
-  const { buy, pay, state } = shop();
+  const { buy, pay, store } = shop();
   pay.mockResolvedValueOnce(lost);
   await codeOf(buy(10));
-  await state.transact(({ db, now }) =>
+  await store.transact(({ db, now }) =>
     db
       .updateTable('payments')
       .set({ renewedAt: now - LEASE_MS + 300, runsUntil: now + HOUR })
@@ -217,22 +217,22 @@ test.each(['12.50', '', ' 1', '0x10', '1e3', undefined])('an offer of %j is blam
 });
 
 test('a ledger that fails after the payment does not hide its result', async () => {
-  const { buy, pay, state, notice } = shop();
+  const { buy, pay, store, notice } = shop();
   pay.mockImplementation(async () => {
-    await state.transact(({ db }) => db.updateTable('store').set({ format: 0 }).execute());
+    await store.transact(({ db }) => db.updateTable('store').set({ format: 0 }).execute());
     return paid;
   });
   expect([await buy(10), notice.mock.calls]).toEqual([{ receipt: 1 }, [[expect.stringContaining('stays held')]]]);
 });
 
 test('a retry that is refused, by its verification or by a lowered cap, leaves the outcome unknown', async () => {
-  const { buy, pay, verify, state } = shop();
+  const { buy, pay, verify, store } = shop();
   pay.mockResolvedValue(lost);
   await codeOf(buy(60));
   verify.mockRejectedValue(new CallError('NO_QUOTE', 'Nothing was paid.'));
   const error = await buy(60).catch((refusal) => refusal);
   expect(error).toMatchObject({ code: 'OUTCOME_UNKNOWN', message: expect.not.stringContaining('Nothing was paid') });
-  const retryUnder = (caps: object) => codeOf(shop(state, undefined, { budget: { ...budget, ...caps } }).buy(60));
+  const retryUnder = (caps: object) => codeOf(shop(store, undefined, { budget: { ...budget, ...caps } }).buy(60));
   const codes = [
     await retryUnder({ perDay: 59n }),
     await retryUnder({ perPayment: 59n }),

@@ -15,15 +15,15 @@ import {
   settle,
   unresolvedPayments,
 } from '../../src/payments/ledger.js';
-import type { Transaction } from '../../src/store/state.js';
-import { budget, codeOf, freshState, HOUR, offerOf, stopClock } from '../support/store.js';
+import type { Transaction } from '../../src/store/store.js';
+import { budget, codeOf, freshStore, HOUR, offerOf, stopClock } from '../support/store.js';
 
 const DAY = 24 * HOUR;
 const PAID = { status: 'paid', result: { done: true } } as const;
 const RELEASED = { status: 'released' } as const;
 
 function ledger(caps: Budget = budget) {
-  const { transact } = freshState();
+  const { transact } = freshStore();
   return {
     transact,
     begin: (request: string, amount: number, order?: unknown) =>
@@ -41,7 +41,7 @@ test('the caps are exact, count what is held, and refuse a negative amount', asy
   const codes = [];
   for (const amount of [61, -1, 60, 41, 40, 1]) codes.push(await codeOf(begin(String(amount), amount)));
   expect(codes).toEqual([
-    'TASK_CAP_EXCEEDED',
+    'PAYMENT_CAP_EXCEEDED',
     'INVALID_ARGUMENTS',
     'ok',
     'DAILY_CAP_EXCEEDED',
@@ -179,7 +179,7 @@ test("another program's total is carried over once, and again as it grows", asyn
 
 test('a reservation reads as few entries in a long ledger as in a short one', async () => {
   const wait = stopClock();
-  const { transact } = freshState();
+  const { transact } = freshStore();
   const wide = { ...budget, perDay: 10n ** 9n };
   const pay = async (transaction: Transaction, request: string) =>
     endAttempt(transaction, await reserve(transaction, { request, budget: wide, attemptMs: 1 }, offerOf(1)), PAID);
@@ -213,9 +213,9 @@ test('the ledger agrees with a plain list of payments, whatever happens in whate
     { weight: 4, arbitrary: fc.record({ do: fc.constantFrom('paid', 'released', 'repeat'), pick }) },
     { weight: 2, arbitrary: fc.record({ do: fc.constant('wait'), ms: fc.constantFrom(1, 12 * HOUR, DAY - 1, DAY) }) },
   );
-  const state = freshState();
+  const store = freshStore();
   const agrees = (steps: fc.InferValue<typeof step>[]) =>
-    state.transact(async ({ now, db }) => {
+    store.transact(async ({ now, db }) => {
       for (const table of ['payments', 'requests', 'charges'] as const) await db.deleteFrom(table).execute();
       const transaction = { now, db };
       const model: { payment: Payment; amount: number; status: string; at: number; repeatable?: boolean }[] = [];

@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
 import { issueToken, redeemToken } from '../../src/payments/tokens.js';
-import { codeOf, freshState, HOUR, stopClock } from '../support/store.js';
+import { codeOf, freshStore, HOUR, stopClock } from '../support/store.js';
 
 const binding = { action: 'buy', target: 'https://shop.invalid', args: { item: 'a', count: 2 } };
 
 async function issued() {
-  const state = freshState();
-  const issue = () => state.transact((transaction) => issueToken(transaction, binding, 'the plan', 1000));
+  const store = freshStore();
+  const issue = () => store.transact((transaction) => issueToken(transaction, binding, 'the plan', 1000));
   const token = await issue();
-  const redeem = (changes = {}, keep = false) => redeemToken(state, token, { ...binding, ...changes }, { keep });
-  return { state, token, issue, redeem };
+  const redeem = (changes = {}, keep = false) => redeemToken(store, token, { ...binding, ...changes }, { keep });
+  return { store, token, issue, redeem };
 }
 
 test('a token is good once, for its arguments in any order', async () => {
@@ -40,7 +40,7 @@ test('a token expires, and is later swept away', async () => {
   wait(HOUR);
   await other.issue();
   expect(await codeOf(other.redeem())).toBe('NO_SUCH_TOKEN');
-  expect(await other.state.transact(({ db }) => db.selectFrom('tokens').selectAll().execute())).toHaveLength(1);
+  expect(await other.store.transact(({ db }) => db.selectFrom('tokens').selectAll().execute())).toHaveLength(1);
 });
 
 test('tokens are random', async () => {
@@ -63,17 +63,17 @@ test.each([
   '$previews previews of $bytes bytes leave $kept tokens, among them the one that waits for a person',
   async ({ previews, bytes, kept }) => {
     const wait = stopClock();
-    const { state, redeem } = await issued();
+    const { store, redeem } = await issued();
     await redeem({}, true);
     wait(1);
-    const tokens = await state.transact(async ({ db, now }) => {
+    const tokens = await store.transact(async ({ db, now }) => {
       const all = [];
       for (let count = 0; count < previews; count++)
         all.push(await issueToken({ db, now: now + Math.floor(count / 2) }, binding, 'x'.repeat(bytes), HOUR));
       return all;
     });
-    expect(await state.transact(({ db }) => db.selectFrom('tokens').select('digest').execute())).toHaveLength(kept);
-    const redeemed = [tokens[0], tokens[previews - 1]].map((token) => codeOf(redeemToken(state, token, binding)));
+    expect(await store.transact(({ db }) => db.selectFrom('tokens').select('digest').execute())).toHaveLength(kept);
+    const redeemed = [tokens[0], tokens[previews - 1]].map((token) => codeOf(redeemToken(store, token, binding)));
     expect([...(await Promise.all(redeemed)), await redeem()]).toEqual(['NO_SUCH_TOKEN', 'ok', 'the plan']);
   },
 );

@@ -1,28 +1,28 @@
 import { expect, test, vi } from 'vitest';
 import { type Ask, answerApproval, requireApproval, waitingApprovals } from '../../src/policy/approval.js';
 import { describeCall } from '../../src/policy/question.js';
-import { codeOf, freshState, stopClock } from '../support/store.js';
+import { codeOf, freshStore, stopClock } from '../support/store.js';
 
 const MINUTE = 60_000;
 const request = { tool: 'send', target: 'https://shop.invalid', args: { to: 'a', pin: '1234' }, concealed: ['pin'] };
 
 function desk() {
-  const state = freshState();
-  const waiting = () => state.transact(waitingApprovals);
+  const store = freshStore();
+  const waiting = () => store.transact(waitingApprovals);
   return {
-    state,
+    store,
     waiting,
-    attempt: (changes = {}, ask?: Ask) => codeOf(requireApproval(state, { ...request, ...changes }, ask)),
+    attempt: (changes = {}, ask?: Ask) => codeOf(requireApproval(store, { ...request, ...changes }, ask)),
     async answer(granted: boolean) {
       const [approval] = await waiting();
-      return state.transact((transaction) => answerApproval(transaction, approval, granted));
+      return store.transact((transaction) => answerApproval(transaction, approval, granted));
     },
   };
 }
 
 test('a call waits under one id, and a yes in the terminal covers one execution', async () => {
-  const { state, attempt, answer, waiting } = desk();
-  const refusal = await requireApproval(state, request).catch((error) => error);
+  const { store, attempt, answer, waiting } = desk();
+  const refusal = await requireApproval(store, request).catch((error) => error);
   expect([refusal.code, await attempt()]).toEqual(['APPROVAL_REQUIRED', 'APPROVAL_REQUIRED']);
   const [{ id }, another] = await waiting();
   expect([refusal.message, another]).toEqual([expect.stringContaining(`specgate approve ${id}`), undefined]);
@@ -49,11 +49,11 @@ test.each([
 });
 
 test('a no in the terminal approves nothing', async () => {
-  const { state, attempt, answer, waiting } = desk();
+  const { store, attempt, answer, waiting } = desk();
   await attempt();
   await answer(false);
   expect(await waiting()).toEqual([]);
-  await expect(requireApproval(state, request, async () => true)).rejects.toThrow('A person refused');
+  await expect(requireApproval(store, request, async () => true)).rejects.toThrow('A person refused');
   expect([await attempt(), (await waiting()).length]).toEqual(['APPROVAL_REQUIRED', 1]);
 });
 
@@ -72,13 +72,13 @@ test.each([
 
 test('a yes to a question that has expired counts for nothing, nor for its successor', async () => {
   const wait = stopClock();
-  const { state, attempt, waiting } = desk();
+  const { store, attempt, waiting } = desk();
   await attempt();
   const [stale] = await waiting();
-  const answerStale = () => state.transact((transaction) => answerApproval(transaction, stale, true));
+  const answerStale = () => store.transact((transaction) => answerApproval(transaction, stale, true));
   wait(15 * MINUTE);
   expect([await answerStale(), await waiting()]).toEqual([false, []]);
-  expect(await state.transact(({ db }) => db.selectFrom('approvals').selectAll().execute())).toEqual([]);
+  expect(await store.transact(({ db }) => db.selectFrom('approvals').selectAll().execute())).toEqual([]);
   await attempt();
   expect([await answerStale(), await attempt()]).toEqual([false, 'APPROVAL_REQUIRED']);
   const slowYes = async () => {

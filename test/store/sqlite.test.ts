@@ -17,33 +17,33 @@ import { expect, test } from 'vitest';
 import { readUsage } from '../../src/payments/budget.js';
 import { endAttempt, latestPayments, reserve } from '../../src/payments/ledger.js';
 import { issueToken } from '../../src/payments/tokens.js';
-import { openState, type State } from '../../src/store/state.js';
+import { openStore, type Store } from '../../src/store/store.js';
 import { scratchFolder } from '../support/scratch.js';
-import { budget, codeOf, freshState, getNote, HOUR, offerOf, putNote } from '../support/store.js';
+import { budget, codeOf, freshStore, getNote, HOUR, offerOf, putNote } from '../support/store.js';
 
 const PAGE = 4096;
-const restart = ({ folder }: State) => openState({ stateDir: dirname(folder), sandbox: false });
-const findFile = ({ folder }: State) => join(folder, 'state.db');
+const restart = ({ location }: Store) => openStore({ stateDir: dirname(location), sandbox: false });
+const findFile = ({ location }: Store) => join(location, 'state.db');
 
 test('nothing is written until first use, and the sandbox never sees real state', async () => {
   const stateDir = scratchFolder();
-  const [live, sandbox] = [false, true].map((isSandbox) => openState({ stateDir, sandbox: isSandbox }));
+  const [live, sandbox] = [false, true].map((isSandbox) => openStore({ stateDir, sandbox: isSandbox }));
   expect(readdirSync(stateDir)).toEqual([]);
   await putNote(live, 'real');
   expect([await getNote(sandbox), await getNote(restart(live))]).toEqual([undefined, 'real']);
 });
 
 test.skipIf(process.platform === 'win32')('only its user can read it, even in a folder that was open', async () => {
-  const state = freshState();
-  mkdirSync(state.folder);
-  chmodSync(state.folder, 0o777);
-  await putNote(state, 'private');
-  const paths = [state.folder, ...readdirSync(state.folder).map((name) => join(state.folder, name))];
+  const store = freshStore();
+  mkdirSync(store.location);
+  chmodSync(store.location, 0o777);
+  await putNote(store, 'private');
+  const paths = [store.location, ...readdirSync(store.location).map((name) => join(store.location, name))];
   expect(paths.map((path) => statSync(path).mode & 0o077)).toEqual([0, 0, 0, 0, 0]);
 });
 
 test('a store that waits for the lock leaves the thread free', async () => {
-  const one = freshState();
+  const one = freshStore();
   const other = restart(one);
   await Promise.all([getNote(one), getNote(other)]);
   let waiting: Promise<unknown> | undefined;
@@ -56,10 +56,10 @@ test('a store that waits for the lock leaves the thread free', async () => {
 });
 
 test('a token is not on disk', async () => {
-  const state = freshState();
+  const store = freshStore();
   const binding = { action: 'buy', target: 'shop', args: {} };
-  const token = await state.transact((transaction) => issueToken(transaction, binding, 'the plan', HOUR));
-  expect(['the plan', token].map((text) => readFileSync(findFile(state)).includes(text))).toEqual([true, false]);
+  const token = await store.transact((transaction) => issueToken(transaction, binding, 'the plan', HOUR));
+  expect(['the plan', token].map((text) => readFileSync(findFile(store)).includes(text))).toEqual([true, false]);
 });
 
 test.skipIf(process.platform === 'win32').each<[string, (file: string, earlier: string, foreign: string) => void]>([
@@ -76,27 +76,27 @@ test.skipIf(process.platform === 'win32').each<[string, (file: string, earlier: 
   ['overwritten with an older copy', (file, earlier) => copyFileSync(earlier, file)],
   ['overwritten with another ledger', (file, _, foreign) => copyFileSync(foreign, file)],
 ])('a file that was %s is refused, before and after a restart', async (_, damage) => {
-  const [state, foreign] = [freshState(), freshState()];
+  const [store, foreign] = [freshStore(), freshStore()];
   const earlier = join(scratchFolder(), 'earlier');
-  await putNote(state, 'old');
-  copyFileSync(findFile(state), earlier);
-  await putNote(state, 'x'.repeat(50_000));
+  await putNote(store, 'old');
+  copyFileSync(findFile(store), earlier);
+  await putNote(store, 'x'.repeat(50_000));
   for (const note of 'abcde') await putNote(foreign, note);
-  damage(findFile(state), earlier, findFile(foreign));
-  const codes = [await codeOf(getNote(state)), await codeOf(getNote(state)), await codeOf(getNote(restart(state)))];
+  damage(findFile(store), earlier, findFile(foreign));
+  const codes = [await codeOf(getNote(store)), await codeOf(getNote(store)), await codeOf(getNote(restart(store)))];
   expect(codes).toEqual(Array(3).fill('SPEND_STATE_UNREADABLE'));
 });
 
 test.skipIf(process.platform === 'win32')(
   'a backup of the whole folder is taken after a restart, and not before',
   async () => {
-    const state = freshState();
+    const store = freshStore();
     const backup = scratchFolder();
-    await putNote(state, 'backed up');
-    cpSync(state.folder, backup, { recursive: true });
-    await putNote(state, 'later');
-    cpSync(backup, state.folder, { recursive: true });
-    expect([await codeOf(getNote(state)), await getNote(restart(state))]).toEqual([
+    await putNote(store, 'backed up');
+    cpSync(store.location, backup, { recursive: true });
+    await putNote(store, 'later');
+    cpSync(backup, store.location, { recursive: true });
+    expect([await codeOf(getNote(store)), await getNote(restart(store))]).toEqual([
       'SPEND_STATE_UNREADABLE',
       'backed up',
     ]);
@@ -104,18 +104,18 @@ test.skipIf(process.platform === 'win32')(
 );
 
 test.each([0x00, 0x41, 0xff])('any page that is filled with the byte %i is refused', async (junk) => {
-  const state = freshState();
-  await state.transact(async (transaction) => {
+  const store = freshStore();
+  await store.transact(async (transaction) => {
     for (const request of 'abc') {
       const payment = await reserve(transaction, { request, budget, attemptMs: HOUR }, offerOf(10, 'x'.repeat(9000)));
       await endAttempt(transaction, payment, { status: 'paid', result: {} });
     }
   });
-  const [bytes, mark] = ['state.db', 'state.mark'].map((name) => readFileSync(join(state.folder, name)));
+  const [bytes, mark] = ['state.db', 'state.mark'].map((name) => readFileSync(join(store.location, name)));
   const codes = new Set();
   for (let start = 0; start < bytes.length; start += PAGE) {
     const files = { 'live/state.db': Buffer.from(bytes).fill(junk, start, start + PAGE), 'live/state.mark': mark };
-    const reading = openState({ stateDir: scratchFolder(files), sandbox: false }).transact(async (transaction) => [
+    const reading = openStore({ stateDir: scratchFolder(files), sandbox: false }).transact(async (transaction) => [
       await readUsage(transaction, budget),
       await latestPayments(transaction, 9),
     ]);
@@ -130,15 +130,15 @@ test.each([
   ['is gone, though it was once written', { 'live/state.mark': '0000000007 0000000001\n' }],
   ['is gone, though it was once written in format 1', { 'live/state.size': '40960' }],
 ])('a ledger that %s is refused until it is mended', async (_, files) => {
-  const state = openState({ stateDir: scratchFolder(files), sandbox: false });
-  expect(await codeOf(getNote(state))).toBe('SPEND_STATE_UNREADABLE');
-  rmSync(state.folder, { recursive: true });
-  expect(await codeOf(putNote(state, 'new'))).toBe('ok');
+  const store = openStore({ stateDir: scratchFolder(files), sandbox: false });
+  expect(await codeOf(getNote(store))).toBe('SPEND_STATE_UNREADABLE');
+  rmSync(store.location, { recursive: true });
+  expect(await codeOf(putNote(store, 'new'))).toBe('ok');
 });
 
 test('a mark that a crash left empty does no harm', async () => {
-  const state = freshState();
-  await putNote(state, 'kept');
-  writeFileSync(join(state.folder, 'state.mark'), '');
-  expect(await getNote(restart(state))).toBe('kept');
+  const store = freshStore();
+  await putNote(store, 'kept');
+  writeFileSync(join(store.location, 'state.mark'), '');
+  expect(await getNote(restart(store))).toBe('kept');
 });

@@ -1,25 +1,25 @@
 import { expect, test } from 'vitest';
 import { CallError } from '../../src/common/errors.js';
-import { parseColumn, type Transaction } from '../../src/store/state.js';
-import { codeOf, freshState, getNote, putNote } from '../support/store.js';
+import { parseColumn, type Transaction } from '../../src/store/store.js';
+import { codeOf, freshStore, getNote, putNote } from '../support/store.js';
 
 test.each([new CallError('NO', 'No.'), new TypeError('A mistake of the caller.')])(
   '%s undoes its transaction, and is not blamed on the store',
   async (error) => {
-    const state = freshState();
-    await putNote(state, 'before');
-    const refused = state.transact(async ({ db }) => {
+    const store = freshStore();
+    await putNote(store, 'before');
+    const refused = store.transact(async ({ db }) => {
       await db.deleteFrom('requests').execute();
       throw error;
     });
     await expect(refused).rejects.toBe(error);
-    expect(await getNote(state)).toBe('before');
+    expect(await getNote(store)).toBe('before');
   },
 );
 
 test('transactions run one at a time', async () => {
-  const state = freshState();
-  await putNote(state, '0');
+  const store = freshStore();
+  await putNote(store, '0');
   const count = async ({ db }: Transaction) => {
     const { paymentId } = await db.selectFrom('requests').selectAll().executeTakeFirstOrThrow();
     await db
@@ -27,34 +27,34 @@ test('transactions run one at a time', async () => {
       .set({ paymentId: String(Number(paymentId) + 1) })
       .execute();
   };
-  await Promise.all(Array.from({ length: 20 }, () => state.transact(count)));
-  expect(await getNote(state)).toBe('20');
+  await Promise.all(Array.from({ length: 20 }, () => store.transact(count)));
+  expect(await getNote(store)).toBe('20');
 });
 
 test('text stays text', async () => {
-  const state = freshState();
+  const store = freshStore();
   const text = JSON.stringify(`'); drop table requests; -- ? $1 \0 \ud800 \u{1f41d}`);
-  await putNote(state, text);
-  expect(await getNote(state)).toBe(text);
+  await putNote(store, text);
+  expect(await getNote(store)).toBe(text);
 });
 
 test('a query that comes after its transaction does not run', async () => {
-  const state = freshState();
-  await putNote(state, 'kept');
-  const { db } = await state.transact((transaction) => transaction);
+  const store = freshStore();
+  await putNote(store, 'kept');
+  const { db } = await store.transact((transaction) => transaction);
   await expect(db.deleteFrom('requests').execute()).rejects.toThrow('after the end of its transaction');
-  expect(await getNote(state)).toBe('kept');
+  expect(await getNote(store)).toBe('kept');
 });
 
 test('a format from a later release is refused, even by a server that is running', async () => {
-  const state = freshState();
-  await state.transact(({ db }) => db.updateTable('store').set({ format: 999 }).execute());
-  await expect(getNote(state)).rejects.toMatchObject({
+  const store = freshStore();
+  await store.transact(({ db }) => db.updateTable('store').set({ format: 999 }).execute());
+  await expect(getNote(store)).rejects.toMatchObject({
     code: 'SPEND_STATE_UNREADABLE',
     message: expect.stringMatching(/format is 999.*upgrade specgate/),
   });
 });
 
 test('a stored value that is not JSON is the fault of the store', async () => {
-  expect(await codeOf(freshState().transact(() => parseColumn('{"amount":')))).toBe('SPEND_STATE_UNREADABLE');
+  expect(await codeOf(freshStore().transact(() => parseColumn('{"amount":')))).toBe('SPEND_STATE_UNREADABLE');
 });

@@ -1,23 +1,23 @@
 import { onTestFinished, vi } from 'vitest';
 import type { Budget } from '../../src/payments/budget.js';
-import { openState, type State } from '../../src/store/state.js';
+import { openStore, type Store } from '../../src/store/store.js';
 import { scratchFolder } from './scratch.js';
 
 export const HOUR = 3_600_000;
 export const currency = { symbol: 'USDC', decimals: 6 };
 export const budget: Budget = { name: 'orders', currency, perPayment: 60n, perDay: 100n };
 
-export const freshState = () => openState({ stateDir: scratchFolder(), sandbox: false });
+export const freshStore = () => openStore({ stateDir: scratchFolder(), sandbox: false });
 
 /** Any one value, for tests of the store itself. */
-export const putNote = (state: State, paymentId: string) =>
-  state.transact(async ({ db }) => {
+export const putNote = (store: Store, paymentId: string) =>
+  store.transact(async ({ db }) => {
     await db.deleteFrom('requests').execute();
     await db.insertInto('requests').values({ request: 'note', paymentId }).execute();
   });
 
-export const getNote = (state: State) =>
-  state.transact(async ({ db }) => (await db.selectFrom('requests').selectAll().executeTakeFirst())?.paymentId);
+export const getNote = (store: Store) =>
+  store.transact(async ({ db }) => (await db.selectFrom('requests').selectAll().executeTakeFirst())?.paymentId);
 
 export const offerOf = (amount: number, order: unknown = 'an order') => ({
   amount: String(amount),

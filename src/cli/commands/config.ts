@@ -72,7 +72,7 @@ function collectVariables({ settings, env }: Config, { overlays, toolServer }: A
     const name = setting.env?.find((variable) => variable === settings.originOf(setting));
     if (name === undefined) continue;
     if (!setting.secret) open[name] = String(setting.path ? settings.get(setting) : env[name]);
-    else if (isLive) secrets.push(name);
+    else if (isLive || setting === generalSettings.databaseUrl) secrets.push(name);
   }
   for (const [name, value] of Object.entries(env)) {
     if (!value) continue;

@@ -89,7 +89,7 @@ function collectSecrets({ settings, overlays }: Config): string[] {
   return values.filter((value) => typeof value === 'string');
 }
 
-function ownChecks({ settings }: Config, { toolServer, services: { registry, policy, state } }: App): Check[] {
+function ownChecks({ settings }: Config, { toolServer, services: { registry, policy, store } }: App): Check[] {
   const count = (decision: string): number =>
     registry.tools.filter((tool) => policy.explain(tool).decision === decision).length;
   const checks: Check[] = [
@@ -97,7 +97,7 @@ function ownChecks({ settings }: Config, { toolServer, services: { registry, pol
   ];
   if (settings.get(generalSettings.config)) checks.push(['policy file', async () => 'valid']);
   if (settings.get(generalSettings.auditLog)) checks.push(['audit log', async () => 'writable']);
-  if (count('ask') > 0) checks.push(['approvals', () => state.transact(() => `kept in ${state.folder}`)]);
+  if (count('ask') > 0) checks.push(['approvals', () => store.transact(() => `kept in ${store.location}`)]);
   return checks;
 }
 

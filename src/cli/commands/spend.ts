@@ -1,4 +1,4 @@
-import { getStateDir } from '../../app/config.js';
+import { readStoreOptions } from '../../app/config.js';
 import { ConfigError } from '../../common/errors.js';
 import type { JsonObject } from '../../common/json.js';
 import { clip } from '../../common/text.js';
@@ -13,10 +13,9 @@ import {
 } from '../../payments/ledger.js';
 import { formatMoney } from '../../payments/money.js';
 import { oneLine } from '../../privacy/invisible.js';
-import { generalSettings } from '../../settings/general.js';
 import type { Setting } from '../../settings/setting.js';
 import { wholeNumber } from '../../settings/types.js';
-import { openState, type State, type Transaction } from '../../store/state.js';
+import { openStore, type Store, type Transaction } from '../../store/store.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
 import { confirm, requireTerminal } from '../confirm.js';
@@ -72,17 +71,17 @@ const CHANGES = new Map<string, Change>([
 
 export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
   const { names, settings } = await readCommandLine(argv, context, [jsonFlag, limitFlag]);
-  const state = openState({ stateDir: getStateDir(settings), sandbox: settings.get(generalSettings.sandbox) });
+  const store = openStore(readStoreOptions(settings));
   const [verb, id, more] = names;
   if (verb === undefined) {
-    const payments = await state.transact((transaction) => readHistory(transaction, settings.get(limitFlag)));
-    print(wantsJson(settings) ? JSON.stringify({ payments: payments.map(toJson) }) : formatTable(payments, state));
+    const payments = await store.transact((transaction) => readHistory(transaction, settings.get(limitFlag)));
+    print(wantsJson(settings) ? JSON.stringify({ payments: payments.map(toJson) }) : formatTable(payments, store));
     return 0;
   }
   const change = CHANGES.get(verb);
   if (!change || id === undefined || more !== undefined) throw new ConfigError(`Use one of these:\n${help}`);
   requireTerminal(`spend ${verb}`);
-  return amend(state, id, change);
+  return amend(store, id, change);
 }
 
 /** Newest first. */
@@ -96,8 +95,8 @@ function toJson({ id, status, createdAt, amount, currency, budget, attempts, sum
   return { id, status, time, amountBaseUnits: amount, currency: currency.symbol, budget, attempts, summary, result };
 }
 
-function formatTable(payments: readonly Payment[], { folder }: State): string {
-  if (payments.length === 0) return `No payments in ${folder}.`;
+function formatTable(payments: readonly Payment[], { location }: Store): string {
+  if (payments.length === 0) return `No payments in ${location}.`;
   const rows = payments.map(({ id, status, createdAt, amount, currency, summary }) => [
     new Date(createdAt).toISOString().slice(0, 16).replace('T', ' '),
     status,
@@ -110,18 +109,18 @@ function formatTable(payments: readonly Payment[], { folder }: State): string {
   return payments.some(({ status }) => status === 'held') ? `${table}\n\n${advice}` : table;
 }
 
-async function amend(state: State, id: string, { from, question, apply }: Change): Promise<number> {
+async function amend(store: Store, id: string, { from, question, apply }: Change): Promise<number> {
   async function find(transaction: Transaction): Promise<Payment> {
     const payment = await findPayment(transaction, id.toLowerCase());
-    if (!payment) throw new ConfigError(`There is no payment ${id} in ${state.folder}. "specgate spend" lists them.`);
+    if (!payment) throw new ConfigError(`There is no payment ${id} in ${store.location}. "specgate spend" lists them.`);
     if (payment.status !== from)
       throw new ConfigError(`Payment ${id} is ${payment.status}, and this is for one that is ${from}.`);
     return payment;
   }
-  const { summary } = await state.transact(find);
+  const { summary } = await store.transact(find);
   print(`${summary.map(oneLine).join('\n')}\n`);
   const confirmed = await confirm(question);
-  if (confirmed) await state.transact(async (transaction) => apply(transaction, await find(transaction)));
+  if (confirmed) await store.transact(async (transaction) => apply(transaction, await find(transaction)));
   print(confirmed ? 'Done.' : 'Nothing was changed.');
   return confirmed ? 0 : 1;
 }

@@ -22,6 +22,7 @@ export function readBudgets({ settings, sandbox }: Host): Budgets {
       name: 'TaskMarket rewards',
       currency: USDC,
       perPayment: cap(settings.get(table.maxTaskRewardUsdc)),
+      perPaymentCode: 'TASK_CAP_EXCEEDED',
       perDay: cap(settings.get(table.maxDailySpendUsdc)),
       spentElsewhere: sandbox ? undefined : () => spentToday(formerLedger),
     },

@@ -45,7 +45,7 @@ async function findEffect(payment: Payment<Order>, cli: Cli, context: CallContex
   const { request } = payment.order;
   if (request.action === 'create') {
     const { asRequester } = await cli.read('inbox', context);
-    const recent = await context.state.transact((transaction) => latestPayments<Order>(transaction, MOST_RIVALS));
+    const recent = await context.store.transact((transaction) => latestPayments<Order>(transaction, MOST_RIVALS));
     const others = recent.filter(({ id, budget }) => id !== payment.id && budget === payment.budget);
     const task = asRequester.find(
       (found) => couldHaveMade(payment, found) && !others.some((other) => claims(other, found)),

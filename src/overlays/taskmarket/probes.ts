@@ -30,10 +30,10 @@ export function spendingProbes(cli: Cli, { rewards }: Budgets, baseUrl: string):
       if (accepted) return 'accepted; payments need CLI 1.49 or later';
       throw new CallError('LEGAL_ACCEPTANCE_REQUIRED', 'The terms are not accepted. Run "taskmarket legal accept".');
     },
-    ledger: ({ state }) =>
-      state.transact(async (transaction) => {
+    ledger: ({ store }) =>
+      store.transact(async (transaction) => {
         const { length } = await unresolvedPayments(transaction);
-        const left = `${usdc((await readUsage(transaction, rewards)).remaining)} left for rewards, in ${state.folder}`;
+        const left = `${usdc((await readUsage(transaction, rewards)).remaining)} left for rewards, in ${store.location}`;
         return length > 0 ? `${left}; ${length} unresolved, which "specgate spend" shows` : left;
       }),
   };

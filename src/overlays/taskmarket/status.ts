@@ -3,7 +3,7 @@ import type { JsonObject } from '../../common/json.js';
 import { type Budget, readUsage } from '../../payments/budget.js';
 import { type Payment, unresolvedPayments } from '../../payments/ledger.js';
 import { resolved } from '../../payments/pay-once.js';
-import type { Transaction } from '../../store/state.js';
+import type { Transaction } from '../../store/store.js';
 import type { CallContext } from '../../tools/index.js';
 import { usdcNumber } from './amounts.js';
 import type { Budgets } from './budgets.js';
@@ -22,9 +22,9 @@ export async function spendStatus(
     (await unresolvedPayments<Order>(transaction)).filter(
       ({ budget }) => budget === rewards.name || budget === fees.name,
     );
-  const latest = (await context.state.transact(unresolved)).slice(-MOST_LOOKED_UP);
+  const latest = (await context.store.transact(unresolved)).slice(-MOST_LOOKED_UP);
   const lookedUp = await Promise.all(latest.map((payment) => resolved(payer, payment, context)));
-  return context.state.transact(async (transaction) => ({
+  return context.store.transact(async (transaction) => ({
     rewards: { maxTaskUsdc: usdcNumber(rewards.perPayment), ...(await describeBudget(transaction, rewards)) },
     fees: await describeBudget(transaction, fees),
     unresolved: (await unresolved(transaction)).map(toRow),

@@ -64,7 +64,7 @@ export function writeTools({
       async offer(args, context) {
         const plan = planTask(buildTaskBody(args));
         // The caps are known at once, and the wallet only after a second or two.
-        await context.state.transact((transaction) => refuseOverCap(transaction, rewards, plan.cost));
+        await context.store.transact((transaction) => refuseOverCap(transaction, rewards, plan.cost));
         return payer.offerOf(async () => plan, context);
       },
       describeUsage: ({ spent, held }) => ({

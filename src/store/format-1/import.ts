@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { clip } from '../../common/text.js';
 import { insertRows } from '../database.js';
-import type { Transaction } from '../state.js';
+import type { Transaction } from '../store.js';
 import { Format1Rows } from './rows.js';
 
 const READER = fileURLToPath(new URL('./read-format-1.js', import.meta.url));

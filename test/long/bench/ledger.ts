@@ -2,7 +2,7 @@
 import assert from 'node:assert';
 import { confirmedPair } from '../../../src/payments/confirmed-pair.js';
 import { reserve, settle } from '../../../src/payments/ledger.js';
-import { openState } from '../../../src/store/state.js';
+import { openStore } from '../../../src/store/store.js';
 import { milliseconds, type Row, repeat, row, timed } from './sampling.js';
 
 const budget = { name: 'orders', currency: { symbol: 'USD', decimals: 2 }, perDay: 10n ** 9n };
@@ -10,8 +10,8 @@ const offer = { amount: '1', summary: ['One order'], details: {}, order: {} };
 const paid = { status: 'paid', result: { done: true } } as const;
 
 export async function ledgerRows(stateDir: string, rounds: number) {
-  const state = openState({ stateDir, sandbox: true });
-  const context = { state, notice() {}, progress() {}, recordPayment() {} };
+  const store = openStore({ stateDir, sandbox: true });
+  const context = { store, notice() {}, progress() {}, recordPayment() {} };
   const { preview_buy, buy } = confirmedPair({
     name: 'buy',
     description: 'Buy.',
@@ -34,7 +34,7 @@ export async function ledgerRows(stateDir: string, rounds: number) {
   const rows: Row[] = [];
   let entries = 0;
   for (const size of [1000, 100_000]) {
-    await state.transact(async (transaction) => {
+    await store.transact(async (transaction) => {
       for (; entries < size; entries++) {
         // A millisecond apart, as real ones are, since the totals are kept by time.
         const then = { ...transaction, now: transaction.now - size + entries };

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { buildSync } from 'esbuild';
 import { lazy } from '../../../src/common/lazy.js';
 import { latestPayments } from '../../../src/payments/ledger.js';
-import { openState } from '../../../src/store/state.js';
+import { openStore } from '../../../src/store/store.js';
 import { scriptedCli } from '../../overlays/taskmarket/fixtures.js';
 import { call, connectStdio } from '../../support/executable.js';
 import { type Faults, REAL_CLI, startPayingApi, WALLET } from '../../support/paying-api.js';
@@ -51,13 +51,13 @@ export async function startMarket(faults: Faults = {}, more: Record<string, stri
   const api = await startPayingApi(faults);
   const stateDir = scratchFolder();
   const env = { ...(await api.prepareWallet()), TASKMARKET_CLI: quickCli(), SPECGATE_STATE_DIR: stateDir, ...more };
-  const state = openState({ stateDir, sandbox: false });
+  const store = openStore({ stateDir, sandbox: false });
   return {
     ...api,
     env,
     serve: (changes = {}) => connectStdio(['serve', 'taskmarket', '--unattended'], { env: { ...env, ...changes } }),
     /** Newest first. */
-    ledger: () => state.transact((transaction) => latestPayments(transaction, 100)),
+    ledger: () => store.transact((transaction) => latestPayments(transaction, 100)),
   };
 }
 
