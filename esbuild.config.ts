@@ -1,8 +1,8 @@
 /** Bundles the executable, its helper programs and the library into dist/. */
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
-import { join } from 'node:path';
-import { type BuildOptions, build, type Plugin } from 'esbuild';
+import { basename, join } from 'node:path';
+import { type BuildOptions, build, type OnResolveArgs, type Plugin } from 'esbuild';
 
 /**
  * What a start and a first call import. These are bundled into the executable, with all that they import in turn.
@@ -15,14 +15,20 @@ const START_UP_PACKAGES = [
   'env-paths',
   'fastest-levenshtein',
   'http-link-header',
+  'json-schema-to-zod',
   'openapi-fetch',
   'p-limit',
   'picomatch',
-  'undici/lib',
   'untildify',
-  'yaml',
   'zod',
 ];
+
+/** Large parts that only some starts need. Each is a bundle of its own, so that the others need not even read it. */
+const SIDE_BUNDLES = {
+  'side-modern-sdk': './src/mcp/modern-sdk.ts',
+  'side-undici': 'undici/lib/dispatcher/agent.js',
+  'side-yaml': 'yaml',
+};
 
 /** Child processes and workers. Code finds one with `new URL('./NAME.js', import.meta.url)`. */
 const PROGRAMS = {
@@ -36,8 +42,9 @@ const PAGES = {};
 const root = import.meta.dirname;
 const require = createRequire(import.meta.url);
 
-function isStartUpPackage(specifier: string): boolean {
-  return START_UP_PACKAGES.some((name) => `${specifier}/`.startsWith(`${name}/`));
+function staysOutside({ path, importer, kind }: OnResolveArgs): boolean {
+  if (kind === 'entry-point' || importer.includes('node_modules')) return false;
+  return !START_UP_PACKAGES.some((name) => `${path}/`.startsWith(`${name}/`));
 }
 
 function canRequire(specifier: string): boolean {
@@ -52,16 +59,36 @@ function canRequire(specifier: string): boolean {
 const requirePackages: Plugin = {
   name: 'require-packages',
   setup(bundler) {
-    bundler.onResolve({ filter: /^[@\w]/ }, ({ path, importer, namespace, kind }) => {
+    bundler.onResolve({ filter: /^[@\w]/ }, (request) => {
+      const { path, namespace } = request;
       if (namespace === 'package' || isBuiltin(path)) return { path, external: true, sideEffects: false };
-      const isOurs = kind !== 'entry-point' && !importer.includes('node_modules');
-      return isOurs && !isStartUpPackage(path) && canRequire(path) ? { path, namespace: 'package' } : undefined;
+      return staysOutside(request) && canRequire(path) ? { path, namespace: 'package' } : undefined;
     });
     bundler.onLoad({ filter: /./, namespace: 'package' }, ({ path }) => ({
       contents: `export * from '${path}';
         const loaded = require('${path}');
         export default loaded[Symbol.toStringTag] === 'Module' ? loaded.default : loaded;`,
     }));
+  },
+};
+
+const requireSideBundles: Plugin = {
+  name: 'require-side-bundles',
+  setup(bundler) {
+    for (const [name, entry] of Object.entries(SIDE_BUNDLES)) {
+      const isOurs = entry.startsWith('./');
+      const target = isOurs ? join(root, entry.replace(/\.ts$/, '.js')) : entry;
+      bundler.onResolve({ filter: new RegExp(`${basename(target)}$`) }, ({ path, resolveDir }) =>
+        (isOurs ? join(resolveDir, path) : path) === target ? { path: `./${name}.js`, external: true } : undefined,
+      );
+    }
+  },
+};
+
+const importPackages: Plugin = {
+  name: 'import-packages',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[@\w]/ }, (request) => (staysOutside(request) ? { external: true } : undefined));
   },
 };
 
@@ -89,8 +116,10 @@ const executable: BuildOptions = {
   define: { 'import.meta': 'importMeta' },
   banner: { js: "(function(module,require,importMeta){'use strict';" },
   footer: { js: '})' },
-  plugins: [requirePackages],
+  plugins: [requireSideBundles, requirePackages],
 };
+
+const sideBundles: BuildOptions = { ...executable, entryPoints: SIDE_BUNDLES, plugins: [] };
 
 /** It requires Node's own modules, since to `import` one runs all its getters, which load web crypto and more. */
 const launcher: BuildOptions = {
@@ -102,9 +131,16 @@ const launcher: BuildOptions = {
   banner: { js: 'const importMeta=import.meta,require=process.getBuiltinModule;' },
 };
 
-const modules: BuildOptions = { ...shared, format: 'esm', splitting: true, packages: 'external' };
+const modules: BuildOptions = { ...shared, format: 'esm', splitting: true };
 
-const programs: BuildOptions = { ...modules, entryPoints: PROGRAMS, chunkNames: 'program-[name]-[hash]' };
+const programs: BuildOptions = {
+  ...modules,
+  entryPoints: PROGRAMS,
+  chunkNames: 'program-[name]-[hash]',
+  // The CommonJS packages inside the bundle require Node's own modules.
+  banner: { js: "const require=process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+  plugins: [importPackages],
+};
 
 const pages: BuildOptions = { ...shared, entryPoints: PAGES, platform: 'browser', target: 'es2022', minify: true };
 
@@ -117,9 +153,10 @@ const library: BuildOptions = {
   ...modules,
   entryPoints: { index: 'src/index.ts', runtime: 'src/http/index.ts', ...Object.fromEntries(clients) },
   chunkNames: 'lib-[name]-[hash]',
+  packages: 'external',
 };
 
 const dist = join(root, 'dist');
 mkdirSync(dist, { recursive: true });
 for (const name of readdirSync(dist)) if (name.endsWith('.js')) rmSync(join(dist, name));
-await Promise.all([executable, launcher, programs, pages, library].map(build));
+await Promise.all([executable, sideBundles, launcher, programs, pages, library].map(build));

@@ -1,7 +1,7 @@
 /** Keeps V8's compiled code from one run to the next. Node's own cache needs Node 22, and misses what runs later. */
 import { readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 import { openCache } from '../common/file-cache.js';
@@ -10,11 +10,26 @@ import { openCache } from '../common/file-cache.js';
 const FIRST_SAVE_MS = 3000;
 const GROWTH_WORTH_SAVING = 1.02;
 
+/** Runs one of the executable's bundles. It requires the others by relative paths. */
+export function runBundle<Exports>(file: string): Exports {
+  const folder = dirname(file);
+  const requirePackage = createRequire(file);
+  const bundles = new Map<string, unknown>();
+  function require(path: string): unknown {
+    if (!path.startsWith('./')) return requirePackage(path);
+    if (!bundles.has(path)) bundles.set(path, runBundle(join(folder, path)));
+    return bundles.get(path);
+  }
+  const module = Object.create(null);
+  compile(file).runInThisContext()(module, require, { url: pathToFileURL(file).href, filename: file, dirname: folder });
+  return module.exports;
+}
+
 /**
- * Runs the executable's bundle. V8 compiles a function when it is first called, so the cache is taken at the end of
- * a run, and again whenever a run has compiled more.
+ * V8 compiles a function when it is first called, so the cache is taken at the end of a run, and again whenever a run
+ * has compiled more.
  */
-export function requireCached<Exports>(file: string): Exports {
+function compile(file: string): Script {
   // V8 checks little more than the length of the source, and can crash on damaged data. The cache checks the rest.
   const cache = openCache('code');
   const { ino, size, ctimeMs } = statSync(file);
@@ -31,9 +46,5 @@ export function requireCached<Exports>(file: string): Exports {
   }
   process.once('exit', save);
   if (savedBytes === 0) setTimeout(save, FIRST_SAVE_MS).unref();
-
-  const module = { exports: Object.create(null) };
-  const importMeta = { url: pathToFileURL(file).href, filename: file, dirname: dirname(file) };
-  script.runInThisContext()(module, createRequire(file), importMeta);
-  return module.exports;
+  return script;
 }

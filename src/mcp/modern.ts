@@ -1,4 +1,8 @@
 /** Binds the tool server to a server of SDK 2.x, which speaks protocol 2026-07-28. */
+
+import { isObject } from '../common/json.js';
+import type { ClientSession, ToolServer } from '../tools/tool-server.js';
+import { approvalForm, isYes, listCapabilities, progressReporter, promptResult, type ServerInfo } from './answers.js';
 import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
@@ -7,11 +11,8 @@ import {
   isSpecType,
   Server,
   type ServerContext,
-} from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { isObject } from '../common/json.js';
-import type { ClientSession, ToolServer } from '../tools/tool-server.js';
-import { approvalForm, isYes, listCapabilities, progressReporter, promptResult, type ServerInfo } from './answers.js';
+  serveStdio,
+} from './modern-sdk.js';
 import type { MessageTransport } from './session.js';
 
 type Request = ServerContext['mcpReq'];

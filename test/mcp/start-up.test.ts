@@ -20,11 +20,11 @@ async function traceAnswer(message: object) {
 }
 
 it.each([
-  ['lists tools', rpc('tools/list')],
-  ['lists tools for a 2026-07-28 client', rpc('tools/list', { _meta: MODERN_META })],
-  ['answers a call', toolCall('list_tasks')],
-])('%s from two files, with nothing from node_modules', async (_, message) => {
-  expect((await traceAnswer(message)).files).toEqual(['cli.js', 'executable.js']);
+  ['lists tools', rpc('tools/list'), []],
+  ['lists tools for a 2026-07-28 client', rpc('tools/list', { _meta: MODERN_META }), ['side-modern-sdk.js']],
+  ['answers a call', toolCall('list_tasks'), ['side-undici.js']],
+])('%s with nothing from node_modules', async (_, message, sideBundles) => {
+  expect((await traceAnswer(message)).files).toEqual(['cli.js', 'executable.js', ...sideBundles]);
 });
 
 it('loads nothing for HTTP to list tools', async () => {
