@@ -9,12 +9,12 @@ import type { Services } from '../pipeline/services.js';
 import { describeTool } from '../pipeline/validate.js';
 import { Media, presentMedia } from '../results/media.js';
 import { present } from '../results/present.js';
-import { viewArguments } from '../results/view.js';
 import { servePrompts } from '../tools/listing.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import type { Tool } from '../tools/tool.js';
 import type { CallResult, ClientSession, ToolServer } from '../tools/tool-server.js';
+import { viewArguments } from '../tools/view-arguments.js';
 
 /** How a success is shown. */
 export interface Renderer extends Pick<Services, 'masksResults' | 'listViewArguments'> {

@@ -1,9 +1,11 @@
 /** The typed client: openapi-fetch for the types, the middleware and the result, over the tools' own HTTP layer. */
+
 import createClient, { type FetchOptions, mergeHeaders } from 'openapi-fetch';
+import { isWrite } from '../openapi/effect.js';
 import type { Method, Route, Service } from '../openapi/operation.js';
 import { parseBaseUrl } from './base-url.js';
 import { REFUSED_OPTIONS, type TypedClient } from './client-types.js';
-import { type ConnectionOptions, connect, type HttpResponse, isWrite, type RequestInput } from './connection.js';
+import { type ConnectionOptions, connect, type HttpResponse, type RequestInput } from './connection.js';
 import { invalid, redirected, toCallError, unreadable } from './failures.js';
 import { findLocation, isRedirect } from './redirect.js';
 import { type HttpRequest, setHeader } from './request.js';

@@ -1,6 +1,7 @@
 /** The layer under both tools and typed clients: where a request goes, with which credentials, within which limits. */
 import { ConfigError } from '../common/errors.js';
 import { lazy, memoized } from '../common/lazy.js';
+import { isWrite } from '../openapi/effect.js';
 import type { Route, Service } from '../openapi/operation.js';
 import { parseBaseUrl, type Server } from './base-url.js';
 import { credentialsFor, readCredentials } from './credentials.js';
@@ -78,10 +79,6 @@ export interface Connection {
   /** The two halves of `send`, for a caller that changes the request in between. */
   buildRequest(route: Route, input: RequestInput): HttpRequest;
   sendRequest(route: Route, request: HttpRequest, options?: SendOptions): Promise<HttpResponse>;
-}
-
-export function isWrite(method: string): boolean {
-  return method !== 'GET' && method !== 'HEAD' && method !== 'OPTIONS';
 }
 
 /** Checks the options at once, with a `ConfigError`, and opens no socket until the first request. */

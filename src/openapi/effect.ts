@@ -1,6 +1,5 @@
 /** What an operation's method and name say that it does. A guess, which an overlay can better. */
 
-import { isWrite } from '../http/connection.js';
 import type { Operation } from './operation.js';
 
 export const EFFECTS = ['read', 'write', 'destructive', 'spend'] as const;
@@ -20,6 +19,10 @@ const ONLY_LOOKS = /^(get|list|health|healthz|healthcheck|status|ping|version|in
 /** The verb that a name starts with, as in `deleteUser`, `Delete_user` or `GET_DeleteUser`. */
 const LEADING_VERB = /^(?:GET_)?([a-zA-Z][a-z]+)/;
 const READS_AFTER_ALL = /_(?:[gG]et|[lL]ist)(?![a-z])/;
+
+export function isWrite(method: string): boolean {
+  return method !== 'GET' && method !== 'HEAD' && method !== 'OPTIONS';
+}
 
 /** Some APIs write with GET, so a name that says so is believed. */
 export function inferEffect({ method, name }: Pick<Operation, 'method' | 'name'>): Effect {

@@ -1,5 +1,4 @@
 /** Declares a payment as two tools: a preview that gives a token, and the write that takes it. */
-import * as z from 'zod';
 import { CallError, ConfigError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';
@@ -54,7 +53,7 @@ interface Previewed {
 }
 
 const LONGEST_LINE = 400;
-const confirmationToken = required({ type: 'string' }, () => z.string().max(200));
+const confirmationToken = required({ type: 'string', maxLength: 200 });
 
 export function confirmedPair<A extends Arguments, Order>(pair: PairDeclaration<A, Order>): Record<string, Tool>;
 export function confirmedPair<A extends Arguments, Order, Input>(
@@ -132,7 +131,7 @@ export function confirmedPair(
       effect: 'read',
       description: `${pair.description} Pays nothing: gives the cost and a confirmationToken for \`${name}\`.`,
       previews: name,
-      usesWallet: true,
+      personal: true,
       arguments: pair.arguments,
       run: preview,
       result: { keep: ['confirmationToken'], untrusted: pair.untrusted },
@@ -142,7 +141,7 @@ export function confirmedPair(
       description:
         `Pays ${budget.currency.symbol} to do what \`preview_${name}\` showed. Give the same arguments and its ` +
         'confirmationToken. On APPROVAL_REQUIRED, tell the user, then repeat this call.',
-      usesWallet: true,
+      personal: true,
       arguments: { ...undescribed(pair.arguments), confirmationToken },
       check,
       run: write,

@@ -2,7 +2,7 @@ import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
 import { CallError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
 import type { HttpResponse, RequestInput, SendOptions } from '../http/connection.js';
-import { isWrite } from '../http/connection.js';
+import { isWrite } from '../openapi/effect.js';
 import type { Api, Operation, Signatures } from '../openapi/operation.js';
 import { holdsMask, type Redactor } from '../privacy/redactor.js';
 import type { Store } from '../store/store.js';

@@ -35,7 +35,7 @@ export function createPolicy(options: PolicyOptions, registry: Registry): Policy
   function decideAlone({ prefixedName: name, definition, overlay }: RegisteredTool): Verdict {
     const { effect, approval } = definition;
     const { writesBlocked } = overlay.parts;
-    if (publicBy && definition.usesWallet) return { decision: 'deny', reason: publicBy };
+    if (publicBy && definition.personal) return { decision: 'deny', reason: publicBy };
     if (writesBlocked && effect !== 'read') return { decision: 'deny', reason: writesBlocked };
     return decide({ name, effect, approval }, { ...options, rules: findRules(name) });
   }

@@ -1,7 +1,7 @@
-/** Hand-written tools, with arguments typed by their validators. */
-import type { ZodType } from 'zod';
+/** Hand-written tools, with arguments typed by their schemas. */
+import { fromJSONSchema } from 'zod';
 import { ConfigError } from '../common/errors.js';
-import type { JsonSchema } from '../common/json.js';
+import type { JsonObject, JsonSchema } from '../common/json.js';
 import type { Api, Operation, Signatures } from '../openapi/operation.js';
 import type { CallContext, Tool, ToolArgument, ToolTraits } from './tool.js';
 
@@ -24,15 +24,38 @@ export function defineTool(declaration: Tool): Tool {
   return declaration;
 }
 
-type MakeValidator<Value> = () => ZodType<Value> | Promise<ZodType<Value>>;
+/** The values that a schema admits, as far as the compiler can tell from its text. */
+type SchemaValue<S> = S extends { enum: readonly (infer Choice)[] }
+  ? Choice
+  : S extends { type: 'array'; items: infer Item }
+    ? SchemaValue<Item>[]
+    : S extends { type: 'object'; properties: infer Properties }
+      ? ObjectValue<Properties, S extends { required: readonly (infer Name)[] } ? Name : never>
+      : S extends { type: infer Type extends keyof ValuesByType }
+        ? ValuesByType[Type]
+        : unknown;
 
-/** An argument that no spec describes. Its validator is made on the tool's first call. */
-export function required<Value>(schema: JsonSchema, validator: MakeValidator<Value>): ToolArgument<Value, true> {
-  return { required: true, schema, loadValidator: async () => validator() };
+type ObjectValue<Properties, Required> = {
+  [Name in keyof Properties & Required]: SchemaValue<Properties[Name]>;
+} & { [Name in Exclude<keyof Properties, Required>]?: SchemaValue<Properties[Name]> };
+
+interface ValuesByType {
+  string: string;
+  number: number;
+  integer: number;
+  boolean: boolean;
+  array: unknown[];
+  object: JsonObject;
 }
 
-export function optional<Value>(schema: JsonSchema, validator: MakeValidator<Value>): ToolArgument<Value, false> {
-  return { ...required(schema, validator), required: false };
+/** An argument that no spec describes. Its type comes from the schema, and so, on the first call, does its validator. */
+export function required<const S extends JsonSchema>(schema: S): ToolArgument<SchemaValue<S>, true>;
+export function required(schema: JsonSchema): ToolArgument {
+  return { required: true, schema, loadValidator: async () => fromJSONSchema(schema) };
+}
+
+export function optional<const S extends JsonSchema>(schema: S): ToolArgument<SchemaValue<S>, false> {
+  return { ...required(schema), required: false };
 }
 
 type ArgumentFor<Value> = ToolArgument<Exclude<Value, undefined>, undefined extends Value ? false : true>;

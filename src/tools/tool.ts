@@ -88,8 +88,8 @@ export interface ToolTraits<Args = JsonObject, Result = unknown> {
   /** Arguments whose values appear in no result, error or log. */
   readonly private?: readonly (keyof Args & string)[];
   readonly result?: FieldMarks<Result> & ResultLayout<Result, Args>;
-  /** It shows or uses the operator's own wallet, so `--public` leaves it out. */
-  readonly usesWallet?: boolean;
+  /** It shows or uses what is the operator's own, such as their money, so `--public` leaves it out. */
+  readonly personal?: boolean;
   /** The write that this tool previews. The two are blocked together, and share pinned and allowed values. */
   readonly previews?: string;
   /** Prefixed names of the tools that it invokes. It is served only with them, and a person is asked once for all. */

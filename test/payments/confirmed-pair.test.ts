@@ -1,5 +1,4 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import * as z from 'zod';
 import { CallError } from '../../src/common/errors.js';
 import { readUsage } from '../../src/payments/budget.js';
 import { confirmedPair } from '../../src/payments/confirmed-pair.js';
@@ -23,7 +22,7 @@ function shop(store = freshStore(), target = 'https://shop.invalid', more = {}) 
   const tools = confirmedPair({
     name: 'buy',
     description: 'Preview a purchase.',
-    arguments: { price: required({ type: 'integer' }, () => z.int()) },
+    arguments: { price: required({ type: 'integer' }) },
     target,
     tokenLifeMs: HOUR,
     attemptMs: HOUR,
@@ -137,8 +136,8 @@ test('calls that the overlay identifies as one request are paid for once', async
 
 test('the write is a payment, and neither tool is for a public server', () => {
   expect(shop().tools).toMatchObject({
-    preview_buy: { effect: 'read', previews: 'buy', usesWallet: true },
-    buy: { effect: 'spend', usesWallet: true },
+    preview_buy: { effect: 'read', previews: 'buy', personal: true },
+    buy: { effect: 'spend', personal: true },
   });
 });
 

@@ -4,7 +4,7 @@ import { CUT } from '../../src/privacy/mask.js';
 import { Media, presentMedia } from '../../src/results/media.js';
 import { parsePart, resolve } from '../../src/results/part.js';
 import { present } from '../../src/results/present.js';
-import { viewArguments } from '../../src/results/view.js';
+import { viewArguments } from '../../src/tools/view-arguments.js';
 
 type Options = Partial<Parameters<typeof present>[1]>;
 

@@ -1,5 +1,4 @@
 /** What is listed in place of more tools than a client takes: search, describe, and call. */
-import * as z from 'zod';
 import { CallError } from '../../common/errors.js';
 import { lazy } from '../../common/lazy.js';
 import { suggestion } from '../../common/suggest.js';
@@ -23,9 +22,7 @@ const MOST_MATCHES = 50;
 const LONGEST_QUERY = 500;
 const LONGEST_SUMMARY = 160;
 
-const operationArgument = required({ type: 'string', description: `The operation's name, as ${SEARCH} gives it` }, () =>
-  z.string(),
-);
+const operationArgument = required({ type: 'string', description: `The operation's name, as ${SEARCH} gives it` });
 
 type ToolsByName = ReadonlyMap<string, RegisteredTool>;
 
@@ -71,18 +68,13 @@ function defineSearch(tools: ToolsByName): Tool {
     delegates: true,
     description: `Find the right one among ${tools.size} API operations, best match first. Start here, then use ${DESCRIBE}.`,
     arguments: {
-      query: required(
-        {
-          type: 'string',
-          minLength: 1,
-          maxLength: LONGEST_QUERY,
-          description: 'What you want to do, in a few plain words',
-        },
-        () => z.string().min(1).max(LONGEST_QUERY),
-      ),
-      limit: optional({ type: 'integer', minimum: 1, maximum: MOST_MATCHES, default: USUAL_MATCHES }, () =>
-        z.int().min(1).max(MOST_MATCHES),
-      ),
+      query: required({
+        type: 'string',
+        minLength: 1,
+        maxLength: LONGEST_QUERY,
+        description: 'What you want to do, in a few plain words',
+      }),
+      limit: optional({ type: 'integer', minimum: 1, maximum: MOST_MATCHES, default: USUAL_MATCHES }),
     },
     async run({ query, limit = USUAL_MATCHES }, context) {
       const matches = (await loadSearch())(query).filter(({ name }) => context.canUse(name));
@@ -126,9 +118,7 @@ function defineCall(tools: ToolsByName, effect: Effect, does: string): Tool {
     description: `Call an operation that ${does}. Get its arguments from ${DESCRIBE} first.`,
     arguments: {
       operation: operationArgument,
-      arguments: optional({ type: 'object', description: "The operation's arguments, by name" }, () =>
-        z.record(z.string(), z.unknown()),
-      ),
+      arguments: optional({ type: 'object', description: "The operation's arguments, by name" }),
     },
     async run({ operation, arguments: args }, context) {
       // A client may approve by the tool's name, so neither tool reaches past what its hints say.

@@ -1,5 +1,4 @@
 /** Paying a task's escrow out to its winners. */
-import * as z from 'zod';
 import { api } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
 import { type ArgumentValues, argumentsOf, required } from '../../tools/index.js';
@@ -22,25 +21,20 @@ const { taskId, worker } = argumentsOf(api, 'POST /tasks/{taskId}/accept', ['tas
 
 export const awardArguments = {
   taskId,
-  winners: required(
-    {
-      type: 'array',
-      description: `Best first. The shares total ${WHOLE_BPS}. submissionId defaults to the worker's latest`,
-      items: {
-        type: 'object',
-        properties: { worker: worker.schema, shareBps: { type: 'integer' }, submissionId: { type: 'string' } },
-        required: ['worker', 'shareBps'],
+  winners: required({
+    type: 'array',
+    description: `Best first. The shares total ${WHOLE_BPS}. submissionId defaults to the worker's latest`,
+    items: {
+      type: 'object',
+      properties: {
+        worker: { ...worker.schema, type: 'string' },
+        shareBps: { type: 'number' },
+        submissionId: { type: 'string', minLength: 1 },
       },
+      required: ['worker', 'shareBps'],
+      additionalProperties: false,
     },
-    async () =>
-      z.array(
-        z.strictObject({
-          worker: await worker.loadValidator(),
-          shareBps: z.number(),
-          submissionId: z.string().min(1).optional(),
-        }),
-      ),
-  ),
+  }),
 };
 
 type AwardArguments = ArgumentValues<typeof awardArguments>;

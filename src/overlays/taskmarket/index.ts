@@ -90,14 +90,14 @@ export const taskmarket = defineOverlay({
         },
         whoami: defineTool({
           effect: 'read',
-          usesWallet: true,
+          personal: true,
           description: "The address of the operator's wallet, which pays.",
           arguments: {},
           run: async (_args, context) => ({ ok: true, data: { address: await cli.wallet(context) } }),
         }),
         get_spend_status: defineTool({
           effect: 'read',
-          usesWallet: true,
+          personal: true,
           description:
             'The caps, and what is spent, held and left in the last 24 hours. It looks up payments of unknown outcome.',
           arguments: {},

@@ -1,5 +1,4 @@
 /** TaskMarket's five payments, each a preview and its write. */
-import * as z from 'zod';
 import { api } from '../../../generated/taskmarket/operations.js';
 import { refuseOverCap } from '../../payments/budget.js';
 import { confirmedPair } from '../../payments/confirmed-pair.js';
@@ -92,9 +91,7 @@ export function writeTools({
       arguments: {
         taskId,
         worker,
-        reason: required({ type: 'string', description: 'For the user and the ledger' }, () =>
-          z.string().min(1).max(2000),
-        ),
+        reason: required({ type: 'string', minLength: 1, maxLength: 2000, description: 'For the user and the ledger' }),
       },
       identify: (args) => [byTask(args), args.worker.toLowerCase()],
       offer: (args, context) =>

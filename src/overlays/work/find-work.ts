@@ -1,4 +1,3 @@
-import * as z from 'zod';
 import { api } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
 import { type ArgumentValues, argumentsOf, type CallContext, defineTool, optional } from '../../tools/index.js';
@@ -12,13 +11,16 @@ const HOUR_MS = 3_600_000;
 const { q } = argumentsOf(api, 'GET /tasks', ['q']);
 const filters = {
   query: { ...q, schema: { ...q.schema, description: 'Words that must all appear' } },
-  minRewardUsdc: optional({ type: 'number', minimum: 0 }, () => z.number().min(0).max(MOST_USDC)),
-  minHoursLeft: optional({ type: 'number', minimum: 0 }, () => z.number().min(0)),
-  limit: optional(
-    { type: 'integer', minimum: 1, maximum: MOST_ROWS, default: USUAL_LIMIT, description: 'For each market' },
-    () => z.int().min(1).max(MOST_ROWS),
-  ),
-  offset: optional({ type: 'integer', minimum: 0, description: 'Rows to skip in each market' }, () => z.int().min(0)),
+  minRewardUsdc: optional({ type: 'number', minimum: 0, maximum: MOST_USDC }),
+  minHoursLeft: optional({ type: 'number', minimum: 0 }),
+  limit: optional({
+    type: 'integer',
+    minimum: 1,
+    maximum: MOST_ROWS,
+    default: USUAL_LIMIT,
+    description: 'For each market',
+  }),
+  offset: optional({ type: 'integer', minimum: 0, description: 'Rows to skip in each market' }),
 };
 
 type Filters = ArgumentValues<typeof filters>;
