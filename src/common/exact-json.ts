@@ -1,11 +1,12 @@
-/** Every integer past 2^53 has at least this many digits. */
-const LONG_DIGITS = /\d{16}/;
-/** A long integer where a value may stand. Whether that is inside a string is settled apart. */
-const LONG_INTEGER = /(?<![^\s:,[])-?[1-9]\d{15}\d*(?=\s*(?:[,\]}]|$))/g;
+/** A double holds every number of up to 15 digits whose exponent has up to two. */
+const MAY_BE_INEXACT = /\d[\d.]{15}|\d[eE][+-]?\d{3}/;
+/** Such a number where a value may stand. Whether that is inside a string is settled apart. */
+const LONG_NUMBER =
+  /(?<![^\s:,[])-?(?=[\d.]{16}|[\d.]+[eE][+-]?\d{3})(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?(?=\s*(?:[,\]}]|$))/g;
 
-/** Parses JSON. An integer past 2^53 comes back as a string of its digits, never rounded. */
+/** Parses JSON. An integer past 2^53, or any number that a double would change, comes back as a string, as written. */
 export function parseJson(text: string): unknown {
-  return JSON.parse(LONG_DIGITS.test(text) ? quoteUnsafeIntegers(text) : text);
+  return JSON.parse(MAY_BE_INEXACT.test(text) ? quoteInexactNumbers(text) : text);
 }
 
 /** Writes compact JSON. A bigint is written as a bare integer. */
@@ -21,15 +22,26 @@ export function stringifyJson(value: unknown): string {
 }
 
 /** Node 20 gives a reviver no source text, so the digits are put in quotes before they can be rounded. */
-function quoteUnsafeIntegers(text: string): string {
+function quoteInexactNumbers(text: string): string {
   let quote = text.indexOf('"');
   let inString = false;
-  return text.replace(LONG_INTEGER, (digits: string, at: number) => {
+  return text.replace(LONG_NUMBER, (digits: string, at: number) => {
     for (; quote !== -1 && quote < at; quote = text.indexOf('"', quote + 1)) {
       if (!isEscaped(text, quote)) inString = !inString;
     }
-    return inString || Number.isSafeInteger(Number(digits)) ? digits : `"${digits}"`;
+    return inString || fitsDouble(digits) ? digits : `"${digits}"`;
   });
+}
+
+function fitsDouble(written: string): boolean {
+  const value = Number(written);
+  if (!/[.eE]/.test(written)) return Number.isSafeInteger(value);
+  const read = String(value);
+  return read === written || (Number.isFinite(value) && significantDigits(read) === significantDigits(written));
+}
+
+function significantDigits(number: string): string {
+  return /^[-0.]*([1-9](?:[\d.]*[1-9])?)/.exec(number)?.[1]?.replace('.', '') ?? '';
 }
 
 function isEscaped(text: string, at: number): boolean {
