@@ -30,13 +30,17 @@ export function createRenderer(maxBytes: number): Renderer {
   return {
     masksResults: true,
     listViewArguments,
-    render({ data, notices, nextPage, view, tool: { definition } }) {
-      if (data instanceof Media) return presentMedia(data, { notices, maxBytes });
+    render({ data, view, tool: { definition }, notices, headers, total, hasMore, nextPage }) {
+      if (data instanceof Media)
+        return presentMedia(data, { notices, headers, maxBytes, allowsFiles: definition.result?.files });
       return present(data, {
         layout: definition.result,
         view,
         viewArguments: listViewArguments(definition),
         notices,
+        headers,
+        total,
+        hasMore,
         nextPage,
         maxBytes,
         repeatable: definition.effect === 'read',

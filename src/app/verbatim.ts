@@ -1,5 +1,5 @@
 /** How `createLaxMcpServer` shows a success: exactly as the registry said it, with our remarks in a second block. */
-import { decodeResponse } from '../http/response.js';
+import { decodeText, findBodyType } from '../http/response.js';
 import { asObject, OUR_KEY, withRemarks } from '../results/envelope.js';
 import type { Renderer } from './tool-server.js';
 
@@ -10,8 +10,8 @@ export const VERBATIM: Renderer = {
     const whole = asObject(data);
     const hasMore = tool.definition.result?.list && (nextPage !== undefined || whole.hasMore === true);
     const structuredContent = withRemarks(whole, { notices, hasMore, nextPage });
-    const body = response && decodeResponse(response);
-    const blocks = [body?.kind === 'json' ? body.text : JSON.stringify(data)];
+    const text = response && decodeText(response.bytes, findBodyType(response).charset);
+    const blocks = [text?.trim() ? text : JSON.stringify(data)];
     if (OUR_KEY in structuredContent) blocks.push(JSON.stringify(structuredContent[OUR_KEY]));
     return { content: blocks.map((text) => ({ type: 'text', text })), structuredContent };
   },

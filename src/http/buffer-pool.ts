@@ -2,6 +2,7 @@
  * Bounds the bytes of unfinished answers in the whole process. While the shared room lasts, all answers arrive at once.
  * After that, a few at a time get a turn to finish, and the others wait, unread, on their sockets.
  */
+import pLimit from 'p-limit';
 
 const SHARED_BYTES = 32 * 1024 * 1024;
 const TURNS = 3;
@@ -34,7 +35,7 @@ export class PooledBuffer {
     this.#shared += chunk.length;
     sharedBytes += chunk.length;
     if (sharedBytes <= SHARED_BYTES) return true;
-    if (freeTurns === 0) return false;
+    if (freeTurns <= 0) return false;
     freeTurns--;
     this.#hasTurn = true;
     return true;
@@ -58,15 +59,33 @@ export class PooledBuffer {
     this.#shared = 0;
     if (!this.#hasTurn) return;
     this.#hasTurn = false;
-    const [next] = waiting.urgent.size > 0 ? waiting.urgent : waiting.other;
-    if (next) next.#startTurn();
-    else freeTurns++;
+    passTurn();
   }
 
-  #startTurn(): void {
+  startTurn(): void {
     this.#queue.delete(this);
     this.#hasTurn = true;
     // This may run inside the HTTP parser of another socket, which cannot be entered twice.
     setImmediate(() => this.#onTurn?.());
   }
+}
+
+const oneAtATime = pLimit(1);
+
+/** Runs slow work on a whole answer. Its bytes count meanwhile, so that answers arrive no faster than they are read. */
+export async function whileHolding<Result>(size: number, work: () => Promise<Result>): Promise<Result> {
+  sharedBytes += size;
+  freeTurns--;
+  try {
+    return await oneAtATime(work);
+  } finally {
+    sharedBytes -= size;
+    passTurn();
+  }
+}
+
+function passTurn(): void {
+  const [next] = waiting.urgent.size > 0 ? waiting.urgent : waiting.other;
+  if (next && freeTurns >= 0) next.startTurn();
+  else freeTurns++;
 }

@@ -1,6 +1,7 @@
 /** The typed client: openapi-fetch for the types, the middleware and the result, over the tools' own HTTP layer. */
 
 import createClient, { type FetchOptions, mergeHeaders } from 'openapi-fetch';
+import { parseJson } from '../common/exact-json.js';
 import { isWrite } from '../openapi/effect.js';
 import type { Method, Route, Service } from '../openapi/operation.js';
 import { parseBaseUrl } from './base-url.js';
@@ -9,7 +10,7 @@ import { type ConnectionOptions, connect, type HttpResponse, type RequestInput }
 import { invalid, redirected, toCallError, unreadable } from './failures.js';
 import { findLocation, isRedirect } from './redirect.js';
 import { type HttpRequest, setHeader } from './request.js';
-import { decodeResponse, isStrayText } from './response.js';
+import { decodeResponse, decodeText, findBodyType } from './response.js';
 
 export interface ClientOptions extends ConnectionOptions {
   /** Sent with every request. */
@@ -28,6 +29,9 @@ const METHODS: readonly Method[] = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', '
 /** `Response` refuses a later status, and a body with any of these. */
 const LAST_STATUS = 599;
 const BODILESS = new Set([204, 205, 304]);
+
+/** The answer behind each `Response`. One that a middleware made has none. */
+const answers = new WeakMap<Response, HttpResponse>();
 
 export function createTypedClient<Paths extends object>(
   service: RoutedService,
@@ -52,8 +56,8 @@ export function createTypedClient(service: RoutedService, options: ClientOptions
       query: querySerializer ? undefined : params?.query,
       body: bodySerializer ? undefined : body,
     });
-    const send: (path: string, init: CallOptions) => Promise<unknown> = core[method];
-    return await send(path, {
+    const send: (path: string, init: CallOptions) => Promise<{ response: Response; error?: unknown }> = core[method];
+    const result = await send(path, {
       ...init,
       // Headers are in their style already, and openapi-fetch asks for the path only when it has path values.
       params: { ...params, path: params?.path ?? {}, header: undefined },
@@ -68,6 +72,9 @@ export function createTypedClient(service: RoutedService, options: ClientOptions
         return toFetchResponse(await connection.sendRequest(route, outgoing, { signal: sent.signal }), route, sent);
       },
     });
+    // openapi-fetch parses the body of an error itself, and rounds its numbers.
+    const answer = answers.get(result.response);
+    return answer && result.error !== undefined ? { ...result, error: readError(answer) } : result;
   }
 
   const calls = METHODS.map((method) => [method, request.bind(undefined, method)]);
@@ -115,12 +122,13 @@ function toFetchResponse(answer: HttpResponse, route: Route, { method }: Request
     response.headers.delete('transfer-encoding');
     response.headers.set('content-length', String(bytes.length));
   }
+  answers.set(response, answer);
   return Object.assign(response, { json: async () => readData(answer, route) });
 }
 
 /** Unlike `Response.json`, this keeps large integers exact, and takes text and files too. */
 function readData(answer: HttpResponse, route: Route): unknown {
-  const body = decodeResponse(answer);
+  const body = decodeResponse(answer, route);
   switch (body.kind) {
     case 'empty':
       return undefined;
@@ -129,8 +137,18 @@ function readData(answer: HttpResponse, route: Route): unknown {
     case 'binary':
       return new Blob([body.bytes], { type: body.mediaType });
     case 'text':
-      if (isStrayText(body.mediaType, route))
-        throw toCallError(unreadable(answer.status, 'JSON'), isWrite(route.method));
       return body.text;
+    case 'stray':
+      throw toCallError(unreadable(answer.status, 'JSON'), isWrite(route.method));
+  }
+}
+
+/** As in openapi-fetch, an error is JSON if it parses, whatever its type, and otherwise text. */
+function readError(answer: HttpResponse): unknown {
+  const text = decodeText(answer.bytes, findBodyType(answer).charset);
+  try {
+    return parseJson(text);
+  } catch {
+    return text;
   }
 }

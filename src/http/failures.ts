@@ -2,6 +2,7 @@
 import { CallError, getMessage } from '../common/errors.js';
 
 export const CHECK_FIRST = 'The write may have taken effect: check before you repeat it.';
+const ASK_FOR_LESS = 'Ask for less: a smaller page, or a narrower filter.';
 const TRY_LATER = 'Try later; if it lasts, the operator should check the base URL.';
 
 /** Failures to connect, by their codes in OpenSSL and Node. */
@@ -56,8 +57,12 @@ export function tooLarge(maxBytes: number): TransportError {
   return {
     code: 'RESPONSE_TOO_LARGE',
     problem: `The answer is larger than ${maxBytes} bytes.`,
-    advice: 'Ask for less: a smaller page, or a narrower filter.',
+    advice: ASK_FOR_LESS,
   };
+}
+
+export function tooManyValues(status: number, excess: string): TransportError {
+  return { code: 'RESPONSE_TOO_LARGE', problem: `HTTP ${status}: the answer has ${excess}.`, advice: ASK_FOR_LESS };
 }
 
 export function redirected(status: number): TransportError {

@@ -5,6 +5,7 @@ import type { HttpRequest } from './request.js';
 import { getHeader, type HttpResponse } from './response.js';
 
 export const MOST_REDIRECTS = 5;
+const LONGEST_PATH = 1024;
 const REDIRECTS = new Set([300, 301, 302, 303, 307, 308]);
 /** Servers differ on these, so the route that one of them would serve need not be the one that we judged. */
 const AMBIGUOUS_PATH = /\/\/|;|%(?:5c|00|25[\da-f]{2})|(?:\/|%2f)(?:\.|%2e){1,2}(?:\/|%2f|$)/i;
@@ -33,6 +34,7 @@ export function redirectRequest(
   const url = findLocation(response);
   if (url?.origin !== base.origin || request.origin !== base.origin || url.username || url.password) return undefined;
   if (!`${url.pathname}/`.startsWith(`${base.path}/`) || AMBIGUOUS_PATH.test(url.pathname)) return undefined;
+  if (url.pathname.length > LONGEST_PATH) return undefined;
 
   // Servers copy the query into the address, with a key that is about to be added again.
   const pairs = url.search.slice(1).split('&');

@@ -8,10 +8,11 @@ import { holdsMask, type Redactor } from '../privacy/redactor.js';
 import type { Store } from '../store/store.js';
 import { getOperation } from '../tools/define-tool.js';
 import type { RegisteredTool } from '../tools/registry.js';
-import { readJsonResult, toUpstreamError } from '../tools/responses.js';
-import type { Advice, CallContext, ToolOutput } from '../tools/tool.js';
+import { readJsonResult, selectHeaders, toUpstreamError } from '../tools/responses.js';
+import type { Advice, CallContext, ResponseMetadata, ToolOutput } from '../tools/tool.js';
 import type { ClientSession, ListedTool } from '../tools/tool-server.js';
 import { findTool } from './find.js';
+import { mayFollow } from './redirects.js';
 import type { Services, Upstream } from './services.js';
 import { describeTool } from './validate.js';
 
@@ -35,6 +36,7 @@ export interface InvokeResult extends ToolOutput {
 
 type Invoke = (services: Services, request: InvokeRequest) => Promise<InvokeResult>;
 type RequestOptions = SendOptions & { readonly advice?: Advice };
+type RedirectOptions = SendOptions & { readonly followRedirects?: boolean };
 type Payment = Parameters<CallContext['recordPayment']>[0];
 
 /** One call's view of the world, and what it gathers for the result and the audit line. */
@@ -49,6 +51,7 @@ export class Invocation implements CallContext {
   isApproved = false;
   /** The upstream's last response. */
   response?: HttpResponse;
+  metadata?: ResponseMetadata;
   payment?: Payment;
   /** The call that has taken this one's place. */
   forwarded?: Promise<InvokeResult>;
@@ -56,6 +59,8 @@ export class Invocation implements CallContext {
   #wrote = false;
   /** About the last 401. */
   #credentialAdvice?: string;
+  /** For the last operation. */
+  #selectHeaders?: (response: HttpResponse) => JsonObject | undefined;
 
   constructor(
     readonly services: Services,
@@ -85,16 +90,16 @@ export class Invocation implements CallContext {
   async request(api: Api, key: string, args: JsonObject, options?: RequestOptions): Promise<unknown> {
     const response = await this.send(api, key, args, options);
     this.expectSuccess(response, options?.advice);
-    return readJsonResult(response, this.#wrote).value;
+    return readJsonResult(response, this.#wrote);
   }
 
   send<S extends Signatures<S>, Key extends keyof S>(
     api: Api<S>,
     key: Key,
     args: S[Key]['arguments'],
-    options?: SendOptions,
+    options?: RedirectOptions,
   ): Promise<HttpResponse>;
-  async send(api: Api, key: string, args: JsonObject, options?: SendOptions): Promise<HttpResponse> {
+  async send(api: Api, key: string, args: JsonObject, options?: RedirectOptions): Promise<HttpResponse> {
     const upstream = this.#findUpstream(api);
     const operation = getOperation(api, key);
     const writes = options?.writes ?? isWrite(operation.method);
@@ -102,9 +107,11 @@ export class Invocation implements CallContext {
     const response = await upstream.connection.send(operation, toRequestInput(operation, args), {
       signal: options?.signal ?? this.signal,
       headers: options?.headers,
+      mayFollow: options?.followRedirects ? (next) => mayFollow(next, upstream.connection.baseUrl, this) : undefined,
       writes,
     });
     this.response = response;
+    this.#selectHeaders = (answer) => selectHeaders(answer, operation, api);
     if (response.status === 401) this.#credentialAdvice = upstream.adviseOnCredentials(operation);
     return response;
   }
@@ -112,7 +119,13 @@ export class Invocation implements CallContext {
   expectSuccess(response: HttpResponse, advice?: Advice): void {
     if (response.status >= 200 && response.status < 300) return;
     const usual = response.status === 401 ? this.#credentialAdvice : undefined;
-    throw toUpstreamError(response, this.#wrote, this.redactor, advice?.[response.status] ?? usual);
+    throw toUpstreamError(
+      response,
+      this.#wrote,
+      this.redactor,
+      advice?.[response.status] ?? usual,
+      this.#selectHeaders?.(response),
+    );
   }
 
   async download(url: string): Promise<HttpResponse> {
@@ -157,6 +170,10 @@ export class Invocation implements CallContext {
 
   notice(text: string): void {
     this.notices.push(text);
+  }
+
+  describeResponse(metadata: ResponseMetadata): void {
+    this.metadata = metadata;
   }
 
   recordPayment(payment: Payment): void {

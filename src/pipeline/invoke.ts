@@ -9,7 +9,7 @@ import type { RegisteredTool } from '../tools/registry.js';
 import { authorize } from './authorize.js';
 import { findTool, refuseBlocked } from './find.js';
 import { Invocation, type InvokeRequest, type InvokeResult } from './invocation.js';
-import { createCallRedactor, maskError, maskResult } from './mask.js';
+import { createCallRedactor, maskError, maskMetadata, maskResult } from './mask.js';
 import { recordCall } from './record.js';
 import type { Services } from './services.js';
 import { getInputs, loadValidation } from './validate.js';
@@ -46,9 +46,17 @@ async function run(tool: RegisteredTool, given: unknown, invocation: Invocation)
   if (invocation.forwarded) return invocation.forwarded;
 
   const output = maskResult(data, tool, invocation);
-  const next = definition.result?.nextPage?.(args, output.data);
+  const { next = definition.result?.nextPage?.(args, output.data), ...metadata } = maskMetadata(tool, args, invocation);
   const nextPage = next && toOpenArguments({ ...args, ...next }, getInputs(tool, services).concealed);
-  return { data: output.data, notices: output.notices, nextPage, tool, view, response: invocation.response };
+  return {
+    data: output.data,
+    notices: output.notices,
+    ...metadata,
+    nextPage,
+    tool,
+    view,
+    response: invocation.response,
+  };
 }
 
 /** Arguments as the model may see them and give them again. */

@@ -1,15 +1,18 @@
 /** The step that takes secrets out of a call's result or error, and the argument values that it must know for that. */
 import { CallError, ConfigError, getMessage } from '../common/errors.js';
-import { isObject } from '../common/json.js';
+import { isObject, type JsonObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';
 import { clip } from '../common/text.js';
-import { type Redactor, untrustedNotices } from '../privacy/redactor.js';
+import { holdsMask, type Redactor, untrustedNotices } from '../privacy/redactor.js';
+import { OUR_KEY } from '../results/envelope.js';
 import { Media } from '../results/media.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import type { RegisteredTool } from '../tools/registry.js';
-import type { ToolOutput } from '../tools/tool.js';
+import { UpstreamError } from '../tools/responses.js';
+import type { ResponseMetadata, ToolOutput } from '../tools/tool.js';
 import type { Invocation } from './invocation.js';
 import type { Services } from './services.js';
+import { getInputs } from './validate.js';
 
 const LONGEST_ERROR = 2000;
 /** Such as an address or an account's id, and unlike an ordinary word. */
@@ -27,10 +30,33 @@ export function maskResult(
   return { data: masked.value, notices: [...notices, ...masked.notices] };
 }
 
+/** Headers and the next page's arguments come from the upstream, so they are masked like its data. */
+export function maskMetadata(
+  tool: RegisteredTool,
+  args: JsonObject,
+  { metadata, redactor, services }: Invocation,
+): ResponseMetadata {
+  if (!metadata) return {};
+  const mask = (values: JsonObject | undefined): JsonObject | undefined => {
+    const masked = values && redactor.data(values).value;
+    return isObject(masked) ? masked : undefined;
+  };
+  // Arguments that the model cannot change, or that are masked, would only lead it back to this page.
+  const { shown, concealed } = getInputs(tool, services);
+  const changes = Object.entries(metadata.next ?? {}).filter(([name, value]) => value !== args[name]);
+  const isOpen = changes.every(([name]) => Object.hasOwn(shown, name) && !concealed.includes(name));
+  const next = isOpen && changes.length > 0 ? mask(Object.fromEntries(changes)) : undefined;
+  return { ...metadata, headers: mask(metadata.headers), next: holdsMask(next) ? undefined : next };
+}
+
 /** Any failure as the caller may read it. */
 export function maskError(error: unknown, redactor: Redactor): CallError {
   const { code, message, status } = toCallError(error);
-  return new CallError(code, clip(redactor.message(message), LONGEST_ERROR), status);
+  const text = clip(redactor.message(message), LONGEST_ERROR);
+  const headers = error instanceof UpstreamError ? error.headers : undefined;
+  if (!headers || Object.keys(headers).length === 0) return new CallError(code, text, status);
+  const remarks = JSON.stringify({ [OUR_KEY]: { headers: redactor.data(headers).value } });
+  return new CallError(code, `${text}\n${clip(remarks, LONGEST_ERROR)}`, status);
 }
 
 function toCallError(error: unknown): CallError {

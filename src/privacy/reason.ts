@@ -19,9 +19,45 @@ const REASON_KEYS = [
   'errors',
   'issues',
   'hint',
+  'defaultmessage',
+  'errormessages',
+  'messages',
+  'innererror',
+];
+/** Where they list what is wrong with each field. */
+const COMPLAINT_KEYS = [
+  'violations',
+  'fieldviolations',
+  'invalidparams',
+  'invalidparameters',
+  'validationerrors',
+  'validation',
+  'fielderrors',
+  'formerrors',
+  'errordetails',
+  'modelstate',
+  'causes',
 ];
 const CODE_KEYS = ['code', 'errorcode'];
-const PLACE_KEYS = ['path', 'loc', 'field', 'param', 'pointer'];
+const PLACE_KEYS = [
+  'path',
+  'loc',
+  'field',
+  'fieldname',
+  'param',
+  'parameter',
+  'pointer',
+  'propertypath',
+  'property',
+  'instancepath',
+  'attribute',
+  'source',
+  'target',
+  'location',
+  'name',
+];
+/** With none of these, the members of `errors` are named after fields. */
+const COMPLAINT_FORM = /^(?:message|msg|detail|code|reason)$/;
 /** Debugging aids, and echoes of the request. */
 const NOISE = /^(?:stack|stacktrace|trace|traceback|backtrace|exception|file|line|headers|request|config|input)$/;
 const DEEPEST = 6;
@@ -46,12 +82,18 @@ function sentencesIn(value: unknown, depth: number): string[] {
   if (Array.isArray(value)) return value.slice(0, MOST_MEMBERS).flatMap((item) => sentencesIn(item, depth + 1));
   if (!isObject(value)) return [];
   // Complaints by field, where `title` or `description` is a field's name.
-  if (depth > 0 && Object.values(value).every(Array.isArray)) return labelled(value, depth);
+  const isByField = depth > 0 || 'title' in value || 'description' in value;
+  if (isByField && Object.values(value).every(Array.isArray)) return labelled(value, depth);
 
   const members = new Map(Object.entries(value).map(([key, member]) => [bareName(key), member]));
   const under = (names: readonly string[]): string[] =>
-    names.flatMap((name) => sentencesIn(members.get(name), depth + 1));
-  const reasons = under(REASON_KEYS);
+    names.flatMap((name) => {
+      const member = members.get(name);
+      const isMap =
+        name === 'errors' && isObject(member) && !Object.keys(member).some((key) => COMPLAINT_FORM.test(key));
+      return isMap ? labelled(member, depth + 1) : sentencesIn(member, depth + 1);
+    });
+  const reasons = under([...REASON_KEYS, ...COMPLAINT_KEYS]);
   if (reasons.length === 0) return labelled(value, depth);
   const place = depth > 0 ? formatPlace(PLACE_KEYS.map((name) => members.get(name)).find(Boolean)) : '';
   return [...reasons.map((reason) => (place ? `${place}: ${reason}` : reason)), ...under(CODE_KEYS)];
@@ -73,7 +115,8 @@ function labelled(object: JsonObject, depth: number): string[] {
 }
 
 function formatPlace(place: unknown): string {
-  return [place]
+  // JSON:API puts it one level down.
+  return [isObject(place) ? (place.pointer ?? place.parameter ?? place.header) : place]
     .flat()
     .filter((step) => typeof step === 'string' || typeof step === 'number')
     .join('.');

@@ -13,6 +13,10 @@ export function asObject(data: unknown): JsonObject {
 export interface Remarks {
   notices?: readonly string[];
   omitted?: readonly { readonly what: string; readonly part?: string }[];
+  /** By lower-case name. */
+  headers?: JsonObject;
+  /** How many rows all the pages hold. */
+  total?: number;
   hasMore?: boolean;
   /** All the arguments of the call for the next page. */
   nextPage?: JsonObject;

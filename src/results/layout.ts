@@ -19,6 +19,8 @@ export interface ResultLayout<Result = unknown, Args = JsonObject> {
   readonly list?: ResultRows<Result>;
   /** Set to false for a read that takes no `fields` and no `part`. */
   readonly views?: false;
+  /** Lets a file of any type reach the model. Nothing in a file is masked. */
+  readonly files?: boolean;
   /** The arguments that change for the next page, or nothing when this page is the last. */
   nextPage?(args: Args, result: Result): Partial<Args> | undefined;
 }

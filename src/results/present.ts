@@ -1,6 +1,7 @@
 /** Turns redacted data into the result that the model reads: narrowed, fitted to size, and with our remarks. */
 import { CallError } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
+import { CUT } from '../privacy/mask.js';
 import { asObject, ITEMS, type Remarks, withRemarks } from './envelope.js';
 import { fitFrom } from './fit.js';
 import type { ResultLayout } from './layout.js';
@@ -11,7 +12,7 @@ import { readView, type View } from './view.js';
 
 export type Presented = { content: { type: 'text'; text: string }[]; structuredContent: JsonObject };
 
-interface PresentOptions {
+interface PresentOptions extends Readonly<Pick<Remarks, 'headers' | 'total' | 'hasMore'>> {
   readonly layout?: ResultLayout;
   /** The values given for `viewArguments`. */
   readonly view: JsonObject;
@@ -34,13 +35,16 @@ export function present(data: unknown, options: PresentOptions): Presented {
   const { layout, nextPage, maxBytes } = options;
   const whole = asObject(data);
   // An upstream may have more and still offer no way to ask for it.
-  const hasMore = layout?.list || layout?.nextPage ? nextPage !== undefined || whole.hasMore === true : undefined;
+  const isList = layout?.list || layout?.nextPage;
+  const hasMore = options.hasMore ?? (isList ? nextPage !== undefined || whole.hasMore === true : undefined);
 
   const view = readView(options.view, options.viewArguments);
   const list = layout?.list ?? (Array.isArray(data) ? { at: ITEMS } : undefined);
   const selected = select(whole, list, view);
   const remarks: Remarks = {
     notices: [...options.notices, ...selected.notices],
+    headers: fitHeaders(options.headers, maxBytes),
+    total: options.total,
     hasMore,
     nextPage: nextPage && view.names && view.fields ? { ...nextPage, [view.names.fields]: view.fields } : nextPage,
   };
@@ -65,6 +69,18 @@ export function present(data: unknown, options: PresentOptions): Presented {
   }
   const key = found.key !== undefined && measure(found.key) <= LONGEST_PART_KEY ? found.key : 'value';
   return toResult(withRemarks(asObject(place.pointer === '' && isObject(value) ? value : { [key]: value }), remarks));
+}
+
+/** Headers get a quarter of the room. When they need more, the longest are left out. */
+export function fitHeaders(headers: JsonObject | undefined, maxBytes: number): JsonObject | undefined {
+  let room = maxBytes / 4;
+  if (!headers || measure(headers) <= room) return headers;
+  const shortestFirst = Object.entries(headers).sort(([, a], [, b]) => measure(a) - measure(b));
+  const fitted = shortestFirst.map(([name, value]) => {
+    room -= measure([name, value]);
+    return [name, room >= 0 ? value : CUT];
+  });
+  return Object.fromEntries(fitted);
 }
 
 export function toResult(structuredContent: JsonObject): Presented {

@@ -6,7 +6,8 @@ import { pathValue } from '../http/path.js';
 import type { Effect } from '../openapi/effect.js';
 import type { Api, Operation, Signatures, UnknownSignatures } from '../openapi/operation.js';
 import { borrowArgument, getOperation } from './define-tool.js';
-import { readResult } from './responses.js';
+import { findPaging } from './paging.js';
+import { isDeclaredAnswer, readResult, selectHeaders } from './responses.js';
 import type { Advice, CallContext, Tool, ToolArgument, ToolTraits } from './tool.js';
 
 /** Arguments go by the operation's names throughout. Only the model sees those of `rename`. */
@@ -70,9 +71,18 @@ export function createOperationTool(declared: OperationTool<UnknownSignatures>, 
       const asked = toOperation(given);
       const args = prepare ? { ...asked, ...(await prepare(asked, context)) } : asked;
       if (jsonOnly) return context.request(api, key, args, { writes, advice });
-      const answer = await context.send(api, key, args, { writes });
-      context.expectSuccess(answer, advice);
-      return readResult(answer, getOperation(api, key), writes);
+      const operation = getOperation(api, key);
+      const response = await context.send(api, key, args, { writes, followRedirects: true });
+      if (!isDeclaredAnswer(response, operation)) context.expectSuccess(response, advice);
+      const data = await readResult(response, operation, writes, (text) => context.notice(text));
+      // An overlay that declares its paging knows better, and a write must not be repeated for more.
+      const { next, ...paging } = writes || nextPage ? {} : findPaging({ response, data, operation, args });
+      context.describeResponse({
+        ...paging,
+        next: next && toModel(next),
+        headers: selectHeaders(response, operation, api),
+      });
+      return data;
     },
   };
 }

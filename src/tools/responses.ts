@@ -1,66 +1,158 @@
 /** Turns an upstream's answer into a tool's result, or into the error that the model reads. */
+import { isUtf8 } from 'node:buffer';
 import { CallError } from '../common/errors.js';
+import type { JsonObject } from '../common/json.js';
+import { JsonLimitError, parseLargeJson } from '../common/large-json.js';
 import { clip } from '../common/text.js';
-import type { HttpResponse } from '../http/connection.js';
-import { CHECK_FIRST, redirected, toCallError, unreadable } from '../http/failures.js';
-import { findLocation, isRedirect } from '../http/redirect.js';
-import { decodeResponse, isStrayText } from '../http/response.js';
-import type { Route } from '../openapi/operation.js';
+import { whileHolding } from '../http/buffer-pool.js';
+import { CHECK_FIRST, redirected, toCallError, tooManyValues, unreadable } from '../http/failures.js';
+import { isRedirect } from '../http/redirect.js';
+import {
+  classifyText,
+  type DecodedBody,
+  decodeResponse,
+  decodeText,
+  findBodyType,
+  getHeader,
+  type HttpResponse,
+} from '../http/response.js';
+import { retryAfterMs } from '../http/retry.js';
+import type { Route, Service } from '../openapi/operation.js';
 import { extractReason } from '../privacy/reason.js';
 import type { Redactor } from '../privacy/redactor.js';
-import { Media } from '../results/media.js';
+import { Media, readAsText } from '../results/media.js';
+import { TOTAL_HEADERS } from './paging.js';
 
 const LONGEST_REASON = 600;
 /** A proxy gives these when it lost the answer of the server behind it. */
 const LOST_BEHIND_A_PROXY = new Set([502, 504]);
+/** A larger answer is parsed in slices, within limits. A larger refusal is not searched for its reason. */
+const LARGE_BYTES = 1024 * 1024;
+/** Ordinary rows take 20 bytes or more for each value, and share their keys. */
+const JSON_LIMITS = { values: 1_000_000, keys: 100_000 };
+const BYTES_PER_VALUE = 16;
+
+const USUAL_HEADERS = ['location', 'etag', 'retry-after', 'link', 'content-range', ...TOTAL_HEADERS];
+/** Credentials, and what describes bytes that the model never sees. */
+const NEVER_SHOWN =
+  /cookie|authorization|authentication-info|^(content-(length|encoding)|transfer-encoding|connection)$/;
+
+/** An answer that is no success. Its headers stand apart, since they are masked as data and not as a message. */
+export class UpstreamError extends CallError {
+  constructor(
+    { code, message, status }: CallError,
+    readonly headers?: JsonObject,
+  ) {
+    super(code, message, status);
+  }
+}
 
 export function toUpstreamError(
-  answer: HttpResponse,
+  response: HttpResponse,
   writes: boolean,
   redactor: Redactor,
   advice: string | undefined,
-): CallError {
-  const { status } = answer;
-  if (isRedirect(status)) {
-    const failure = redirected(status);
-    const location = findLocation(answer)?.href;
-    const address = location ? ` It leads to ${clip(redactor.message(location), LONGEST_REASON)} .` : '';
-    return toCallError({ ...failure, problem: failure.problem + address }, writes);
-  }
-  const body = decodeResponse(answer);
-  const reason = extractReason(body.kind === 'json' ? body.value : body.kind === 'text' ? body.text : undefined);
+  { etag, ...headers }: JsonObject = {},
+): UpstreamError {
+  const { status } = response;
+  if (isRedirect(status)) return new UpstreamError(toCallError(redirected(status), writes), headers);
   // Redacted before it is cut, so that no cut leaves half of a secret unrecognised.
-  const shown = clip(redactor.message(reason), LONGEST_REASON);
-  const sentences = [
-    shown ? `HTTP ${status}: ${shown}` : `HTTP ${status}`,
+  const reason = clip(redactor.message(findReason(response)), LONGEST_REASON);
+  const waitMs = retryAfterMs(response);
+  const lines = [
+    reason ? `HTTP ${status}: ${reason}` : `HTTP ${status}`,
+    waitMs !== undefined && `The upstream asks you to wait ${Math.ceil(waitMs / 1000)} seconds.`,
     advice,
     writes && status >= 500 && CHECK_FIRST,
   ];
   const isLost = writes && LOST_BEHIND_A_PROXY.has(status);
   const code = isLost ? 'OUTCOME_UNKNOWN' : status === 404 ? 'NOT_FOUND' : 'UPSTREAM_ERROR';
-  return new CallError(code, sentences.filter(Boolean).join('\n'), status);
+  // Outside a conflict, an ETag is that of the error's own text.
+  const shown = etag && (status === 409 || status === 412) ? { etag, ...headers } : headers;
+  return new UpstreamError(new CallError(code, lines.filter(Boolean).join('\n'), status), shown);
+}
+
+function findReason(response: HttpResponse): string {
+  if (response.bytes.length > LARGE_BYTES) return `Its body of ${response.bytes.length} bytes is too large to read.`;
+  const body = decodeResponse(response);
+  return extractReason(body.kind === 'json' ? body.value : 'text' in body ? body.text : undefined);
+}
+
+/** Beside a 2xx, these are successes: a redirect that the operation declares, and "not modified". */
+export function isDeclaredAnswer({ status }: HttpResponse, { redirects = [] }: Route): boolean {
+  return status === 304 || (isRedirect(status) && (redirects.includes(String(status)) || redirects.includes('3XX')));
 }
 
 /** The result of a success from an API that speaks JSON alone. */
-export function readJsonResult(answer: HttpResponse, writes: boolean): { value: unknown; text?: string } {
-  const body = decodeResponse(answer);
-  if (body.kind === 'json') return body;
-  if (body.kind === 'empty' && writes) return { value: { status: answer.status } };
-  throw toCallError(unreadable(answer.status, 'JSON'), writes);
+export async function readJsonResult(response: HttpResponse, writes: boolean): Promise<unknown> {
+  const body = await readBody(response, undefined, writes);
+  if (body.kind === 'json') return body.value;
+  if (body.kind === 'empty' && writes) return { status: response.status };
+  throw toCallError(unreadable(response.status, 'JSON'), writes);
 }
 
 /** The result of a success that may be empty, JSON, text or a file. */
-export function readResult(answer: HttpResponse, route: Route, writes: boolean): unknown {
-  const body = decodeResponse(answer);
+export async function readResult(
+  response: HttpResponse,
+  route: Route,
+  writes: boolean,
+  notice: (text: string) => void,
+): Promise<unknown> {
+  const { status, bytes } = response;
+  if (status >= 300) {
+    if (status !== 304) notice('The redirect was not followed. Its address is the header "location".');
+    return { status };
+  }
+  const body = await readBody(response, route, writes);
   switch (body.kind) {
     case 'json':
       return body.value;
     case 'empty':
-      return { status: answer.status };
-    case 'binary':
-      return new Media(body.bytes, body.mediaType);
+      return { status };
+    case 'binary': {
+      const text = readAsText(bytes);
+      return text === undefined ? new Media(bytes, body.mediaType) : { mediaType: body.mediaType, text };
+    }
     case 'text':
-      if (isStrayText(body.mediaType, route)) throw toCallError(unreadable(answer.status, 'JSON'), writes);
+      if (body.text.includes('\uFFFD') && !isUtf8(bytes)) notice('\uFFFD stands for bytes that are not valid text.');
       return { mediaType: body.mediaType, text: body.text };
+    case 'stray':
+      throw toCallError(unreadable(status, 'JSON'), writes);
   }
+}
+
+async function readBody(response: HttpResponse, route: Route | undefined, writes: boolean): Promise<DecodedBody> {
+  const { bytes, status } = response;
+  if (bytes.length <= LARGE_BYTES) return decodeResponse(response, route);
+  const type = findBodyType(response, route);
+  const { charset, mayBeJson } = type;
+  if (!charset || !mayBeJson) return decodeResponse(response, route);
+
+  const isPlain = charset === 'utf-8' && bytes[0] !== 0xef;
+  const limits = { ...JSON_LIMITS, values: Math.max(JSON_LIMITS.values, Math.floor(bytes.length / BYTES_PER_VALUE)) };
+  const parse = (): Promise<unknown> =>
+    parseLargeJson(isPlain ? bytes : Buffer.from(decodeText(bytes, charset)), limits);
+  try {
+    return { kind: 'json', value: await whileHolding(bytes.length, parse) };
+  } catch (error) {
+    if (error instanceof JsonLimitError) throw toCallError(tooManyValues(status, error.message), writes);
+    return classifyText(decodeText(bytes, charset), type);
+  }
+}
+
+/** The headers that mean something to a caller: the usual few, and those that the operation declares. */
+export function selectHeaders(
+  response: HttpResponse,
+  { responseHeaders = [] }: Route,
+  { securitySchemes }: Service,
+): Record<string, string> | undefined {
+  const names = [...USUAL_HEADERS, 'content-disposition', ...responseHeaders].filter((name) =>
+    Object.hasOwn(response.headers, name),
+  );
+  const isCredential = (name: string): boolean =>
+    Object.values(securitySchemes).some((scheme) => 'name' in scheme && scheme.name.toLowerCase() === name);
+  const shown = names.filter((name) => !NEVER_SHOWN.test(name) && !isCredential(name));
+  return shown.length > 0
+    ? Object.fromEntries(shown.map((name) => [name, getHeader(response, name) ?? '']))
+    : undefined;
 }

@@ -2,6 +2,7 @@
 
 import type { Caller } from '../auth/caller.js';
 import type { JsonObject, JsonSchema } from '../common/json.js';
+import type { MediaContent } from '../results/media.js';
 
 export type ListedTool = {
   name: string;
@@ -16,7 +17,7 @@ export type ListedPrompt = {
   arguments: { name: string; description: string; required: boolean }[];
 };
 
-export type Content = { type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string };
+export type Content = { type: 'text'; text: string } | MediaContent;
 
 export type CallResult = { content: Content[]; structuredContent?: JsonObject; isError?: true };
 

@@ -8,6 +8,7 @@ import type { Api, Operation, Signatures } from '../openapi/operation.js';
 import type { FieldMarks } from '../privacy/marks.js';
 import type { ResultLayout } from '../results/layout.js';
 import type { Store } from '../store/store.js';
+import type { Paging } from './paging.js';
 import type { ListedTool } from './tool-server.js';
 
 export interface ToolArgument<Value = unknown, Required extends boolean = boolean> {
@@ -29,6 +30,16 @@ export interface ToolOutput {
   readonly notices: readonly string[];
   /** All the arguments of the call for the next page, but for private and pinned ones. */
   readonly nextPage?: JsonObject;
+  readonly hasMore?: boolean;
+  /** How many rows all the pages hold. */
+  readonly total?: number;
+  /** By lower-case name. */
+  readonly headers?: JsonObject;
+}
+
+/** What an answer says beside its data. It is not masked yet. */
+export interface ResponseMetadata extends Paging {
+  readonly headers?: JsonObject;
 }
 
 /** What a tool can reach during one call. */
@@ -47,7 +58,7 @@ export interface CallContext {
     api: Api<S>,
     key: Key,
     args: S[Key]['arguments'],
-    options?: SendOptions,
+    options?: SendOptions & { readonly followRedirects?: boolean },
   ): Promise<HttpResponse>;
   /** Fetches a link that this tool's upstream gave, such as a signed one to a file. No credential goes with it. */
   download(url: string): Promise<HttpResponse>;
@@ -65,6 +76,8 @@ export interface CallContext {
   resolveName(tool: string): string;
   /** Adds a sentence of ours to the result. */
   notice(text: string): void;
+  /** Adds an answer's headers and paging to the result. */
+  describeResponse(metadata: ResponseMetadata): void;
   progress(message: string): void;
   /** Puts a payment on this call's audit line. */
   recordPayment(payment: { readonly ledgerId: string; readonly amountBaseUnits: string }): void;

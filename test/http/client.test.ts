@@ -67,6 +67,12 @@ test.each([
   ['a file', typed('png', 'image/png'), { data: expect.objectContaining({ size: 3, type: 'image/png' }) }],
   ['a large integer', typed('[9007199254740993]', 'application/json'), { data: ['9007199254740993'] }],
   ['gzip', typed(gzipSync('[1]'), 'application/json', { 'content-encoding': 'gzip' }), { data: [1] }],
+  [
+    'an exact error',
+    new Response('[1e400,0.12345678901234567891]', { status: 409 }),
+    { error: ['1e400', '0.12345678901234567891'] },
+  ],
+  ['an error in text', new Response('Gone', { status: 410 }), { error: 'Gone' }],
   ['an error', Response.json({ why: 'gone' }, { status: 404 }), { error: { why: 'gone' } }],
 ])('%s is a value', async (_, answer, expected) => {
   const { client } = await clientOf(() => answer);

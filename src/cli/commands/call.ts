@@ -51,8 +51,9 @@ function formatText({ content }: CallResult): string {
 }
 
 function formatJson({ content, structuredContent }: CallResult): string {
-  const image = content.find((block) => block.type === 'image');
-  return JSON.stringify({ ...structuredContent, ...(image && { base64: image.data }) });
+  const file = content.find((block) => block.type !== 'text');
+  const base64 = file?.type === 'image' ? file.data : file?.resource.blob;
+  return JSON.stringify({ ...structuredContent, ...(base64 && { base64 }) });
 }
 
 async function readable({ structuredContent }: CallResult): Promise<string> {
