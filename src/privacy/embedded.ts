@@ -89,5 +89,7 @@ export function findInBase64(text: string, find: (decoded: string) => readonly S
 }
 
 function startsAsText(run: string): boolean {
+  // Two characters of ASCII, or a byte order mark. Most ids and paths fail this, and need not be decoded.
+  if (!/^(?:[CDI-Za-f][0-3A-HQ-Xg-nw-z]|77u\/)/.test(run)) return false;
   return !/[^\P{Cc}\s]|\uFFFD./u.test(Buffer.from(run.slice(0, SAMPLE), 'base64').toString());
 }

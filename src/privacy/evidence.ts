@@ -1,6 +1,6 @@
 /** Weighs a field's name with what stands around it: its siblings, the field above it, and the operation. */
 import { isObject, type JsonObject } from '../common/json.js';
-import { bareName, classifyName, isSecretKind, type NameKind, splitWords } from './secret-names.js';
+import { type Field, isSecretKind, type NameKind, readField, splitWords } from './secret-names.js';
 import { UUID } from './secret-values.js';
 
 /** What is known of the operation that gave a result. */
@@ -10,13 +10,10 @@ export interface Source {
   readonly path?: string;
   /** The paths in its response that the spec marks as secret. */
   readonly secretFields?: readonly (readonly string[])[];
+  /** For each field that a tool derives, the field that it is made from. Both are bare names. */
+  readonly origins?: ReadonlyMap<string, string>;
   /** Whether the API takes a value of this bare name as an ordinary argument, as it does a cursor or an id. */
   takesBack?(name: string): boolean;
-}
-
-export interface Field {
-  readonly name: string;
-  readonly kind: NameKind;
 }
 
 /** What an operation deals in, by the last noun of its name or its path. */
@@ -38,13 +35,13 @@ export function findSubject({ name, path = '' }: Source): Subject {
 
 /** The sibling that names a `value`. */
 const NAMING =
-  /^(?:parameter|variable|env|header|option|setting|field|key)?(?:name|key)$|^(?:header|variable|label|id)$/;
+  /^(?:parameter|variable|env|header|option|setting|field|key)?(?:name|key)$|^(?:header|variable|field|label|id)$/;
 const SECRET_FLAG = /^(?:is)?(?:secret|sensitive|masked|secured?|encrypted|concealed|password)$/;
 const SECRET_TYPE = /^(?:secure_?string|secret(?:_?text)?|password|encrypted|sensitive|concealed)$/i;
 const PERSONAL_TYPE =
-  /ssn|social_?security|tax|passport|national_?id|driver|iban|^(?:us_|eu_|gb_)?(?:ein|tin|itin|vat)$/i;
-const BANK_CODE = /routing|sortcode|^(?:bic|bsb|swift|institution|bankcode|branchcode)/;
-const CARD_DETAIL = /^(?:cv[vc]|exp(?:iry|iration)?(?:month|year))/;
+  /social_?security|tax_?(?:id|number)|taxpayer|passport|national_?id|drivers?_?licen|^(?:[a-z]{2}_)?(?:ssn|iban|ein|i?tin|vat)$/i;
+const ACCOUNT_DETAIL =
+  /routing|sortcode|^(?:bic|bsb|swift|institution|bankcode|branchcode|cv[vc]|exp(?:iry|iration)?month)/;
 const PERSONAL_HOLDER = /(?:card|bankaccount|passport|identification|taxid|licen[cs]e)s?$/;
 /** The private members of a JSON Web Key, from RFC 7518. */
 const PRIVATE_JWK = /^(?:[dpqk]|d[pq]|qi)$/;
@@ -55,7 +52,7 @@ const GRANT = /^(?:expires|expiry|expiration|ttl|scopes?$|tokentype|refreshtoken
 /** More members than this make a map, whose members say nothing of each other. */
 const MOST_SIBLINGS = 64;
 /** Where an operation deals in keys, one of this length need not look random. */
-const LONG_KEY = 24;
+const LONG_KEY = /^(?=\D*\d)\S{24,}$/;
 
 export interface Surroundings {
   readonly holder: JsonObject;
@@ -64,6 +61,13 @@ export interface Surroundings {
   readonly outer: Field;
   readonly subject: Subject;
   readonly source: Source | undefined;
+}
+
+/** Whether a plain name stays plain here, as it does nearly everywhere. */
+export function isOrdinaryPlace({ holder, outer }: Surroundings): boolean {
+  const { kind, kty } = holder;
+  const isSpecial = kind === 'Secret' || kind === 'SecretList' || kty !== undefined || outer === SECRET_ITEMS;
+  return !isSpecial && !isSecretKind(outer.kind) && outer.name !== 'data';
 }
 
 /** The field with the kind that it has where it stands. */
@@ -96,46 +100,62 @@ function weighPlain(name: string, value: unknown, { holder, outer, subject }: Su
 
 function weighCarrier(name: string, around: Surroundings): NameKind {
   const { outer, subject } = around;
-  const siblings = listSiblings(around);
-  const isPersonal =
-    outer.kind === 'personal' ||
-    PERSONAL_HOLDER.test(outer.name) ||
-    siblings.some(([key, value]) => key.endsWith('type') && typeof value === 'string' && PERSONAL_TYPE.test(value));
-  if (name === 'number' || name === 'account') {
-    return isPersonal || siblings.some(([key]) => BANK_CODE.test(key) || CARD_DETAIL.test(key)) ? 'personal' : 'plain';
-  }
   if (name === 'sha1' || name === 'code') return subject ? 'key' : 'plain';
-  if (siblings.some(flagsSecret)) return 'secret';
-  const named = siblings
-    .flatMap(([key, value]) => (NAMING.test(key) && typeof value === 'string' ? [classifyName(value.slice(-64))] : []))
-    .find(isSecretKind);
-  if (named) return named;
+  if (name === 'number' || name === 'account') {
+    return isAboutPerson(around) || hasSibling(around, (key) => ACCOUNT_DETAIL.test(key)) ? 'personal' : 'plain';
+  }
+  if (hasSibling(around, flagsSecret)) return 'secret';
+  const named = listPairedNames(around).find(({ kind }) => isSecretKind(kind));
+  if (named) return named.kind;
   if (outer.kind === 'header') return 'secret';
   if (isSecretKind(outer.kind)) return outer.kind;
-  if (isPersonal && siblings.length <= 4 && !siblings.some(([key]) => key.includes('currency'))) return 'personal';
-  return NOTES.test(outer.name) ? 'plain' : (subject ?? 'plain');
+  if (isAboutPerson(around) && !hasSibling(around, (key) => key.includes('currency'))) return 'personal';
+  return subject && !NOTES.test(outer.name) ? subject : 'plain';
 }
 
-function flagsSecret([key, value]: readonly [string, unknown]): boolean {
+function isAboutPerson(around: Surroundings): boolean {
+  const { name, kind } = around.outer;
+  const namesDocument = (key: string, value: unknown): boolean =>
+    typeof value === 'string' && key.endsWith('type') && PERSONAL_TYPE.test(value);
+  return kind === 'personal' || PERSONAL_HOLDER.test(name) || hasSibling(around, namesDocument);
+}
+
+function flagsSecret(key: string, value: unknown): boolean {
   if (value === true) return SECRET_FLAG.test(key);
   return (key === 'type' || key === 'kind') && typeof value === 'string' && SECRET_TYPE.test(value);
 }
 
 /** A `token` or a `key` is as often an id as a credential. */
 function weighOpaque({ name, kind }: Field, value: unknown, around: Surroundings): NameKind {
-  const { outer, subject, source } = around;
+  const { outer, subject, source, holder } = around;
   if (typeof value !== 'string') return kind;
-  const siblings = listSiblings(around).map(([key]) => key);
   const isGranted = isSecretKind(outer.kind) && outer.kind !== 'token';
-  if (subject || isGranted || siblings.some((key) => GRANT.test(key))) {
-    if (name === 'key') return siblings.includes('value') ? 'label' : kind;
-    return subject && value.length >= LONG_KEY && /^\S*\d\S*$/.test(value.slice(0, 200)) ? 'token' : kind;
+  if (subject || isGranted || hasSibling(around, (key) => GRANT.test(key))) {
+    if (name === 'key') return hasSibling(around, (key) => key === 'value') ? 'label' : kind;
+    return subject && LONG_KEY.test(value) ? 'token' : kind;
   }
   if (name === 'key' || source?.takesBack?.(name)) return 'label';
-  const isId = UUID.test(value) && (kind === 'key' || !siblings.includes('id'));
-  return isId ? 'label' : kind;
+  return UUID.test(value) && (kind === 'key' || holder.id === undefined) ? 'label' : kind;
 }
 
-function listSiblings({ holder, keys }: Surroundings): (readonly [string, unknown])[] {
-  return keys.length > MOST_SIBLINGS ? [] : keys.map((key) => [bareName(key), holder[key]]);
+/** The bare names that a field goes by: its own, the one that a sibling gives it, and that of the field it was made from. */
+export function listNames({ name, kind }: Field, around: Surroundings): string[] {
+  const paired = kind === 'carrier' ? listPairedNames(around).map((field) => field.name) : [];
+  const origin = around.source?.origins?.get(name);
+  return origin ? [name, origin] : [name, ...paired];
+}
+
+function listPairedNames({ holder, keys }: Surroundings): Field[] {
+  const names: Field[] = [];
+  for (const key of keys.length > MOST_SIBLINGS ? [] : keys) {
+    const value = holder[key];
+    // "Tether Token" is what something is called, and no variable.
+    if (typeof value === 'string' && NAMING.test(readField(key).name) && !/ token$/i.test(value))
+      names.push(readField(value));
+  }
+  return names;
+}
+
+function hasSibling({ holder, keys }: Surroundings, test: (name: string, value: unknown) => boolean): boolean {
+  return keys.length <= MOST_SIBLINGS && keys.some((key) => test(readField(key).name, holder[key]));
 }

@@ -1,4 +1,5 @@
 /** What a name says of its value. A name is only part of the evidence: each kind asks something else of the value. */
+import { unescaped } from './escapes.js';
 
 export type NameKind =
   /** Any literal is secret, a number too. */
@@ -107,6 +108,43 @@ export function bareName(key: string): string {
 export function splitWords(name: string): string[] {
   return (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
 }
+
+export interface Field {
+  /** The bare name. */
+  readonly name: string;
+  readonly kind: NameKind;
+  /** The key is a few ordinary words, and so hides no token and no invisible character. */
+  readonly isSimple?: boolean;
+}
+
+const MOST_KEYS = 5000;
+const LONGEST_NAME = 64;
+const SIMPLE = /^[a-zA-Z_]{0,19}$|^[a-z]{1,15}(?:[A-Z_][a-z]{1,15})*$|^\w{0,12}$/;
+const remembered = new Map<string, Field>();
+
+/** The same few keys come in every row of every answer. */
+export function readField(key: string, isInMap = false): Field {
+  // The keys of a large map would push the real names out.
+  if (isInMap && TINY.test(key)) return { name: key.toLowerCase(), kind: 'plain', isSimple: true };
+  const known = remembered.get(key);
+  if (known) return known;
+  const visible = unescaped(key.slice(-4 * LONGEST_NAME));
+  const isShort = key.length <= LONGEST_NAME;
+  const field = {
+    name: bareName(visible),
+    kind: classifyName(visible.slice(-LONGEST_NAME)),
+    isSimple: isShort && SIMPLE.test(key),
+  };
+  if (remembered.size >= MOST_KEYS) remembered.clear();
+  if (isShort) remembered.set(key, field);
+  return field;
+}
+
+/** Too short to be any name that says something, or short and with no part of one. */
+const TINY = new RegExp(
+  `^(?!.*?(?:${SECRET_STEMS}|val|sha1|next|prev|last|first|number|cursor|param|plain|id$|url|uri))[a-z\\d]{1,7}$`,
+  'i',
+);
 
 export function classifyName(written: string): NameKind {
   const name = bareName(written);

@@ -42,7 +42,7 @@ export function replaceSpans(text: string, spans: readonly Span[]): string {
 export function matchSpans(
   text: string,
   pattern: RegExp,
-  accepts: (secret: string, match: RegExpExecArray) => boolean = () => true,
+  accepts?: (secret: string, match: RegExpExecArray) => boolean,
 ): Span[] {
   const spans: Span[] = [];
   // `matchAll` would copy the pattern for each text.
@@ -52,6 +52,6 @@ export function matchSpans(
     if (!match) return spans;
     from = pattern.lastIndex;
     const secret = match[1] ?? match[0];
-    if (accepts(secret, match)) spans.push({ start: from - secret.length, end: from });
+    if (!accepts || accepts(secret, match)) spans.push({ start: from - secret.length, end: from });
   }
 }

@@ -1,8 +1,8 @@
 /** Secrets that give themselves away by their shape. Every pattern consumes what it scans, or scans a bounded stretch. */
 import { createRequire } from 'node:module';
 import { lazy } from '../common/lazy.js';
-import { isSecretLiteral, looksRandom } from './secret-values.js';
-import { matchSpans, mergeSpans, replaceSpans, type Span, shiftSpan } from './spans.js';
+import { isSecretLiteral, looksRandom, UUID } from './secret-values.js';
+import { matchSpans, mergeSpans, NO_SPANS, replaceSpans, type Span, shiftSpan } from './spans.js';
 
 /** Masking cannot wait for an `import()`, and most answers need none of the libraries that this loads. */
 const load = lazy(() => createRequire(import.meta.url));
@@ -24,6 +24,7 @@ const PREFIXED = [
 const TOKEN = new RegExp(String.raw`(?:\b|(?<=%[\dA-F]{2}|\\n))(?:${PREFIXED.join('|')})[\w-]*`, 'g');
 /** A short prefix and a long body: what is worth showing to secretlint's rules. */
 const CANDIDATE = /\b(?:dapi|[a-z]{2,8}[-_.](?:[a-z]{2,4}_)?)[a-zA-Z\d][\w+/=-]{26,1400}/g;
+const SHORTEST_CANDIDATE = 30;
 
 /** What a diff, a quotation or a string in code puts between two lines of a key. */
 const BREAK = String.raw`(?:[\s"'+,>#*-]|\\[nr]){1,40}`;
@@ -49,30 +50,47 @@ const COMMAND = new RegExp(
   'g',
 );
 
-/** Every text in which `findTokens` can find something matches this. */
-export const TOKEN_HINT = new RegExp(
-  '[-_.@:](?<=@|(?:sk|gl[a-z]{2,3}|xox.|xapp|----|pypi|AGE|SWMTKN|GOCSPX)-|(?:[sr]k|whsec|gh.|github|npm|hf)_|' +
-    String.raw`(?:ya29|SG|slack|discord|discordapp|office|zapier|telegram)\.)|[-_.](?=[\w+/=-]{27})(?<=\b[a-z]{2,8}.)|` +
-    "A[KS]IA|AIza|eyJ|dapi|[bB]earer |BEARER |curl |--[a-z]|password |PASSWORD '|ED BY '",
-);
+/** Looking back from punctuation is five times as fast as trying each prefix at each letter. */
+const TOKEN_HINT =
+  /[-_.](?<=(?:sk|gl[a-z]{2,3}|xox.|xapp|pypi|AGE|SWMTKN|GOCSPX)-|(?:[sr]k|whsec|gh.|github|npm|hf|v1)_|(?:ya29|SG)\.)/;
+const SPELT_HINT = /A[KS]IA|AIza|eyJ/;
+const CANDIDATE_HINT = /[-_.][a-zA-Z\d][\w+/=-]{26}/;
+const PHRASE_HINT = /[-@.](?<=@|--|(?:slack|discord|discordapp|office|zapier|telegram)\.)/;
+const COMMAND_HINT = /earer |EARER |curl |sword |SWORD '|ED BY '/;
 
 export function maskTokens(text: string): string {
-  return replaceSpans(text, mergeSpans(findTokens(text)));
+  return replaceSpans(text, mergeSpans([...findTokens(text), ...findPhrasedSecrets(text)]));
 }
 
-export function findTokens(text: string): Span[] {
-  const isLiteral = (value: string): boolean => isSecretLiteral('password', '', value);
-  return [
-    matchSpans(text, TOKEN, (token) => !/x{8}|X{8}/.test(token)),
-    matchSpans(text, CANDIDATE, looksRandom).flatMap(({ start, end }) =>
+/** Keys and tokens, by their vendors' shapes. */
+export function findTokens(text: string): readonly Span[] {
+  const known = TOKEN_HINT.test(text) || SPELT_HINT.test(text) ? matchSpans(text, TOKEN, isNoExample) : NO_SPANS;
+  if (text.length < SHORTEST_CANDIDATE || !(CANDIDATE_HINT.test(text) || text.includes('dapi'))) return known;
+  const candidates = matchSpans(text, CANDIDATE, (word) => looksRandom(word) && !UUID.test(word.slice(-36)));
+  return known.concat(
+    candidates.flatMap(({ start, end }) =>
       findVendorTokens(text.slice(start, end)).map((span) => shiftSpan(span, start)),
     ),
-    matchSpans(text, PRIVATE_KEY),
+  );
+}
+
+function isNoExample(token: string): boolean {
+  return !/x{8}|X{8}/.test(token);
+}
+
+/** Secrets that the words around them announce: private keys, webhooks, passwords in URLs and in commands. */
+export function findPhrasedSecrets(text: string): readonly Span[] {
+  if (!PHRASE_HINT.test(text) && !COMMAND_HINT.test(text)) return NO_SPANS;
+  return matchSpans(text, PRIVATE_KEY).concat(
     matchSpans(text, WEBHOOK),
-    matchSpans(text, URL_PASSWORD, (password) => (password.length < 4 && /\d/.test(password)) || isLiteral(password)),
+    matchSpans(text, URL_PASSWORD, (word) => (word.length < 4 && /\d/.test(word)) || isPassword(word)),
     matchSpans(text, BEARER, (token) => isSecretLiteral('secret', '', token)),
-    matchSpans(text, COMMAND, (word) => /[^a-zA-Z_.,-]/.test(word) && isLiteral(word)),
-  ].flat();
+    matchSpans(text, COMMAND, (word) => /[^a-zA-Z_.,-]/.test(word) && isPassword(word)),
+  );
+}
+
+function isPassword(word: string): boolean {
+  return isSecretLiteral('password', '', word);
 }
 
 /** As much of secretlint's interface for rules as a scan of one word needs. Its own runner is asynchronous. */

@@ -4,20 +4,26 @@
  */
 import { EACH_ITEM } from '../common/field-path.js';
 import { isObject, type JsonObject } from '../common/json.js';
-import { ASSIGNMENT_HINT, findAssignments } from './assignments.js';
-import { findInBase64, findInJson, type Masked } from './embedded.js';
-import { findUnescaped, UNSEEN, unescaped } from './escapes.js';
-import { type Field, isSecretData, type Source, type Subject, weighField } from './evidence.js';
+import type { Masked } from './embedded.js';
+import {
+  isOrdinaryPlace,
+  isSecretData,
+  listNames,
+  type Source,
+  type Subject,
+  type Surroundings,
+  weighField,
+} from './evidence.js';
 import type { FieldList, Mark, MarkTree } from './field-rules.js';
-import { findInManifests, findInTable, findInXml } from './formats.js';
 import { stripInvisible } from './invisible.js';
 import type { KnownValues } from './known-values.js';
 import { CUT } from './mask.js';
 import type { FieldLists } from './named-values.js';
-import { bareName, classifyName, isSecretKind } from './secret-names.js';
+import { type Field, isSecretKind, readField } from './secret-names.js';
 import { isNeededUnder, isSecretLiteral, isSecretUnder } from './secret-values.js';
 import { cover, mergeSpans, NO_SPANS, replaceSpans, type Span } from './spans.js';
-import { findAccountNumbers, findTokens, NUMBER_HINT, TOKEN_HINT } from './token-shapes.js';
+import { findInText, type TextRules } from './text.js';
+import { findTokens } from './token-shapes.js';
 
 export interface Rules extends FieldLists {
   readonly known: KnownValues;
@@ -33,25 +39,18 @@ export interface Rules extends FieldLists {
  */
 type Verdict = 'open' | 'kept' | 'marked' | 'private' | 'listed';
 
-interface Key extends Field {
-  /** It holds neither a token nor an invisible character. */
-  readonly isClean: boolean;
-}
-
 /** Far past any real answer, and well within the stack. */
 const DEEPEST = 200;
-/** Documents and escapes inside one another. */
-const DEEPEST_EMBEDDING = 3;
-const SHORTEST_TEXT = 6;
+/** An object with more members is a map, whose keys are seldom seen twice. */
+const MOST_NAMED = 1000;
 const ROOT: Field = { name: '', kind: 'plain' };
-const ESCAPED_SIGN = new RegExp(String.raw`%3[AD]|&(?:quot|lt);|\\["n]|[${UNSEEN}]`, 'i');
-const BASE64_HINT = /[A-Z][a-z\d+/]{0,8}[A-Z\d][A-Za-z\d+/]{14}/;
 
 export class Walk {
   masked = false;
   stripped = false;
   tooDeep = false;
   readonly #rules: Rules;
+  readonly #textRules: TextRules;
   readonly #onMask: ((masked: Masked) => void) | undefined;
   /** How many texts lie around the document. */
   readonly #embedding: number;
@@ -59,6 +58,8 @@ export class Walk {
 
   constructor(rules: Rules, onMask?: (masked: Masked) => void, embedding = 0) {
     this.#rules = rules;
+    const { known, redact, reveal } = rules;
+    this.#textRules = { known, redact, reveal, maskJson: (document, depth) => this.#maskJson(document, depth) };
     this.#onMask = onMask;
     this.#embedding = embedding;
   }
@@ -92,21 +93,27 @@ export class Walk {
   }
 
   #object(holder: JsonObject, marks: MarkTree | undefined, outer: Field, above: Verdict): JsonObject {
-    const { known, subject, source } = this.#rules;
+    const { known, subject, source, redact, reveal, privateText } = this.#rules;
+    const hasLists = (redact ?? reveal ?? privateText) !== undefined;
     const keys = Object.keys(holder);
     const around = { holder, keys, outer, subject, source };
+    const isOrdinary = isOrdinaryPlace(around);
     let copy: JsonObject | undefined;
     let hasBadKey = false;
     for (const written of keys) {
-      const key = classifyKey(written);
+      const key = readField(written, keys.length > MOST_NAMED);
       const member = holder[written];
       const below = marks?.below(written);
       this.#path.push(written);
-      const marked = applyMark(below?.mark ?? (isSecretData(written, around) ? 'secret' : undefined), above);
-      const verdict = this.#consultLists(key.name, member, marked, above);
-      const shown = this.#visit(member, below, weighField(key, member, around), verdict);
+      const marked = applyMark(
+        below?.mark ?? (!isOrdinary && isSecretData(written, around) ? 'secret' : undefined),
+        above,
+      );
+      const verdict = hasLists ? this.#consultLists(key, member, marked, above, around) : marked;
+      const field = isOrdinary && key.kind === 'plain' ? key : weighField(key, member, around);
+      const shown = this.#visit(member, below, field, verdict);
       this.#path.pop();
-      hasBadKey ||= !key.isClean || known.find(written).length > 0;
+      hasBadKey ||= (!key.isSimple && !isCleanKey(written)) || known.find(written).length > 0;
       if (shown === member) continue;
       copy ??= { ...holder };
       copy[written] = shown;
@@ -115,12 +122,15 @@ export class Walk {
   }
 
   /** `redact` outranks all else, and `reveal` a mark on the same field. */
-  #consultLists(name: string, member: unknown, marked: Verdict, above: Verdict): Verdict {
+  #consultLists(field: Field, member: unknown, marked: Verdict, above: Verdict, around: Surroundings): Verdict {
     const { redact, reveal, privateText } = this.#rules;
-    if (above === 'listed' || redact?.has(name, this.#path)) return 'listed';
+    if (above === 'listed' || (redact && listNames(field, around).some((name) => redact.has(name, this.#path))))
+      return 'listed';
     if (above === 'private') return above;
-    if (reveal?.has(name, this.#path)) return 'kept';
-    return marked === 'open' && typeof member === 'string' && privateText?.has(name, this.#path) ? 'private' : marked;
+    if (reveal?.has(field.name, this.#path)) return 'kept';
+    return marked === 'open' && typeof member === 'string' && privateText?.has(field.name, this.#path)
+      ? 'private'
+      : marked;
   }
 
   /** Keys that become the same are numbered, so that no member is lost. */
@@ -128,7 +138,7 @@ export class Walk {
     const members = new Map<string, unknown>();
     for (const [written, member] of Object.entries(object)) {
       this.#path.push(written);
-      const key = this.#show(written, mergeSpans([...this.#rules.known.find(written), ...findInKey(written)]), true);
+      const key = this.#show(written, mergeSpans([...this.#rules.known.find(written), ...findTokens(written)]), true);
       this.#path.pop();
       const isTaken = members.has(key) || (key !== written && Object.hasOwn(object, key));
       members.set(isTaken ? `${key} (${members.size + 1})` : key, member);
@@ -146,7 +156,9 @@ export class Walk {
     }
     if (typeof value === 'string') {
       const isNeeded = verdict === 'kept' || isNeededUnder(field.kind, value);
-      const spans = isNeeded ? known.find(value) : this.#findInText(value, this.#embedding, field.kind !== 'label');
+      const spans = isNeeded
+        ? known.find(value)
+        : findInText(value, this.#textRules, this.#embedding, field.kind !== 'label');
       return this.#show(value, mergeSpans(spans));
     }
     const spans = typeof value === 'number' && known.hasNumbers ? known.find(String(value)) : NO_SPANS;
@@ -155,34 +167,15 @@ export class Walk {
 
   #isSecret(value: unknown, { name, kind }: Field, verdict: Verdict): boolean {
     if (verdict !== 'open') return verdict !== 'kept' && !(verdict === 'marked' && typeof value === 'boolean');
-    if (!isSecretKind(kind)) return false;
+    if (kind === 'plain' || !isSecretKind(kind)) return false;
     if (typeof value === 'string' && this.#embedding > 0) return isSecretLiteral(kind, name, value);
     return (typeof value === 'string' || typeof value === 'number') && isSecretUnder(kind, value);
   }
 
-  #findInText(text: string, embedding: number, mayBeCard = false): readonly Span[] {
-    const rules = this.#rules;
-    let spans = rules.known.find(text);
-    if (text.length < SHORTEST_TEXT && !rules.redact) return spans;
-    if (TOKEN_HINT.test(text)) spans = spans.concat(findTokens(text));
-    if (NUMBER_HINT.test(text)) spans = spans.concat(findAccountNumbers(text, mayBeCard));
-    if (rules.redact || ASSIGNMENT_HINT.test(text)) spans = spans.concat(findAssignments(text, rules));
-    if (text.includes('</')) spans = spans.concat(findInXml(text, rules));
-    if (text.includes('\n'))
-      spans = spans.concat(findInTable(text, rules), text.includes('Secret') ? findInManifests(text) : []);
-    if (embedding >= DEEPEST_EMBEDDING) return spans;
-
-    const findInside = (inner: string): readonly Span[] => this.#findInText(inner, embedding + 1);
-    if (ESCAPED_SIGN.test(text)) spans = spans.concat(findUnescaped(text, findInside));
-    if (BASE64_HINT.test(text)) spans = spans.concat(findInBase64(text, findInside));
-    if (!text.includes('"')) return spans;
-    return spans.concat(
-      findInJson(text, (document) => {
-        const masks: Masked[] = [];
-        new Walk(rules, (masked) => masks.push(masked), embedding + 1).run(document);
-        return masks;
-      }),
-    );
+  #maskJson(document: unknown, depth: number): Masked[] {
+    const masks: Masked[] = [];
+    new Walk(this.#rules, (masked) => masks.push(masked), depth).run(document);
+    return masks;
   }
 
   #show(text: string, spans: readonly Span[], isKey?: boolean): string {
@@ -204,25 +197,6 @@ function applyMark(mark: Mark | undefined, above: Verdict): Verdict {
   return mark === 'keep' ? 'kept' : 'private';
 }
 
-const MOST_KEYS = 5000;
-const LONGEST_NAME = 64;
-const remembered = new Map<string, Key>();
-
-/** The same few keys come in every row of every answer. */
-function classifyKey(written: string): Key {
-  const known = remembered.get(written);
-  if (known) return known;
-  const visible = unescaped(written.slice(-4 * LONGEST_NAME));
-  const key = {
-    name: bareName(visible),
-    kind: classifyName(visible.slice(-LONGEST_NAME)),
-    isClean: stripInvisible(written) === written && findInKey(written).length === 0,
-  };
-  if (remembered.size >= MOST_KEYS) remembered.clear();
-  if (written.length <= LONGEST_NAME) remembered.set(written, key);
-  return key;
-}
-
-function findInKey(written: string): readonly Span[] {
-  return TOKEN_HINT.test(written) ? findTokens(written) : NO_SPANS;
+function isCleanKey(written: string): boolean {
+  return stripInvisible(written) === written && findTokens(written).length === 0;
 }
