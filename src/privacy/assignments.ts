@@ -2,14 +2,11 @@
 import { type FieldLists, judgeValue, type Name, readName } from './named-values.js';
 import { SECRET_STEMS } from './secret-names.js';
 import { looksRandom } from './secret-values.js';
-import type { Span } from './spans.js';
+import { NO_SPANS, type Span } from './spans.js';
 
 const BEFORE_SIGN = String.raw`["']?\]?[ \t]{0,24}`;
 /** Looking back from a sign is several times as fast as trying each stem at each letter. */
-export const ASSIGNMENT_HINT = new RegExp(
-  String.raw`[:=](?<=(?:${SECRET_STEMS}|sig|value)[\w-]{0,20}${BEFORE_SIGN}.)`,
-  'i',
-);
+const ASSIGNMENT_HINT = new RegExp(String.raw`[:=](?<=(?:${SECRET_STEMS}|sig|value)[\w-]{0,20}${BEFORE_SIGN}.)`, 'i');
 const ASSIGNMENT = new RegExp(
   String.raw`(?::=|=>|=(?!=)|:(?!:|//))(?<=((?:api |private |secret )?[\w.-]{0,63}\w)(${BEFORE_SIGN})(?:[:=]|:=|=>))[ \t]{0,24}`,
   'gi',
@@ -44,8 +41,8 @@ const EXPIRY = /(?:^|[?&;])(?:se|exp|expires?|expiry|x-amz-expires|x-goog-expire
 /** An Azure signature for a whole account, or one that may list or delete. */
 const WIDE_GRANT = /(?:^|[?&;])(?:ss=|sp=[a-z]{0,20}[ld])/;
 
-export function findAssignments(text: string, lists: FieldLists): Span[] {
-  return new Scan(text, lists).run();
+export function findAssignments(text: string, lists: FieldLists): readonly Span[] {
+  return lists.redact || ASSIGNMENT_HINT.test(text) ? new Scan(text, lists).run() : NO_SPANS;
 }
 
 class Scan {

@@ -53,10 +53,13 @@ function skipAnyDepth([mark, steps]: Rest): Rest[] {
   return steps[0] === ANY_DEPTH ? [[mark, steps], ...skipAnyDepth([mark, steps.slice(1)])] : [[mark, steps]];
 }
 
-export function buildMarkTree(marks: FieldMarks, secret: readonly (readonly string[])[] = []): MarkTree {
+export function buildMarkTree(marks: FieldMarks, secret: readonly (readonly string[])[] = []): MarkTree | undefined {
   const paths = { private: marks.private?.map(splitFieldPath), keep: marks.keep?.map(splitFieldPath), secret };
-  return new MarkTree(MARKS.flatMap((mark) => paths[mark]?.map((steps): Rest => [mark, steps]) ?? []));
+  const rests = MARKS.flatMap((mark) => paths[mark]?.map((steps): Rest => [mark, steps]) ?? []);
+  return rests.length > 0 ? new MarkTree(rests) : undefined;
 }
+
+const DEEPEST = 20;
 
 /** `email` names that field at any depth, and `owner.email` any `email` of an `owner`. */
 export class FieldList {
@@ -79,6 +82,16 @@ export class FieldList {
     if (!choices) return false;
     const above = path.filter((step) => typeof step === 'string').reverse();
     return choices.some((parents) => parents.every((parent, at) => bareName(above[at + 1] ?? '') === parent));
+  }
+
+  /** The texts and numbers in the listed fields of `value`. */
+  collect(value: unknown, path: Path = [], isListed = false): string[] {
+    if (typeof value === 'string' || typeof value === 'number') return isListed ? [String(value).trim()] : [];
+    if (typeof value !== 'object' || value === null || path.length > DEEPEST) return [];
+    return Object.entries(value).flatMap(([key, member]) => {
+      const below = [...path, Array.isArray(value) ? 0 : key];
+      return this.collect(member, below, isListed || this.has(bareName(key), below));
+    });
   }
 
   /** Flat text does not say what a field belongs to, so there the last name decides. */

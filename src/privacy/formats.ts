@@ -8,6 +8,7 @@ const ELEMENT_TEXT = /<!\[CDATA\[([^\]]{0,8192})(?=\]\]>)|[^<]*(?=<\/)/y;
 const PAIRED_NAME = /(?<=<(?:name|key)>([\w.:-]{1,64})<\/\w{3,4}>\s{0,80})/iy;
 
 export function findInXml(text: string, lists: FieldLists): Span[] {
+  if (!text.includes('</')) return [];
   let read = 0;
   return [...text.matchAll(OPENING_TAG)].flatMap(({ 0: tag, 1: written = '', index }) => {
     if (index < read) return [];
@@ -56,6 +57,7 @@ const DATA_ENTRY = /^[-+]?( {1,40})[\w."'-]+: {1,40}(?:[|>][-+]?\r?\n[-+]?\1 +)?
 const TEMPLATE = /^["']?(?:\{\{|\$[{(])/;
 
 export function findInManifests(text: string): Span[] {
+  if (!text.includes('Secret')) return [];
   let end = 0;
   return text.split(/^(?=---)/m).flatMap((document) => {
     end += document.length;

@@ -16,6 +16,8 @@ export { type Masked, type Source, untrustedNotices };
 export interface Redactor {
   /** A redactor that also knows these private values, and masks the text in fields of these names. */
   with(values: readonly string[], privateFields?: readonly string[]): Redactor;
+  /** A redactor that also knows what `value` holds in the fields that `redact` lists, for text that repeats it. */
+  withListed(value: unknown): Redactor;
   /** A redactor for the results of one operation. */
   from(source: Source): Redactor;
   /**
@@ -42,6 +44,8 @@ interface RedactorOptions {
 
 /** In data, a shorter value cannot be told from the ids and counts that the agent needs. */
 const SHORTEST_IN_DATA = 4;
+/** Each value costs a search of every text. */
+const MOST_ECHOES = 32;
 const NO_MARKS: FieldMarks = {};
 
 export function createRedactor({ secrets = [], redact, reveal }: RedactorOptions = {}): Redactor {
@@ -61,7 +65,7 @@ function buildRedactor(
   const isLong = ({ length }: string): boolean => length >= SHORTEST_IN_DATA;
   const inData = lazy(() => ({ ...rules, known: new KnownValues(credentials.filter(isLong), values.filter(isLong)) }));
   const inMessages = lazy(() => ({ ...rules, known: new KnownValues(credentials, values) }));
-  const getMarkTree = memoized((marks: FieldMarks) => buildMarkTree(marks, rules.source?.secretFields));
+  const getMarkTree = memoized((marks: FieldMarks) => ({ tree: buildMarkTree(marks, rules.source?.secretFields) }));
   return {
     with: (more, fields) =>
       buildRedactor(
@@ -70,9 +74,20 @@ function buildRedactor(
         fields ? { ...rules, privateText: new FieldList(fields) } : rules,
       ),
     from: (source) => buildRedactor(credentials, values, { ...rules, source, subject: findSubject(source) }),
+    withListed(value) {
+      const listed = [...new Set(rules.redact?.collect(value))].slice(0, MOST_ECHOES);
+      return listed.length > 0 ? this.with(listed) : this;
+    },
     data(value, marks, onMask) {
-      const walk = new Walk(inData(), onMask);
-      const shown = walk.run(value, getMarkTree(marks ?? NO_MARKS));
+      const tree = getMarkTree(marks ?? NO_MARKS).tree;
+      const masks: Masked[] = [];
+      let walk = new Walk(inData(), onMask && ((masked) => masks.push(masked)));
+      let shown = walk.run(value, tree);
+      // A secret that one field gives away by its name may stand in another too, such as in a link or a reference.
+      if (walk.echoes.size > 0 && walk.echoes.size <= MOST_ECHOES) {
+        walk = new Walk({ ...inData(), echoes: new KnownValues([], [...walk.echoes]) }, onMask);
+        shown = walk.run(value, tree);
+      } else for (const masked of masks) onMask?.(masked);
       const notices = untrustedNotices(shown, marks);
       if (walk.masked) notices.push(`${MASK} stands for a private value. Never send it back.`);
       if (walk.stripped) notices.push('Invisible characters were removed.');

@@ -50,6 +50,15 @@ export function isSecretUnder(kind: NameKind, value: string | number): boolean {
   }
 }
 
+/** Whether text that equals this secret is that secret, and no coincidence. */
+export function mayBeEchoed(secret: string): boolean {
+  return (
+    secret.length <= RANDOMNESS_SAMPLE &&
+    (/^\d[\d -]{7,}\d$/.test(secret) || looksRandom(secret)) &&
+    !REFERENCE.test(secret)
+  );
+}
+
 /** Whether the agent needs the value as it is, whatever it looks like. A link with a password in it is no such value. */
 export function isNeededUnder(kind: NameKind, value: string): boolean {
   if (kind === 'link') return /^(?:https?:\/\/[^\s/@]*)?\/\S*$/.test(value);

@@ -128,11 +128,11 @@ const SSN = /(?<![\w-])(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}(?![\w-])/g;
 const CARD_WORD = /card|visa|amex|\b(?:cc|pan)\b/i;
 const NEARBY = 40;
 
-/** Every text in which `findAccountNumbers` can find something matches this. */
-export const NUMBER_HINT = /\d{3}(?:\d{12}|-\d\d-\d{4}|\d[ -]\d{4,6}[ -]\d{4})|\b[A-Z]{2}\d\d ?[A-Z\d]{4}/;
+const NUMBER_HINT = /\d{4}(?:\d{11}|[ -]\d{4,6}[ -]\d{4}|(?<=\d{3}-\d\d-\d{4}))|[A-Z]{2}\d\d ?[A-Z\d]{4}/;
 
 /** One long id in ten passes a card's checksum, so bare digits count only beside a word for a card, or as a whole value. */
-export function findAccountNumbers(text: string, mayBeCard: boolean): Span[] {
+export function findAccountNumbers(text: string, mayBeCard: boolean): readonly Span[] {
+  if (!NUMBER_HINT.test(text)) return NO_SPANS;
   const passes = (check: string, number: string): boolean => load()(`validator/lib/${check}.js`).default(number);
   const isCard = (number: string, { index }: RegExpExecArray): boolean =>
     (number === text

@@ -20,15 +20,18 @@ import type { KnownValues } from './known-values.js';
 import { CUT } from './mask.js';
 import type { FieldLists } from './named-values.js';
 import { type Field, isSecretKind, readField } from './secret-names.js';
-import { isNeededUnder, isSecretLiteral, isSecretUnder } from './secret-values.js';
+import { isNeededUnder, isSecretLiteral, isSecretUnder, mayBeEchoed } from './secret-values.js';
 import { cover, mergeSpans, NO_SPANS, replaceSpans, type Span } from './spans.js';
 import { findInText, type TextRules } from './text.js';
 import { findTokens } from './token-shapes.js';
+import { ESCAPE, readTraits } from './traits.js';
 
 export interface Rules extends FieldLists {
   readonly known: KnownValues;
   /** Text under these names is private wherever it stands. An object there may be a schema, and is left. */
   readonly privateText?: FieldList;
+  /** Values that an earlier pass masked in the same result. */
+  readonly echoes?: KnownValues;
   readonly source?: Source;
   readonly subject?: Subject;
 }
@@ -49,6 +52,8 @@ export class Walk {
   masked = false;
   stripped = false;
   tooDeep = false;
+  /** The masked values that would be recognised if they stood elsewhere too. */
+  readonly echoes = new Set<string>();
   readonly #rules: Rules;
   readonly #textRules: TextRules;
   readonly #onMask: ((masked: Masked) => void) | undefined;
@@ -152,14 +157,17 @@ export class Walk {
     const { known } = this.#rules;
     if (this.#isSecret(value, field, verdict)) {
       const text = String(value);
+      if (mayBeEchoed(text)) this.echoes.add(text);
       return this.#show(text, [cover(0, text.length, known.find(text))]);
     }
     if (typeof value === 'string') {
-      const isNeeded = verdict === 'kept' || isNeededUnder(field.kind, value);
-      const spans = isNeeded
-        ? known.find(value)
-        : findInText(value, this.#textRules, this.#embedding, field.kind !== 'label');
-      return this.#show(value, mergeSpans(spans));
+      if (verdict === 'kept' || isNeededUnder(field.kind, value))
+        return this.#show(value, mergeSpans(known.find(value)));
+      const traits = readTraits(value);
+      const spans = findInText(value, this.#textRules, this.#embedding, field.kind !== 'label', traits);
+      const echoes = this.#rules.echoes?.find(value) ?? NO_SPANS;
+      const isClean = spans.length === 0 && echoes.length === 0 && !(traits & ESCAPE);
+      return isClean ? value : this.#show(value, mergeSpans([...spans, ...echoes]));
     }
     const spans = typeof value === 'number' && known.hasNumbers ? known.find(String(value)) : NO_SPANS;
     return spans.length > 0 ? this.#show(String(value), [cover(0, String(value).length, spans)]) : value;
