@@ -5,8 +5,9 @@ import { userFolders } from '../common/user-folders.js';
 import { httpSettings } from '../mcp/http-settings.js';
 import { work } from '../overlays/work/index.js';
 import { policySettings } from '../policy/settings.js';
+import { apiSettings, apis, specSettings } from '../settings/api.js';
 import { generalSettings } from '../settings/general.js';
-import type { ResolvedSettings } from '../settings/resolve.js';
+import { type ResolvedSettings, resolveSettings } from '../settings/resolve.js';
 import type { Settings } from '../settings/setting.js';
 import type { Environment, SettingTree } from '../settings/sources.js';
 import type { StoreOptions } from '../store/store.js';
@@ -30,7 +31,7 @@ export function knownOverlays(own: readonly Overlay[]): Overlay[] {
 
 export function buildSettingTree(own: readonly Overlay[]): SettingTree {
   return {
-    top: { ...generalSettings, ...policySettings, ...httpSettings },
+    top: { ...generalSettings, ...apiSettings, apis, ...policySettings, ...httpSettings },
     sections: new Map(knownOverlays(own).flatMap(({ name, settings }) => (settings ? [[name, settings]] : []))),
   };
 }
@@ -44,18 +45,20 @@ export function readStoreOptions(settings: Settings): StoreOptions {
   return { stateDir: getStateDir(settings), sandbox: settings.get(sandbox), databaseUrl: settings.get(databaseUrl) };
 }
 
-/** Adds the overlay that `--spec` stands for. */
+/** The settings of one API: those at the top, if they are for it, over its own. */
+export function getApiSettings({ loadedWith }: Overlay, { settings }: Config): ResolvedSettings {
+  const own = loadedWith?.sources ?? [];
+  const isTopTaken = settings.get(specSettings.spec) !== undefined;
+  return resolveSettings(isTopTaken ? own : [...settings.sources, ...own]);
+}
+
+export function listApiNames({ settings }: Pick<Config, 'settings'>): string[] {
+  return Object.keys(settings.get(apis) ?? {});
+}
+
+/** Adds the overlays that `--spec` and `apis` stand for. */
 export async function withSpec(config: Config, log: (line: string) => void): Promise<Config> {
-  const { settings } = config;
-  const file = settings.get(generalSettings.spec);
-  if (file === undefined) return config;
-  const { loadSpecOverlay } = await import('../overlays/spec/index.js');
-  const overlay = await loadSpecOverlay(file, {
-    name: 'api',
-    prefix: '',
-    allowWrites: settings.get(generalSettings.allowWrites),
-    allowExternalRefs: settings.get(generalSettings.allowExternalRefs),
-    log,
-  });
-  return { ...config, overlays: [...config.overlays, overlay] };
+  if (!config.settings.strongest(specSettings.spec, specSettings.operations, apis)) return config;
+  const { loadApis } = await import('./apis.js');
+  return { ...config, overlays: [...config.overlays, ...(await loadApis(config, log))] };
 }

@@ -8,7 +8,7 @@ import {
   listenHttp,
 } from '../mcp/http/index.js';
 import { createMcpServer, type McpServer } from '../mcp/server.js';
-import { generalSettings } from '../settings/general.js';
+import { apis, specSettings } from '../settings/api.js';
 import { type App, createApp, loadApp } from './app.js';
 import { readHttpOptions } from './http-options.js';
 import { readOptions, type ServerOptions } from './options.js';
@@ -67,9 +67,10 @@ export async function startHttp(options: ServerOptions = {}): Promise<HttpServer
 function createAppAtOnce(options: ServerOptions): App {
   const { config, hooks } = readOptions(options, { ...process.env });
   const { settings } = config;
-  if (settings.get(generalSettings.spec) !== undefined) {
+  const slow = settings.strongest(specSettings.spec, specSettings.operations, apis);
+  if (slow) {
     const cure = 'Pass overlays: [await loadSpecOverlay(file)], or use startHttp.';
-    throw new ConfigError(`${settings.originOf(generalSettings.spec)}: compiling a spec takes time. ${cure}`);
+    throw new ConfigError(`${settings.originOf(slow)}: compiling a spec takes time. ${cure}`);
   }
   return createApp(config, hooks);
 }

@@ -1,9 +1,10 @@
 /** Gives an overlay its settings and its base URL. */
 import { lazy } from '../common/lazy.js';
 import type { Fetch } from '../http/connection.js';
-import { generalSettings } from '../settings/general.js';
+import { connectionSettings } from '../settings/api.js';
+import type { Settings } from '../settings/setting.js';
 import type { LoadedOverlay, Overlay, RunProgram } from '../tools/overlay.js';
-import type { Config } from './config.js';
+import { type Config, getApiSettings } from './config.js';
 
 interface Sandbox {
   readonly fetch: Fetch;
@@ -24,12 +25,22 @@ export function loadOverlay(definition: Overlay, config: Config, sandbox?: Sandb
   const usual = String(definition.settings?.baseUrl?.default ?? definition.api?.baseUrl ?? '');
   const baseUrl = sandbox ? buildSandboxUrl(definition, usual) : (findGivenBaseUrl(definition, config) ?? usual);
   const parts = definition.setup({ settings, baseUrl, env, sandbox });
-  return { definition, parts, baseUrl: parts.baseUrl ?? baseUrl };
+  const scope = definition.api && readScope(getApiSettings(definition, config));
+  return { definition, parts: scope ? { ...parts, scope } : parts, baseUrl: parts.baseUrl ?? baseUrl };
 }
 
-export function findGivenBaseUrl({ settings: table }: Overlay, { settings }: Config): string | undefined {
-  const setting = settings.strongest(generalSettings.baseUrl, ...(table?.baseUrl ? [table.baseUrl] : []));
-  return setting && String(settings.get(setting));
+function readScope(settings: Settings): LoadedOverlay['parts']['scope'] {
+  const scope = settings.get(connectionSettings.scope);
+  return scope && { ...scope, origin: settings.originOf(connectionSettings.scope) };
+}
+
+export function findGivenBaseUrl(overlay: Overlay, config: Config): string | undefined {
+  const own = overlay.settings?.baseUrl;
+  const settings = getApiSettings(overlay, config);
+  const setting = settings.strongest(connectionSettings.baseUrl, ...(own ? [own] : []));
+  if (setting) return String(settings.get(setting));
+  // Beside `--spec`, the keys at the top are not its own, but its section still is.
+  return own && config.settings.strongest(own) && String(config.settings.get(own));
 }
 
 /** `.invalid` never resolves, so a request that slipped past the stand-ins would still reach nobody. */

@@ -5,6 +5,7 @@ import type { ceraseSettings } from '../overlays/cerase/settings.js';
 import { laxSettings } from '../overlays/lax/settings.js';
 import type { taskmarketSettings } from '../overlays/taskmarket/settings.js';
 import type { policySettings } from '../policy/settings.js';
+import { type ApiOptions, apiSettings, apis } from '../settings/api.js';
 import { generalSettings } from '../settings/general.js';
 import { policyFileSource } from '../settings/policy-file.js';
 import type { OptionsOf } from '../settings/setting.js';
@@ -17,11 +18,14 @@ type GeneralOptions = Omit<OptionsOf<typeof generalSettings>, 'http' | 'quiet'>;
 
 export interface ServerOptions
   extends GeneralOptions,
+    ApiOptions,
     OptionsOf<typeof policySettings>,
     OptionsOf<typeof httpSettings>,
     Hooks {
   /** Your own overlays, served in place of the default ones. */
   readonly overlays?: readonly Overlay[];
+  /** APIs to serve from their specs, by name. Only `startHttp` takes them, since loading takes time. */
+  readonly apis?: Readonly<Record<string, ApiOptions>>;
   /** Short for `lax: { allowSubmit }`. */
   readonly allowSubmit?: boolean;
   readonly lax?: OptionsOf<typeof laxSettings>;
@@ -45,7 +49,7 @@ export function readOptions(options: ServerOptions, env: Environment): { config:
   const settings = layerSettings(given, env, file === undefined ? undefined : policyFileSource(file, tree));
 
   // A `baseUrl` for no named upstream is the registry's, as it is in `createLaxMcpServer`.
-  const isNamed = overlays.length > 0 || settings.strongest(generalSettings.upstreams, generalSettings.spec);
+  const isNamed = overlays.length > 0 || settings.strongest(generalSettings.upstreams, apiSettings.spec, apis);
   const names = options.baseUrl !== undefined && !isNamed ? ['lax'] : [];
   return { config: { names, overlays: [...overlays], settings, env }, hooks };
 }

@@ -2,10 +2,11 @@
 import { ConfigError } from '../common/errors.js';
 import { suggestion } from '../common/suggest.js';
 import { cerase } from '../overlays/cerase/index.js';
+import { connectionSettings, specSettings } from '../settings/api.js';
 import { generalSettings } from '../settings/general.js';
 import { findSwitchOrigin } from '../settings/resolve.js';
 import type { Overlay } from '../tools/overlay.js';
-import { type Config, knownOverlays } from './config.js';
+import { type Config, knownOverlays, listApiNames } from './config.js';
 
 export function selectOverlays(config: Config): Overlay[] {
   refuseRepeatedNames(config.overlays);
@@ -23,7 +24,8 @@ export function selectOverlays(config: Config): Overlay[] {
   return [...chosen, ...known.filter(({ api }) => !api)];
 }
 
-function chooseUpstreams(upstreams: readonly Overlay[], { names, overlays: own, settings }: Config): Overlay[] {
+function chooseUpstreams(upstreams: readonly Overlay[], config: Config): Overlay[] {
+  const { names, overlays: own, settings } = config;
   const known = upstreams.map(({ name }) => name);
   const named = (names.length > 0 ? names : (settings.get(generalSettings.upstreams) ?? [])).map((given) => {
     const name = known.find((candidate) => candidate.toLowerCase() === given.toLowerCase());
@@ -33,7 +35,12 @@ function chooseUpstreams(upstreams: readonly Overlay[], { names, overlays: own, 
     throw new ConfigError(`${place}There is no upstream "${given}".${cure}`);
   });
   if (named.length > 0 || own.some(({ api }) => api)) {
-    return upstreams.filter((overlay) => named.includes(overlay.name) || own.includes(overlay));
+    // To name one of the entries under `apis` leaves out the others.
+    const entries = listApiNames(config);
+    const leftOut = entries.some((name) => named.includes(name)) ? entries : [];
+    return upstreams.filter(
+      (overlay) => named.includes(overlay.name) || (own.includes(overlay) && !leftOut.includes(overlay.name)),
+    );
   }
   return upstreams.filter(({ servedByDefault, settings: table }) => {
     if (servedByDefault !== 'configured') return servedByDefault === 'always';
@@ -54,6 +61,7 @@ function refuseRepeatedNames(overlays: readonly Overlay[]): void {
 function refuseConflicts(chosen: readonly Overlay[], { settings, overlays }: Config): void {
   const names = chosen.map(({ name }) => name);
   const baseUrlBy = settings.strongest(generalSettings.baseUrl) && settings.originOf(generalSettings.baseUrl);
+  const forOne = settings.get(specSettings.spec) ? undefined : settings.strongest(...Object.values(connectionSettings));
   const sandboxBy = findSwitchOrigin(settings, generalSettings.sandbox);
   const gatewayBy = findSwitchOrigin(settings, generalSettings.behindGateway);
   const ownApi = overlays.find(({ api }) => api);
@@ -65,9 +73,12 @@ function refuseConflicts(chosen: readonly Overlay[], { settings, overlays }: Con
   }
   if (sandboxBy && baseUrlBy)
     throw new ConfigError(`${sandboxBy} uses no network, so ${baseUrlBy} has no use. Drop one.`);
-  if (baseUrlBy && chosen.length > 1) {
-    const cure = `Name one, as in "specgate serve ${names[0]}", or give each its own baseUrl.`;
-    throw new ConfigError(`${baseUrlBy} is for one upstream, and ${names.join(', ')} are served. ${cure}`);
+  if (forOne && chosen.length > 1) {
+    const [key] = Object.entries(connectionSettings).find(([, setting]) => setting === forOne) ?? [];
+    const cure = `Name one, as in "specgate serve ${names[0]}", or give each its own ${key}.`;
+    throw new ConfigError(
+      `${settings.originOf(forOne)} is for one upstream, and ${names.join(', ')} are served. ${cure}`,
+    );
   }
   if (gatewayBy && !(chosen.length === 1 && chosen[0] === cerase)) {
     throw new ConfigError(`${gatewayBy} needs cerase to be served alone: "specgate serve cerase".`);

@@ -12,3 +12,7 @@ export function splitFirstLine(bytes: Buffer): [line: string, rest: Buffer] {
   const end = bytes.indexOf('\n');
   return [bytes.toString('utf8', 0, end), bytes.subarray(end + 1)];
 }
+
+export function isUrl(text: string): boolean {
+  return /^https?:\/\//i.test(text);
+}

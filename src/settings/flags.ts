@@ -37,14 +37,17 @@ export function parseFlags(argv: readonly string[], settings: readonly Setting[]
     if (!flag)
       throw new ConfigError(`There is no flag ${name}.${suggestion(name, [...known.keys()]) || ' See --help.'}`);
     const { setting, takesValue } = flag;
-    if (found.has(setting) && takesValue)
+    if (found.has(setting) && takesValue && !setting.joinFlags)
       throw new ConfigError(`${name} is given twice. Give it once; a list takes commas.`);
     if (!takesValue && value !== undefined)
       throw new ConfigError(`${name} takes no value. Give it alone, or leave it out.`);
     if (takesValue && (value === undefined || (!inlineValue && value.startsWith('--')))) {
       throw new ConfigError(`${name} needs a value: ${setting.flag}.`);
     }
-    const given: Given = { value: value ?? !name.startsWith('--no-'), isText: takesValue, originOf: () => name };
+    const texts = tokens.flatMap((other) => (other.kind === 'option' && other.rawName === name && other.value) || []);
+    const given: Given = setting.joinFlags
+      ? { value: setting.joinFlags(texts), originOf: () => name }
+      : { value: value ?? !name.startsWith('--no-'), isText: takesValue, originOf: () => name };
     checkedValue(setting, given);
     found.set(setting, given);
     return [{ setting, name, value }];

@@ -3,6 +3,8 @@ import { resolve } from 'node:path';
 import untildify from 'untildify';
 import type { core } from 'zod';
 import { ConfigError } from '../common/errors.js';
+import { valuesAt } from '../common/field-path.js';
+import { isUrl } from '../common/text.js';
 import type { OptionsOf, Setting, Settings, SettingTable } from './setting.js';
 
 export interface Given {
@@ -17,6 +19,8 @@ export interface Given {
 export type Source = (setting: Setting) => Given | undefined;
 
 export interface ResolvedSettings extends Settings {
+  /** The strongest first. */
+  readonly sources: readonly Source[];
   /** Of several settings for one thing, the one that the strongest source gives. */
   strongest(...settings: Setting[]): Setting | undefined;
 }
@@ -43,6 +47,7 @@ export function resolveSettings(sources: readonly Source[]): ResolvedSettings {
 
   return {
     get,
+    sources,
     originOf: (setting, path = []) => givenFor(setting)?.originOf(path) ?? 'default',
     strongest: (...settings) => sources.map((source) => settings.find(source)).find(Boolean),
   };
@@ -58,7 +63,9 @@ export function findSwitchOrigin(settings: Settings, setting: Setting<boolean>):
   return settings.get(setting) ? settings.originOf(setting) : undefined;
 }
 
+export function checkedValue<T>(setting: Setting<T>, given: Given): T;
 export function checkedValue(setting: Setting, given: Given): unknown {
+  if (given.isText) refuseUnexpanded(String(given.value), given.originOf([]));
   const type = setting.type();
   const readings = given.isText ? listReadings(String(given.value)) : [given.value];
   const results = readings.map((reading) => type.safeParse(reading));
@@ -68,7 +75,22 @@ export function checkedValue(setting: Setting, given: Given): unknown {
       results.flatMap(({ error }) => error?.issues ?? []),
       given,
     );
-  return setting.path && typeof value === 'string' ? resolve(given.folder ?? '', untildify(value)) : value;
+  return setting.path && typeof value === 'string' ? resolvePath(value, given) : value;
+}
+
+export function resolvePath(path: string, { folder = '' }: Given): string {
+  return isUrl(path) ? path : resolve(folder, untildify(path));
+}
+
+/** `${NAME}`, `${env:NAME}` or `${NAME:-default}` anywhere, or `$SOME_NAME` or `%NAME%` as the last word. */
+const UNEXPANDED = /\$\{[A-Za-z_][\w.]*(:[^{}]*)?\}|(^|\s)(\$[A-Z][A-Z\d]*_\w+|%[A-Z][A-Z\d_]{2,}%)\s*$/;
+
+/** Not every MCP client expands variables in its configuration. The text is not quoted, since it may be a secret. */
+export function refuseUnexpanded(text: string, origin: string): void {
+  if (!UNEXPANDED.test(text)) return;
+  throw new ConfigError(
+    `${origin} holds a variable's name in place of its value: the client or shell did not expand it. Set that variable where the client reads it, or write the value itself.`,
+  );
 }
 
 /** A comma inside a glob's braces separates nothing. */
@@ -80,6 +102,10 @@ function listReadings(text: string): unknown[] {
   return [list, trimmed, ...number, ...(onOrOff === undefined ? [] : [onOrOff])];
 }
 
+export function describeEmptyKey(key: string): string {
+  return `"${key}" has no value. Give one, indented if it stands on the lines below, or remove the key.`;
+}
+
 function refusal(issues: readonly core.$ZodIssue[], given: Given): ConfigError {
   // A misspelt key explains the missing one, and a bound says more than a wrong type.
   const issue =
@@ -87,6 +113,9 @@ function refusal(issues: readonly core.$ZodIssue[], given: Given): ConfigError {
     issues.find(({ code }) => code !== 'invalid_type') ??
     issues[given.isText ? 1 : 0];
   const path = [...(issue?.path ?? []), ...(issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])];
-  const reason = (issue?.message ?? 'expected a value').replace('Invalid input: ', '');
+  const isEmpty = issue?.path.length && valuesAt(given.value, issue.path.map(String))[0] === null;
+  const reason = isEmpty
+    ? describeEmptyKey(String(path.at(-1)))
+    : (issue?.message ?? 'expected a value').replace('Invalid input: ', '');
   return new ConfigError(`${given.originOf(path)}: ${reason}${/[.?]$/.test(reason) ? '' : '.'}`);
 }

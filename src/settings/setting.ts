@@ -8,11 +8,13 @@ export interface Setting<T = unknown> {
   readonly default?: T;
   /** As help shows it: `--port N`, or `--read-only` for a switch. A `--no-` switch sets false. */
   readonly flag?: string;
+  /** For a flag that may be repeated: makes the setting's value from the texts of them all. */
+  joinFlags?(texts: readonly string[]): unknown;
   /** The first that is set wins. */
   readonly env?: readonly string[];
   /** The value is never printed. */
   readonly secret?: true;
-  /** A file or folder. It is made absolute, from the policy file's folder when that is where it stands. */
+  /** A file or folder. It is made absolute, from the policy file's folder when that is where it stands. A URL stays. */
   readonly path?: true;
 }
 

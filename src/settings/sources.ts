@@ -1,7 +1,14 @@
 /** The environment, and any tree of keys: a library's options or a policy file. */
 import { ConfigError } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
-import { checkedValue, type Given, type ResolvedSettings, resolveSettings, type Source } from './resolve.js';
+import {
+  checkedValue,
+  describeEmptyKey,
+  type Given,
+  type ResolvedSettings,
+  resolveSettings,
+  type Source,
+} from './resolve.js';
 import type { Setting, SettingTable } from './setting.js';
 import { unknownKey } from './types.js';
 
@@ -49,8 +56,7 @@ export function keysSource({ values, folder, originOf }: Keys, tree: SettingTree
         throw new ConfigError(`${originOf(path)}: ${unknownKey(key, [...Object.keys(table), ...sections.keys()])}`);
       }
       if (value === undefined) continue;
-      if (setting && value === null)
-        throw new ConfigError(`${originOf(path)}: "${key}" has no value. Give one, or remove it.`);
+      if (setting && value === null) throw new ConfigError(`${originOf(path)}: ${describeEmptyKey(key)}`);
       if (setting) {
         const given: Given = { value, folder, originOf: (below) => originOf([...path, ...below]) };
         checkedValue(setting, given);

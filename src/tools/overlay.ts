@@ -1,6 +1,7 @@
 import type { DeclaredKey } from '../common/field-path.js';
 import type { JsonObject } from '../common/json.js';
 import type { Api, Signatures, UnknownSignatures } from '../openapi/operation.js';
+import type { Source } from '../settings/resolve.js';
 import type { Settings, SettingTable } from '../settings/setting.js';
 import { createOperationTool, type OperationTool } from './operation-tool.js';
 import type { CallContext, Tool } from './tool.js';
@@ -49,6 +50,8 @@ export interface OverlayParts<AnyTool> {
   readonly pinned?: Readonly<JsonObject>;
   /** Arguments that any tool accepts, keeps secret and does not use. */
   readonly ignored?: readonly string[];
+  /** Globs of the request paths, below the base URL, that it may reach. `origin` is where the operator said so. */
+  readonly scope?: { readonly writes?: readonly string[]; readonly reads?: readonly string[]; readonly origin: string };
   /** Blocks all but its reads, giving this reason and cure. */
   readonly writesBlocked?: string;
   /** Stops a start-up that would serve it, giving this cause and cure. */
@@ -89,6 +92,8 @@ type OverlayDeclaration<S extends Signatures<S>, Table extends SettingTable> = O
   (DeclaredParts<S> | { setup(host: Host): DeclaredParts<S> });
 
 export interface Overlay extends OverlayFacts<UnknownSignatures, SettingTable> {
+  /** For an API that is served from its spec: where its own settings come from, and the URL of a fetched spec. */
+  readonly loadedWith?: { readonly sources: readonly Source[]; readonly specUrl?: string };
   setup(host: Host): OverlayParts<Tool>;
 }
 
