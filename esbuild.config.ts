@@ -114,7 +114,7 @@ const executable: BuildOptions = {
   // Code that comes from V8's cache cannot call `import()`.
   supported: { 'dynamic-import': false },
   define: { 'import.meta': 'importMeta' },
-  banner: { js: "(function(module,require,importMeta){'use strict';" },
+  banner: { js: "(function(module,require,importMeta){'use strict';var exports=module.exports={};" },
   footer: { js: '})' },
   plugins: [requireSideBundles, requirePackages],
 };
