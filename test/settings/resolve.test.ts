@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { policySettings } from '../../src/policy/settings.js';
 import { parseFlags } from '../../src/settings/flags.js';
 import { generalSettings } from '../../src/settings/general.js';
 import { policyFileSource } from '../../src/settings/policy-file.js';
@@ -10,7 +11,7 @@ import { onOrOff } from '../../src/settings/types.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const allowPost = { description: 'Post', type: onOrOff, default: true, flag: '--no-post', env: ['SHOP_POST'] };
-const tree = { top: generalSettings, sections: new Map([['shop', { allowPost }]]) };
+const tree = { top: { ...generalSettings, ...policySettings }, sections: new Map([['shop', { allowPost }]]) };
 
 function resolve({ argv = [], env = {}, file = '{}' }) {
   const folder = scratchFolder({ 'policy.yaml': file });
@@ -65,12 +66,12 @@ describe('the policy file', () => {
     ['UTF-16', Buffer.from(`\uFEFF${yaml}`, 'utf16le')],
     ['a capital', yaml.replace('deny', 'Deny')],
   ])('reads %s', (_, file) => {
-    expect(resolve({ file }).get(generalSettings.rules)).toEqual(rules);
+    expect(resolve({ file }).get(policySettings.rules)).toEqual(rules);
   });
 
   it('keeps an unquoted address and phone number as written', () => {
     const file = 'pin:\n  shop_pay:\n    to: 0x00ab\n    phone: +490123\n    count: 3';
-    expect(resolve({ file }).get(generalSettings.pin)).toEqual({
+    expect(resolve({ file }).get(policySettings.pin)).toEqual({
       shop_pay: { to: '0x00ab', phone: '+490123', count: 3 },
     });
   });
