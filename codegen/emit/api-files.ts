@@ -100,6 +100,8 @@ function operationsModule(api: TypedApi, runtime: string, hasOneWayFields: boole
 }
 
 function resultType({ site: { key, path, method } }: ModelledOperation, { outcomes }: TypedApi): string {
+  // openapi-typescript knows no QUERY, so the typed client has none.
+  if (method === 'QUERY') return 'unknown';
   const responses = `paths[${quote(path)}][${quote(method.toLowerCase())}]["responses"]`;
   const types = listResults(outcomes.get(key) ?? []).map(
     ({ status, mediaType }) => `${responses}[${quote(status)}]["content"][${quote(mediaType)}]`,

@@ -66,7 +66,7 @@ function operationObject(
     }),
     requestBody: requestBody && {
       required: requestBody.body.required,
-      content: buildContent([[requestBody.body.mediaType, requestBody.schema]]),
+      content: buildContent(requestBody.variants.map(({ mediaType, declared }) => [mediaType, declared])),
     },
     responses: Object.fromEntries(outcomes.map(({ status, content }) => [status, { content: buildContent(content) }])),
   };

@@ -1,13 +1,13 @@
 import type { ValidatorSources } from '../../src/openapi/compiled.js';
 import type { ApiModel } from '../model/api.js';
 import { emitObject } from './literal.js';
-import { zodSource } from './zod-source.js';
+import { inputSource, zodSource } from './zod-source.js';
 
 export function validatorSources({ operations, definitions }: ApiModel): ValidatorSources {
   const schemas = operations.flatMap(({ inputs }) => Object.values(inputs).map(({ schema }) => schema));
   const byOperation = operations.map(({ site, inputs }) => [
     site.key,
-    emitObject(Object.entries(inputs).map(([name, { schema }]) => [name, zodSource(schema, definitions)])),
+    emitObject(Object.entries(inputs).map(([name, input]) => [name, inputSource(input, definitions)])),
   ]);
   const shared = definitions.reachedFrom(schemas).sort();
   return {

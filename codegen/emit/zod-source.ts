@@ -6,6 +6,7 @@
 import { type JsonSchemaObject, jsonSchemaToZod } from 'json-schema-to-zod';
 import { mapValues, unlessEmpty } from '../../src/common/records.js';
 import type { Format } from '../../src/openapi/validator-rules.js';
+import type { Input } from '../model/input.js';
 import type { Definitions } from '../normalise/definitions.js';
 import { readOnlyNames, withoutProperties } from '../normalise/merge.js';
 import { admitsAnything, flagsFor, hasType, type Schema, TYPES, type TypeName } from '../normalise/schema.js';
@@ -26,6 +27,11 @@ const PLAIN: Readonly<Record<TypeName, string>> = {
   object: 'z.record()',
   null: 'z.null()',
 };
+
+export function inputSource({ schema, isMergePatch }: Input, definitions: Definitions): string {
+  const source = zodSource(schema, definitions);
+  return isMergePatch ? checked(ANYTHING, [`z.mergePatch(${source})`]) : source;
+}
 
 export function zodSource(given: Schema, definitions: Definitions): string {
   if (admitsAnything(given)) return ANYTHING;

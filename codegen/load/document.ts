@@ -50,7 +50,8 @@ function withVersion(document: unknown, origin: string): JsonObject {
   if (/^2(\.0|$)/.test(version)) return { ...document, swagger: '2.0' };
   if (/^3(\.0|$)/.test(version)) return { ...document, openapi: '3.0.3' };
   if (/^3\.1(\.|$)/.test(version)) return { ...document, openapi: '3.1.0' };
-  throw new ConfigError(`${origin} is OpenAPI ${version}. specgate reads 3.0, 3.1 and Swagger 2.0.`);
+  if (/^3\.2(\.|$)/.test(version)) return { ...document, openapi: '3.2.0' };
+  throw new ConfigError(`${origin} is OpenAPI ${version}. specgate reads 3.0, 3.1, 3.2 and Swagger 2.0.`);
 }
 
 export function refersToFiles(value: unknown): boolean {

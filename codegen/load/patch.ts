@@ -29,7 +29,7 @@ export async function applyPatch(document: JsonObject, patch: SourceText): Promi
   const needless: string[] = [];
   await withPlaces(patch, async () => {
     for (const node of readActions(new SpecNode(await parse(patch)))) {
-      const action = readAction(node);
+      const action = readAction(node, document);
       const note = (finding: string): Promise<string> =>
         located(patch, node.at('target').defect(`The action on ${action.target} ${finding}.`));
       const targets = format.resolveJsonPathValue(document, action.target);
@@ -43,27 +43,37 @@ export async function applyPatch(document: JsonObject, patch: SourceText): Promi
 }
 
 function readActions(root: SpecNode): SpecNode[] {
-  if (!/^1(\.0|$)/.test(String(root.at('overlay').value))) {
-    throw root.at('overlay').defect('A patch is an OpenAPI Overlay 1.0 document, with "overlay: 1.0.0".');
+  if (!/^1(\.[01](\.|$)|$)/.test(String(root.at('overlay').value))) {
+    throw root.at('overlay').defect('A patch is an OpenAPI Overlay 1.0 or 1.1 document, with "overlay: 1.1.0".');
   }
   if (!root.at('actions').exists) throw root.defect('A patch needs a list of "actions".');
   return root.at('actions').items();
 }
 
-function readAction(node: SpecNode): Action {
-  const target = node.at('target').text;
-  if (!target?.startsWith('$')) throw node.defect('An action needs a "target": a JSONPath that starts with $.');
-  try {
-    parseJsonPath(target);
-  } catch {
-    // Left to openapi-format, it would be logged, and then pass for a target that matches nothing.
-    throw node
-      .at('target')
-      .defect(`${target} is not valid JSONPath. Check its brackets and quotes, as in $.paths['/items'].get.`);
-  }
+function readAction(node: SpecNode, document: JsonObject): Action {
+  const target = readJsonPath(node, 'target');
   if (node.at('remove').flag) return { target, remove: true };
-  if (!node.at('update').exists) throw node.defect('An action needs "update" or "remove: true".');
-  return { target, update: node.at('update').value };
+  if (node.at('update').exists === node.at('copy').exists) {
+    throw node.defect('An action needs one of "update", "copy" and "remove: true".');
+  }
+  if (node.at('update').exists) return { target, update: node.at('update').value };
+  const sources = format.resolveJsonPathValue(document, readJsonPath(node, 'copy'));
+  if (sources.length !== 1) throw node.at('copy').defect(`"copy" must match one place, and matches ${sources.length}.`);
+  return { target, update: structuredClone(sources[0]) };
+}
+
+function readJsonPath(action: SpecNode, key: 'target' | 'copy'): string {
+  const path = action.at(key).text;
+  if (!path?.startsWith('$')) throw action.defect(`An action needs a "${key}": a JSONPath that starts with $.`);
+  try {
+    parseJsonPath(path);
+  } catch {
+    // Left to openapi-format, it would be logged, and then pass for a path that matches nothing.
+    throw action
+      .at(key)
+      .defect(`${path} is not valid JSONPath. Check its brackets and quotes, as in $.paths['/items'].get.`);
+  }
+  return path;
 }
 
 async function apply(document: JsonObject, action: Action, targets: readonly unknown[]): Promise<void> {

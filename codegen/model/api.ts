@@ -1,10 +1,11 @@
 /** The OpenAPI Object: from a loaded document to the one operation model. */
 import type { Method, Service } from '../../src/openapi/operation.js';
-import { Defect, type SpecNode } from '../load/spec-node.js';
+import { Defect, orElse, type SpecNode } from '../load/spec-node.js';
 import { Definitions } from '../normalise/definitions.js';
 import { MarkedFields } from './marked-fields.js';
 import { toolNames } from './names.js';
 import { buildOperation, type ModelledOperation, type Site } from './operation.js';
+import { findRivals } from './rivals.js';
 import { Security } from './security.js';
 import { readServer } from './servers.js';
 
@@ -31,7 +32,7 @@ export interface ApiModel {
   readonly keys: readonly string[];
 }
 
-const METHODS: readonly Method[] = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE'];
+const METHODS: readonly Method[] = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE', 'QUERY'];
 
 export function buildModel(
   root: SpecNode,
@@ -53,6 +54,13 @@ export function buildModel(
     .members()
     .filter(({ key }) => !key.startsWith('x-'));
   const sites = paths.flatMap((item) => orSkip(item.key, item.key, () => listSites(item, prefix)));
+  for (const item of paths) {
+    for (const node of orElse(() => item.resolved().at('additionalOperations').members(), [])) {
+      const key = `${node.key} ${item.key.slice(prefix.length)}`;
+      const defect = node.unsupported(`What the method ${node.key} does is not known, so no policy could judge it.`);
+      if (wanted?.includes(key) ?? true) skipped.push({ key, name: node.at('operationId').text ?? key, defect });
+    }
+  }
   const selection = wanted && new Set(wanted);
   const selected = sites.filter(({ key }) => selection?.has(key) ?? true);
   const names = toolNames(selected);
@@ -63,10 +71,12 @@ export function buildModel(
     baseUrl: readServer(root, prefix),
     prefix,
   };
-  const operations = selected.flatMap((site) => {
+  const built = selected.flatMap((site) => {
     const toolName = names.get(site.key) ?? site.key;
     return orSkip(site.key, toolName, () => [buildOperation(site, toolName, context)]);
   });
+  const routes = built.map(({ route }) => route);
+  const operations = built.map((one) => ({ ...one, route: { ...one.route, rivals: findRivals(one.route, routes) } }));
   const service = { name, baseUrl: context.baseUrl, securitySchemes: Object.fromEntries(context.security.schemes) };
   return { service, definitions: context.definitions, operations, skipped, keys: sites.map(({ key }) => key) };
 }

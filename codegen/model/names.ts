@@ -1,10 +1,23 @@
 /** Names that every client accepts, and that stay the same when a spec's other operations change. */
 import { createHash } from 'node:crypto';
+import anyAscii from 'any-ascii';
+import { clip } from '../../src/common/text.js';
 import { CLIENT_LIMITS } from '../../src/openapi/client-limits.js';
+import { oneLine } from '../../src/privacy/invisible.js';
+import type { Input } from './input.js';
 
 const HASH_LENGTH = 6;
 /** Leaves room for a location and a number. */
 const LONGEST_ARGUMENT = 48;
+const COMPARISONS: Readonly<Record<string, string>> = {
+  '<': 'lt',
+  '<=': 'lte',
+  '>': 'gt',
+  '>=': 'gte',
+  '!': 'not',
+  '!=': 'ne',
+  '~': 'like',
+};
 
 /** Numbers a name that it has already given out. */
 export function uniqueNamer(): (wanted: string) => string {
@@ -32,22 +45,34 @@ export function toolNames(operations: readonly { readonly key: string; readonly 
 }
 
 /** A valid wire name is kept by its first user, and another that wants it gains its location: `body_id`. */
-export function withArgumentNames<Input extends { readonly wireName: string; readonly in: string }>(
-  inputs: readonly Input[],
-): Record<string, Input> {
+export function withArgumentNames(inputs: readonly Input[]): Record<string, Input> {
+  const wanted = (input: Input): string => input.name ?? input.wireName;
   const owners = new Map<string, Input>();
   for (const input of inputs) {
-    if (isArgumentName(input.wireName) && !owners.has(input.wireName)) owners.set(input.wireName, input);
+    if (isArgumentName(wanted(input)) && !owners.has(wanted(input))) owners.set(wanted(input), input);
   }
   const uniqueName = uniqueNamer();
   for (const name of owners.keys()) uniqueName(name);
-  const pickName = (input: Input): string => {
-    if (owners.get(input.wireName) === input) return input.wireName;
-    const words = joinWords(input.wireName) || 'value';
+  const named = inputs.map((input): [string, Input] => {
+    if (owners.get(wanted(input)) === input) return [wanted(input), input];
+    const words = spellOut(wanted(input)) || 'value';
     const plain = words.length > LONGEST_ARGUMENT ? hashed(words, input.wireName, LONGEST_ARGUMENT) : words;
-    return uniqueName(owners.has(plain) || !isArgumentName(plain) ? `${input.in}_${plain}` : plain);
-  };
-  return Object.fromEntries(inputs.map((input) => [pickName(input), input]));
+    const name = uniqueName(owners.has(plain) || !isArgumentName(plain) ? `${input.in}_${plain}` : plain);
+    const hasTwin = inputs.some((other) => wanted(other) !== wanted(input) && spellOut(wanted(other)) === words);
+    return [name, hasTwin || /[^ -~]/.test(input.wireName) ? withWireName(input) : input];
+  });
+  return Object.fromEntries(named);
+}
+
+/** In ASCII words. A comparison is often all that tells two filters apart: `Day<` becomes `Day_lt`. */
+function spellOut(name: string): string {
+  const ascii = /[^ -~]/.test(name) ? anyAscii(name) : name;
+  return joinWords(ascii.replace(/[<>!]=?|~/g, (symbol) => ` ${COMPARISONS[symbol]} `));
+}
+
+function withWireName(input: Input): Input {
+  const sentAs = `Sent as "${clip(oneLine(input.wireName), LONGEST_ARGUMENT)}".`;
+  return { ...input, schema: { ...input.schema, description: `${sentAs} ${input.schema.description ?? ''}`.trim() } };
 }
 
 /** A name that every object has, such as `constructor`, would seem to be given when it is not. */

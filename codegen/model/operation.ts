@@ -13,7 +13,7 @@ import type { Input } from './input.js';
 import type { MarkedFields } from './marked-fields.js';
 import { withArgumentNames } from './names.js';
 import { type ParameterInput, readParameters } from './parameters.js';
-import { readPathQuery } from './path-query.js';
+import { readPathTemplate } from './path-template.js';
 import { publish } from './published.js';
 import { listSuccessMedia, readDeclaredAnswers } from './responses.js';
 import type { Security } from './security.js';
@@ -52,12 +52,14 @@ const LONGEST = { summary: 200, description: 1500 };
 export function buildOperation(site: Site, name: string, context: ApiContext): ModelledOperation {
   const { method, node, pathItem } = site;
   const { definitions, security, markedFields, baseUrl, prefix } = context;
-  const { path, taken } = readPathQuery(sendablePath(site), [pathItem, node]);
-  const declared = readParameters(path, [pathItem, node], definitions).filter(
-    ({ parameter }) => parameter.in !== 'query' || !taken.includes(parameter.name),
-  );
-  const parameters = declared.filter(({ parameter }) => security.schemeFor(parameter) === undefined);
+  if (method === 'TRACE') throw node.unsupported('TRACE would show the credentials to the model.');
+  const template = readPathTemplate(site.path, [pathItem, node], node);
+  const { path } = template;
+  const declared = readParameters(template, [pathItem, node], definitions);
   const requestBody = sendableBody(site, definitions);
+  const own = declared.filter(({ parameter }) => security.schemeFor(parameter) === undefined);
+  const choice = requestBody?.choice ? [requestBody.choice] : [];
+  const parameters = [...own, ...choice];
   const server = readServer(node, prefix, baseUrl) ?? readServer(pathItem, prefix, baseUrl);
   const route: Route = {
     method,
@@ -72,7 +74,7 @@ export function buildOperation(site: Site, name: string, context: ApiContext): M
     server: server === baseUrl ? undefined : server,
   };
 
-  const given = [...parameters, ...(requestBody?.inputs ?? [])];
+  const given = [...own, ...(requestBody?.inputs ?? []), ...choice];
   const inputs = withArgumentNames(given.map((input) => ({ ...input, schema: typed(input.schema, definitions) })));
   const [summary, description] = (['summary', 'description'] as const).map((field) => {
     const prose = readProse(node.at(field));
@@ -91,16 +93,6 @@ export function buildOperation(site: Site, name: string, context: ApiContext): M
     base64Fields: markedFields.find(results, 'base64'),
   };
   return { site, route, tool, inputs, parameters, requestBody };
-}
-
-/** Some specs add a fragment, only to list one path twice. */
-function sendablePath({ path, method, node }: Site): string {
-  if (method === 'TRACE') throw node.unsupported('TRACE would show the credentials to the model.');
-  const sent = path.replace(/#.*/s, '');
-  if (/[{}\\]|(^|\/)(\.|%2e){1,2}(\/|$)/i.test(sent.replace(/\{[^{}]+\}/g, 'x'))) {
-    throw node.defect('Its path holds a stray brace, a backslash or a dot segment.');
-  }
-  return sent;
 }
 
 function sendableBody({ method, node }: Site, definitions: Definitions): RequestBody | undefined {
@@ -124,7 +116,7 @@ function buildArguments(inputs: Readonly<Record<string, Input>>, definitions: De
   );
   return mapValues(inputs, ({ in: location, wireName, required }, name) => ({
     in: location,
-    wireName: wireName === name || location === 'payload' ? undefined : wireName,
+    wireName: wireName === name || location === 'payload' || location === 'otherFields' ? undefined : wireName,
     required,
     schema: published[name] ?? {},
   }));

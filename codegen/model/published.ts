@@ -12,6 +12,9 @@ const DEEPEST = 6;
 const MOST_SCHEMAS = 250;
 const MOST_AT_ONE_LEVEL = 2500;
 const MOST_CHOICES = 300;
+/** As JSON. One long value that many operations refer to would be copied into each. */
+const LONGEST_CHOICES = 20_000;
+const LONGEST_VALUE = 2000;
 const LONGEST_DESCRIPTION = { argument: 1000, nested: 200 };
 const ANY_TYPE: readonly TypeName[] = ['string', 'number', 'boolean', 'object', 'array', 'null'];
 const PORTABLE_FORMAT = /^(date|date-time|time|duration|email|hostname|uri|uuid|ipv4|ipv6)$/;
@@ -47,11 +50,15 @@ class Publisher {
 
   /** `above` holds the enclosing schemas. Meeting one of them again is recursion, which is cut. */
   publish(schema: Schema, above: readonly Schema[]): JsonObject {
-    const { description, default: fallback, format } = writable(schema, this.definitions);
+    const { description, default: fallback, format, deprecated } = writable(schema, this.definitions);
     const distinct = new Map(this.variants(schema, above).map((variant) => [JSON.stringify(variant), variant]));
     const [only, ...others] = distinct.values();
     const longest = above.length === 0 ? LONGEST_DESCRIPTION.argument : LONGEST_DESCRIPTION.nested;
-    const prose = [description && clip(description, longest), format === 'binary' && "The file's bytes, in base64."];
+    const prose = [
+      deprecated && !/deprecated/i.test(description ?? '') && 'Deprecated.',
+      description && clip(description, longest),
+      format === 'binary' && "The file's bytes, in base64.",
+    ];
     return {
       ...(others.length > 0 ? { anyOf: [only, ...others] } : (only ?? { type: 'null' })),
       ...(prose.some(Boolean) && { description: prose.filter(Boolean).join(' ') }),
@@ -111,17 +118,25 @@ function isSame(properties: Schema['properties'], shape: Schema): boolean {
 function scalarKeywords(shape: Schema, type: TypeName): JsonObject {
   const keywords: JsonObject = {};
   const choices = shape.enum?.filter((choice) => hasType(choice, type));
-  if (choices && type !== 'null' && choices.length <= MOST_CHOICES && choices.every(isPublishable))
+  if (
+    choices &&
+    type !== 'null' &&
+    choices.length <= MOST_CHOICES &&
+    choices.every(isPublishable) &&
+    JSON.stringify(choices).length <= LONGEST_CHOICES
+  )
     keywords.enum = choices;
   for (const keyword of NUMERIC_KEYWORDS[type])
     if (isPortableNumber(shape[keyword])) keywords[keyword] = shape[keyword];
   if (type === 'array' && shape.uniqueItems) keywords.uniqueItems = true;
   if (type === 'string' && shape.format && PORTABLE_FORMAT.test(shape.format)) keywords.format = shape.format;
-  if (type === 'string' && shape.pattern && isPortablePattern(shape.pattern)) keywords.pattern = shape.pattern;
+  if (type === 'string' && shape.pattern && isPublishable(shape.pattern) && isPortablePattern(shape.pattern))
+    keywords.pattern = shape.pattern;
   return keywords;
 }
 
 /** A number past 2^53 was rounded when the spec was parsed. */
 function isPublishable(value: unknown): boolean {
-  return typeof value !== 'number' || isPortableNumber(value);
+  if (typeof value === 'number') return isPortableNumber(value);
+  return (typeof value === 'string' ? value : JSON.stringify(value)).length <= LONGEST_VALUE;
 }

@@ -21,7 +21,7 @@ export class Definitions implements Lookup {
   constructor(root: SpecNode) {
     this.dialect = {
       nameOf: (reference) => this.nameOf(reference),
-      appliesRefSiblings: root.at('openapi').text?.startsWith('3.1') ?? false,
+      appliesRefSiblings: /^3\.[12]/.test(root.at('openapi').text ?? ''),
     };
   }
 

@@ -82,7 +82,7 @@ function withReference(siblings: Schema, ref: string, { appliesRefSiblings }: Di
 }
 
 /** `nullable` is read as its authors mean it: null passes, whatever else the schema demands. */
-function orNull(schema: Schema): Schema {
+export function orNull(schema: Schema): Schema {
   if (schema.ref || listBranches(schema).length > 0) {
     const { annotations, constraints } = partition(schema);
     return { ...annotations, anyOf: [constraints, { type: ['null'] }] };

@@ -17,6 +17,7 @@ const TYPE_ALIASES: ReadonlyMap<string, readonly TypeName[]> = new Map<string, r
 export function valueKeywords(node: SpecNode, has: (keyword: string) => boolean): Schema {
   const schema: Schema = {};
   if (has('type')) schema.type = readTypes(node.at('type'));
+  if (isIntOrString(node)) schema.type = ['integer', 'string'];
   if (has('enum') || has('const')) Object.assign(schema, readChoices(node, schema.type));
   const format = readFormat(node);
   if (format) schema.format = format;
@@ -50,6 +51,12 @@ export function readProse(node: SpecNode): string | undefined {
       .replaceAll('\r\n', '\n')
       .trim() || undefined
   );
+}
+
+/** Swagger has no unions, so such a field is declared as a string. The server tells `8080` from `"8080"`. */
+function isIntOrString(node: SpecNode): boolean {
+  const isMarked = node.at('format').text === 'int-or-string' || node.at('x-kubernetes-int-or-string').flag === true;
+  return isMarked && !node.at('oneOf').exists && !node.at('anyOf').exists;
 }
 
 function readTypes(node: SpecNode): TypeName[] | undefined {

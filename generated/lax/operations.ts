@@ -611,6 +611,11 @@ export const api: Api<Signatures> = {
               items: { type: "object", description: "An object whose fields the registry does not document" },
             },
           },
+          otherFields: {
+            in: "otherFields",
+            required: false,
+            schema: { type: "object", description: "More fields for the body, beside those named here." },
+          },
         },
       },
       "GET /jobs/{id}/delivery": {

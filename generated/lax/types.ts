@@ -1401,6 +1401,7 @@ export interface components {
                 accept_staged_payment: boolean;
                 signer: string;
                 plans: components["schemas"]["Unpublished"][];
+                otherFields?: Record<string, unknown>;
             };
             "GET /jobs/{id}/delivery": {
                 id: string;

@@ -83,6 +83,7 @@ export const operations: ValidatorTable["operations"] = {
       accept_staged_payment: z.boolean(),
       signer: z.string(),
       plans: z.array(z.ref("Unpublished")),
+      otherFields: z.record(),
     }),
     "GET /jobs/{id}/delivery": (z) => ({
       id: z.string().min(1).max(200).check(z.pattern("^[^/\\\\\\x00-\\x1f\\x7f]+$", "u")),

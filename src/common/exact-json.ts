@@ -1,3 +1,5 @@
+import { ExactNumber } from './json.js';
+
 /** A double holds every number of up to 15 digits whose exponent has up to two. */
 const MAY_BE_INEXACT = /\d[\d.]{15}|\d[eE][+-]?\d{3}/;
 /** Such a number where a value may stand. Whether that is inside a string is settled apart. */
@@ -6,30 +8,50 @@ const LONG_NUMBER =
 
 /** Parses JSON. An integer past 2^53, or any number that a double would change, comes back as a string, as written. */
 export function parseJson(text: string): unknown {
-  return JSON.parse(MAY_BE_INEXACT.test(text) ? quoteInexactNumbers(text) : text);
+  return JSON.parse(mayHoldInexactNumber(text) ? quoteInexactNumbers(text) : text);
 }
 
-/** Writes compact JSON. A bigint is written as a bare integer. */
+/** Parses what is to be sent on. Such a number comes back as an `ExactNumber`, so that it stays a number. */
+export function parseExactJson(text: string): unknown {
+  if (!mayHoldInexactNumber(text)) return JSON.parse(text);
+  const mark = crypto.randomUUID();
+  const marked = quoteInexactNumbers(text, mark);
+  if (marked.length === text.length) return JSON.parse(text);
+  return JSON.parse(marked, (_, item: unknown) =>
+    typeof item === 'string' && item.startsWith(mark) ? new ExactNumber(item.slice(mark.length)) : item,
+  );
+}
+
+export function mayHoldInexactNumber(text: string): boolean {
+  return MAY_BE_INEXACT.test(text);
+}
+
+/** Writes compact JSON. A bigint and an `ExactNumber` are written as bare numbers. */
 export function stringifyJson(value: unknown): string {
+  const { written } = ExactNumber;
   try {
-    return JSON.stringify(value);
+    const text = JSON.stringify(value);
+    if (ExactNumber.written === written) return text;
   } catch {
-    // A replacer is several times slower, so only a value that needs one pays for it.
-    const mark = crypto.randomUUID();
-    const marked = JSON.stringify(value, (_, item) => (typeof item === 'bigint' ? `${mark}${item}` : item));
-    return marked.replace(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1');
+    // A bigint, or something that will throw again.
   }
+  // A replacer is several times slower, so only a value that needs one pays for it.
+  const mark = crypto.randomUUID();
+  const marked = JSON.stringify(value, function (this: Readonly<Record<string, unknown>>, key, item: unknown) {
+    return typeof item === 'bigint' || this[key] instanceof ExactNumber ? `${mark}${item}` : item;
+  });
+  return marked.replace(new RegExp(`"${mark}([\\d.eE+-]+)"`, 'g'), '$1');
 }
 
 /** Node 20 gives a reviver no source text, so the digits are put in quotes before they can be rounded. */
-function quoteInexactNumbers(text: string): string {
+function quoteInexactNumbers(text: string, mark = ''): string {
   let quote = text.indexOf('"');
   let inString = false;
   return text.replace(LONG_NUMBER, (digits: string, at: number) => {
     for (; quote !== -1 && quote < at; quote = text.indexOf('"', quote + 1)) {
       if (!isEscaped(text, quote)) inString = !inString;
     }
-    return inString || fitsDouble(digits) ? digits : `"${digits}"`;
+    return inString || fitsDouble(digits) ? digits : `"${mark}${digits}"`;
   });
 }
 

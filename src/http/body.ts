@@ -1,9 +1,10 @@
 /** Writes a request's body in the media type that the spec gives it. */
 import { stringifyJson } from '../common/exact-json.js';
 import { isObject } from '../common/json.js';
-import type { Body, BodyField, Serialization } from '../openapi/operation.js';
+import type { Body, BodyField, BodyFormat, BodyShape, Serialization } from '../openapi/operation.js';
 import { invalid } from './failures.js';
-import { asItIs, isAbsent, joinPairs, type Pair, percentEncode, toPairs, toText } from './styles.js';
+import { asItIs, joinPairs, type Pair, percentEncode, toPairs, toText } from './styles.js';
+import { isBytes, toBytes, toUpload } from './upload.js';
 
 export type Content = string | Uint8Array | Blob;
 
@@ -12,10 +13,14 @@ interface EncodedBody {
   readonly contentType: string;
 }
 
+/** One type, with any parameters. */
+export const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+(;[ -~]*)?$/;
 const OCTETS = 'application/octet-stream';
 const JSON_TYPE = 'application/json';
 
-export function encodeBody(value: unknown, body: Body): EncodedBody {
+/** `named` is the media type that the caller asks for. */
+export function encodeBody(value: unknown, declared: Body, named?: string): EncodedBody {
+  const body = named === undefined ? chooseFormat(value, declared) : findFormat(value, declared, named);
   const typed = (fallback: string, content: Content): EncodedBody => ({
     content,
     contentType: concrete(body.mediaType) ?? fallback,
@@ -24,7 +29,7 @@ export function encodeBody(value: unknown, body: Body): EncodedBody {
     case 'json':
       return typed(JSON_TYPE, stringifyJson(value));
     case 'text':
-      return typed('text/plain', toText(value));
+      return typed('text/plain', isBytes(value) ? value : toText(value));
     case 'binary':
       return typed(OCTETS, toBytes(value, 'The body'));
     case 'form':
@@ -34,23 +39,63 @@ export function encodeBody(value: unknown, body: Body): EncodedBody {
   }
 }
 
+export function isMergePatch({ mediaType }: Pick<BodyFormat, 'mediaType'>): boolean {
+  return /merge-patch\+json/i.test(mediaType);
+}
+
+/** The first that takes the value's shape, unless the value holds a file or a null, which not every type can say. */
+function chooseFormat(value: unknown, body: Body): BodyFormat {
+  if (!body.alternatives) return body;
+  const fitting = [body, ...body.alternatives].filter((format) => takes(format, value));
+  const [usual = body] = fitting;
+  // Models often quote their JSON, and as text it would be another kind of request.
+  if (body.encoding === 'json' && usual.encoding === 'text' && typeof value === 'string' && isJsonText(value)) {
+    throw invalid('The body is JSON inside a string. Give it as an object or a list, or name its contentType.');
+  }
+  if (isBytes(value)) return fitting.find(({ encoding }) => encoding === 'binary') ?? usual;
+  return (
+    fitting.find((format) => carriesFile(format, value)) ??
+    fitting.find((format) => isMergePatch(format) && holdsNull(value)) ??
+    usual
+  );
+}
+
+function findFormat(value: unknown, body: Body, named: string): BodyFormat {
+  const offered = [body, ...(body.alternatives ?? [])];
+  const covers = ({ mediaType }: BodyFormat): boolean =>
+    mediaType.includes('*') && named.startsWith(mediaType.slice(0, mediaType.indexOf('*')));
+  const format = offered.find(({ mediaType }) => mediaType === named) ?? offered.find(covers);
+  if (!format) throw invalid(`The body can be sent only as ${offered.map(({ mediaType }) => mediaType).join(', ')}.`);
+  if (!takes(format, value)) throw invalid(`As ${named}, the body must be of the type ${format.takes?.join(' or ')}.`);
+  return { ...format, mediaType: named };
+}
+
+function takes(format: BodyFormat, value: unknown): boolean {
+  const shape: BodyShape = Array.isArray(value) ? 'array' : isObject(value) && !isBytes(value) ? 'object' : 'string';
+  return format.takes?.includes(shape) ?? true;
+}
+
+function carriesFile({ encoding, fields = {} }: BodyFormat, value: unknown): boolean {
+  if (encoding !== 'multipart' || !isObject(value)) return false;
+  const isFile = ([name, item]: [string, unknown]): boolean => item !== undefined && fields[name]?.binary === true;
+  return value instanceof FormData || Object.entries(value).some(isFile);
+}
+
+function isJsonText(text: string): boolean {
+  try {
+    return typeof JSON.parse(text) === 'object';
+  } catch {
+    return false;
+  }
+}
+
+function holdsNull(value: unknown): boolean {
+  return value === null || (typeof value === 'object' && !isBytes(value) && Object.values(value).some(holdsNull));
+}
+
 /** A spec may give a range or a list, such as `image/*`, where a request needs one type. */
 function concrete(mediaType: string | undefined): string | undefined {
   return mediaType && /^[ -~]+$/.test(mediaType) && !/[*,]/.test(mediaType) ? mediaType : undefined;
-}
-
-function isBytes(value: unknown): value is Uint8Array | Blob {
-  return value instanceof Uint8Array || value instanceof Blob;
-}
-
-function toBytes(value: unknown, subject: string): Uint8Array | Blob {
-  if (isBytes(value)) return value;
-  // Node skips what is not base64, and would send the remains as the file.
-  const text = typeof value === 'string' ? value.replace(/\r?\n/g, '') : undefined;
-  if (text === undefined || !/^[\w+/-]*={0,2}$/.test(text) || text.length % 4 === 1) {
-    throw invalid(`${subject} is a file: give its bytes as base64 text.`);
-  }
-  return Buffer.from(text, 'base64');
 }
 
 interface Field extends BodyField {
@@ -58,10 +103,22 @@ interface Field extends BodyField {
   readonly value: unknown;
 }
 
-function listFields(value: unknown, { fields = {} }: Body): Field[] {
+function listFields(value: unknown, { fields = {} }: BodyFormat): Field[] {
   if (!isObject(value)) throw invalid('The body is a form: give an object of its fields.');
   const entries = value instanceof FormData || value instanceof URLSearchParams ? [...value] : Object.entries(value);
-  return entries.filter(([, item]) => !isAbsent(item)).map(([name, item]) => ({ ...fields[name], name, value: item }));
+  const given = entries
+    .filter(([, item]) => item !== undefined)
+    .map(([name, item]) => ({ ...fields[name], name, value: item }));
+  const lost = given.find(losesNull);
+  if (lost)
+    throw invalid(`The body is a form, which cannot carry the null in "${lost.name}". Leave it out, or give "".`);
+  return given;
+}
+
+/** Only what goes as JSON can say null. */
+function losesNull(field: Field): boolean {
+  if (hasStyle(field)) return holdsNull(field.value);
+  return !field.contentType?.includes('json') && [field.value].flat().includes(null);
 }
 
 function getSerialization({ style = 'form', explode = style === 'form', allowReserved }: Field): Serialization {
@@ -89,15 +146,13 @@ interface Part {
 
 function toParts(field: Field): Part[] {
   const { name, value } = field;
-  const items = (Array.isArray(value) ? value : [value]).filter((item) => !isAbsent(item));
+  const items = (Array.isArray(value) ? value : [value]).filter((item) => item !== undefined);
   const declared = concrete(field.contentType);
   if (field.binary || items.some(isBytes)) {
-    return items.map((item) => ({
-      name,
-      content: toBytes(item, `The field "${name}"`),
-      contentType: (item instanceof Blob && item.type) || declared || OCTETS,
-      filename: item instanceof File ? item.name : name,
-    }));
+    return items.map((item) => {
+      const { content, filename = name, contentType } = toUpload(item, `The field "${name}"`);
+      return { name, content, filename, contentType: concrete(contentType) ?? declared ?? OCTETS };
+    });
   }
   if (hasStyle(field))
     return toPairs(name, value, getSerialization(field), asItIs).map(([name, content]) => ({ name, content }));
@@ -105,7 +160,7 @@ function toParts(field: Field): Part[] {
   return items.map((item) => ({
     name,
     content: toText(item),
-    contentType: declared ?? (typeof item === 'object' ? JSON_TYPE : undefined),
+    contentType: declared ?? (isObject(item) || Array.isArray(item) ? JSON_TYPE : undefined),
   }));
 }
 

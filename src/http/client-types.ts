@@ -5,6 +5,9 @@
 import type { Client, FetchOptions, FetchResponse, ParseAs } from 'openapi-fetch';
 import type { Method } from '../openapi/operation.js';
 
+/** openapi-fetch has no QUERY. */
+export type ClientMethod = Exclude<Method, 'QUERY'>;
+
 /** openapi-fetch takes these for one call. Each would go round a guard. */
 export const REFUSED_OPTIONS = ['baseUrl', 'fetch', 'pathSerializer'] as const;
 
@@ -28,5 +31,5 @@ type Call<Paths, Verb extends string> = <Path extends PathWith<Paths, Verb>, As 
 ) => Promise<FetchResponse<OperationAt<Paths[Path], Verb>, { parseAs: As }, `${string}/${string}`>>;
 
 export type TypedClient<Paths extends object> = Pick<Client<Paths>, 'use' | 'eject'> & {
-  readonly [Verb in Method]: Call<Paths, Lowercase<Verb>>;
+  readonly [Verb in ClientMethod]: Call<Paths, Lowercase<Verb>>;
 };

@@ -3,9 +3,9 @@
 import createClient, { type FetchOptions, mergeHeaders } from 'openapi-fetch';
 import { parseJson } from '../common/exact-json.js';
 import { isWrite } from '../openapi/effect.js';
-import type { Method, Route, Service } from '../openapi/operation.js';
+import type { Route, Service } from '../openapi/operation.js';
 import { parseBaseUrl } from './base-url.js';
-import { REFUSED_OPTIONS, type TypedClient } from './client-types.js';
+import { type ClientMethod, REFUSED_OPTIONS, type TypedClient } from './client-types.js';
 import { type ConnectionOptions, connect, type HttpResponse, type RequestInput } from './connection.js';
 import { invalid, redirected, toCallError, unreadable } from './failures.js';
 import { findLocation, isRedirect } from './redirect.js';
@@ -25,7 +25,7 @@ export interface RoutedService extends Service {
 type AnyOperation = { parameters: Omit<RequestInput, 'body'>; requestBody?: { content: { '*/*': unknown } } };
 type CallOptions = Partial<FetchOptions<AnyOperation>>;
 
-const METHODS: readonly Method[] = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE'];
+const METHODS: readonly ClientMethod[] = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE'];
 /** `Response` refuses a later status, and a body with any of these. */
 const LAST_STATUS = 599;
 const BODILESS = new Set([204, 205, 304]);
@@ -39,11 +39,11 @@ export function createTypedClient<Paths extends object>(
 ): TypedClient<Paths>;
 export function createTypedClient(service: RoutedService, options: ClientOptions = {}): object {
   const connection = connect(service, options);
-  const core = createClient<Record<string, Record<Lowercase<Method>, AnyOperation>>>();
+  const core = createClient<Record<string, Record<Lowercase<ClientMethod>, AnyOperation>>>();
   const { allowPlainHttp } = options;
   const usualHeaders = { ...options.headers };
 
-  async function request(method: Method, path: string, init: CallOptions = {}): Promise<unknown> {
+  async function request(method: ClientMethod, path: string, init: CallOptions = {}): Promise<unknown> {
     const key = `${method} ${path}`;
     const route = service.operations[key];
     if (!route) throw invalid(`${service.name} has no operation ${key}.`);

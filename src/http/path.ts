@@ -16,7 +16,12 @@ export function pathValue(name: string, value: unknown, how: Serialization): str
   if (items.length === 0 || items.some((item) => LEAVES_ITS_SEGMENT.test(item))) {
     throw invalid(`The path parameter "${name}" cannot be empty, "." or "..", nor have such a part between slashes.`);
   }
-  return expand(name, value, how, percentEncode);
+  if (!how.allowReserved) return expand(name, value, how, percentEncode);
+  if (items.some((item) => item.split('/').some((segment) => segment.trim() === ''))) {
+    throw invalid(`The path parameter "${name}" cannot begin or end with a slash, nor hold two in a row.`);
+  }
+  // Only slashes are kept: `?`, `#`, `;` and `:` would each say something to the server that the spec did not.
+  return expand(name, value, how, (text) => text.split('/').map(percentEncode).join('/'));
 }
 
 /** Text and parameter names in turn. Specs tell twin paths apart by a `#fragment`, which is never sent. */

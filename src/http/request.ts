@@ -2,12 +2,13 @@
 import { stringifyJson } from '../common/exact-json.js';
 import { isObject } from '../common/json.js';
 import type { Parameter, ParameterLocation, Route, Serialization } from '../openapi/operation.js';
+import { createMatcher } from '../openapi/safe-pattern.js';
 import type { Server } from './base-url.js';
 import { type Content, encodeBody } from './body.js';
 import type { RequestInput } from './connection.js';
 import { invalid } from './failures.js';
 import { pathValue, splitTemplate } from './path.js';
-import { asItIs, expand, isAbsent, joinPairs, toPairs } from './styles.js';
+import { asItIs, expand, isAbsent, joinPairs, percentEncode, toPairs } from './styles.js';
 
 export interface HttpRequest {
   readonly method: string;
@@ -32,6 +33,8 @@ const FRAMING = /^(host|content-length|transfer-encoding|connection|keep-alive|u
 export function requestWriter(route: Route, server: Server): RequestWriter {
   const template = splitTemplate(route.path);
   const parameters = new Map(route.parameters.map((parameter) => [`${parameter.in} ${parameter.name}`, parameter]));
+  const defaults = route.parameters.filter((parameter) => parameter.default !== undefined);
+  const rivals = route.rivals?.map((pattern) => createMatcher(new RegExp(pattern, 'u')));
 
   function fillPath(values: RequestInput['path']): string {
     const filled = template.map((piece, index) => {
@@ -50,7 +53,8 @@ export function requestWriter(route: Route, server: Server): RequestWriter {
       if (isAbsent(value)) continue;
       const parameter = parameters.get(`${place} ${name}`);
       if (!parameter) throw invalid(`${route.method} ${route.path} has no ${place} parameter "${name}".`);
-      if (parameter.explode && parameter.style === 'form' && isObject(value)) refuseImpostor(parameter, value);
+      if (parameter.explode && /^(form|cookie)$/.test(parameter.style) && isObject(value))
+        refuseImpostor(parameter, value);
       found.push([parameter, parameter.json ? stringifyJson(value) : value]);
     }
     return found;
@@ -63,13 +67,18 @@ export function requestWriter(route: Route, server: Server): RequestWriter {
   }
 
   function joined(input: RequestInput, place: ParameterLocation, separator: string): string {
-    const pairs = given(input, place).flatMap(([parameter, value]) => toPairs(parameter.name, value, parameter));
+    const pairs = given(input, place).flatMap(([parameter, value]) =>
+      toPairs(parameter.name, value, parameter, parameter.style === 'cookie' ? asCookieText : percentEncode),
+    );
     return joinPairs(pairs, separator);
   }
 
   return (input) => {
     // A few specs write a fixed query into the path.
-    const [path, query = ''] = fillPath(input.path).split('?');
+    const [path = '', query = ''] = fillPath(input.path).split('?');
+    if (rivals?.some((matches) => matches(path))) {
+      throw invalid(`These path values address another operation than ${route.method} ${route.path}. Call that one.`);
+    }
     const request: HttpRequest = {
       method: route.method,
       origin: server.origin,
@@ -79,6 +88,7 @@ export function requestWriter(route: Route, server: Server): RequestWriter {
       body: undefined,
     };
     if (input.query) addQuery(request, joined(input, 'query', '&'));
+    for (const parameter of defaults) setHeader(request, parameter.name, parameter.default ?? '');
     if (input.header) {
       for (const [parameter, value] of given(input, 'header')) {
         setHeader(request, parameter.name, expand(parameter.name, value, parameter, asItIs));
@@ -87,7 +97,7 @@ export function requestWriter(route: Route, server: Server): RequestWriter {
     if (input.cookie) addCookies(request, joined(input, 'cookie', '; '));
     if (input.body !== undefined) {
       if (!route.body) throw invalid(`${route.method} ${route.path} takes no body.`);
-      const { content, contentType } = encodeBody(input.body, route.body);
+      const { content, contentType } = encodeBody(input.body, route.body, request.headers['content-type']);
       request.body = content;
       request.headers['content-type'] = contentType;
     }
@@ -101,6 +111,12 @@ export function setHeader({ headers }: HttpRequest, name: string, value: string)
   }
   const key = name.toLowerCase();
   if (!FRAMING.test(key)) headers[key] = value;
+}
+
+/** The `cookie` style escapes nothing, so what would end the cookie is refused (RFC 6265, 4.1.1). */
+function asCookieText(text: string): string {
+  if (/^[!#-+\--:<-[\]-~]*$/.test(text)) return text;
+  throw invalid('This cookie can hold only ASCII without spaces, quotes, commas, semicolons and backslashes.');
 }
 
 export function addQuery(request: HttpRequest, query: string): void {

@@ -1,6 +1,6 @@
 /** Parameter styles: https://spec.openapis.org/oas/v3.1.1#style-values */
 import { stringifyJson } from '../common/exact-json.js';
-import { isObject } from '../common/json.js';
+import { ExactNumber, isObject } from '../common/json.js';
 import type { Serialization, Style } from '../openapi/operation.js';
 import { invalid } from './failures.js';
 
@@ -33,7 +33,7 @@ export function toText(value: unknown): string {
   return typeof value === 'object' ? stringifyJson(value) : String(value);
 }
 
-/** The styles of paths and headers: simple, label and matrix. */
+/** The styles of paths and headers: simple, label, matrix and slashDelimited. */
 export function expand(name: string, value: unknown, { style, explode }: Serialization, encode: Escape): string {
   if (style === 'matrix') {
     return toPairs(name, value, { style, explode }, encode)
@@ -44,6 +44,7 @@ export function expand(name: string, value: unknown, { style, explode }: Seriali
     explode && hasFields(value)
       ? listFields(value).map(([key, item]) => `${encode(key)}=${encode(toText(item))}`)
       : toItems(value).map(encode);
+  if (style === 'slashDelimited') return items.join(explode ? '/' : ',');
   return style === 'label' ? `.${items.join(explode ? '.' : ',')}` : items.join(',');
 }
 
@@ -54,10 +55,14 @@ export function toPairs(name: string, value: unknown, how: Serialization, encode
     : encodeName;
   const pair = ([key, item]: Field): Pair => [encodeName(key), encode(toText(item))];
 
-  if (typeof value !== 'object') return [pair([name, value])];
+  if (typeof value !== 'object' || value instanceof ExactNumber) return [pair([name, value])];
   if (how.style === 'deepObject') return bracketed(name, value).map(pair);
-  if (how.explode)
-    return hasFields(value) ? listFields(value).map(pair) : toItems(value).map((item) => pair([name, item]));
+  if (how.explode) {
+    const fields: Field[] = hasFields(value) ? listFields(value) : [[name, value]];
+    return fields.flatMap(([key, item]) =>
+      (Array.isArray(item) ? toItems(item) : [item]).map((one) => pair([key, one])),
+    );
+  }
   const items = toItems(value).map(encode);
   const delimiter = DELIMITERS[how.style];
   return items.length === 0 ? [] : [[encodeName(name), items.join(delimiter ? encodeName(delimiter) : ',')]];
@@ -87,7 +92,9 @@ function listFields(value: object): Field[] {
 function bracketed(name: string, value: unknown): Field[] {
   if (isAbsent(value)) return [];
   if (Array.isArray(value)) {
-    return value.flatMap((item, index) => bracketed(`${name}[${typeof item === 'object' ? index : ''}]`, item));
+    return value.flatMap((item, index) =>
+      bracketed(`${name}[${isObject(item) || Array.isArray(item) ? index : ''}]`, item),
+    );
   }
   return hasFields(value)
     ? listFields(value).flatMap(([key, item]) => bracketed(`${name}[${key}]`, item))

@@ -9,7 +9,7 @@ import {
   type RequestId,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { ZodType } from 'zod';
-import { parseJson } from '../common/exact-json.js';
+import { mayHoldInexactNumber, parseExactJson, parseJson } from '../common/exact-json.js';
 import { isObject } from '../common/json.js';
 
 export const MAX_MESSAGE_BYTES = 1024 * 1024;
@@ -74,10 +74,21 @@ export function parseIncoming(text: string): Incoming {
   let value: unknown;
   try {
     value = parseJson(text);
+    if (mayHoldInexactNumber(text)) keepExactArguments(value, parseExactJson(text));
   } catch {
     throw new RpcError(PARSE_ERROR, 'The message is not JSON.');
   }
   return checkIncoming(value);
+}
+
+/** A long number in a tool's arguments must reach the upstream as a number. Anywhere else, as in an id, text will do. */
+function keepExactArguments(value: unknown, exact: unknown): void {
+  const twins = [exact].flat();
+  for (const [index, message] of [value].flat().entries()) {
+    const twin = twins[index];
+    if (!isObject(message) || message.method !== 'tools/call' || !isObject(message.params)) continue;
+    if (isObject(twin) && isObject(twin.params)) message.params.arguments = twin.params.arguments;
+  }
 }
 
 /** Throws an `RpcError` for what the SDK would drop unanswered, leaving its sender to wait. */

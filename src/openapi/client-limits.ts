@@ -1,15 +1,20 @@
 /** What MCP clients and model APIs accept. One tool that breaks a limit can get a user's whole request refused. */
+import { fingerprint } from '../common/fingerprint.js';
 import { isObject, type JsonSchema } from '../common/json.js';
 
 export const CLIENT_LIMITS = {
   toolName: /^[a-zA-Z][a-zA-Z0-9_-]{0,63}$/,
   /** Clients add a prefix of their own, so the names that we make up stay well short of 64. */
   madeNameLength: 40,
+  /** Cursor allows 60 for the server's name and the tool's together, and ours is `specgate`. */
+  listedNameLength: 51,
   argumentName: /^[a-zA-Z0-9_-]{1,64}$/,
   tools: 128,
   descriptionBytes: 2048,
 } as const;
 
+const KEPT_HEAD = 20;
+const HASH_LENGTH = 6;
 const UNPORTABLE_KEYWORDS = ['$schema', '$ref', '$defs', 'definitions', 'allOf', 'oneOf', 'nullable', 'readOnly'];
 const BOUNDS = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'];
 
@@ -17,6 +22,14 @@ interface PublishedTool {
   readonly name: string;
   readonly description?: string;
   readonly inputSchema: JsonSchema;
+}
+
+/** The name as it is listed. A long one keeps its verb and its end, and a hash stands for its middle. */
+export function fitToolName(name: string): string {
+  const { listedNameLength: longest } = CLIENT_LIMITS;
+  if (name.length <= longest) return name;
+  const head = `${name.slice(0, KEPT_HEAD)}_${fingerprint(name).slice(0, HASH_LENGTH)}_`;
+  return head + name.slice(head.length - longest);
 }
 
 /** Without lookaround, backreferences, named groups, `\p{…}` or a bare `[` in a class, and valid as Unicode. */
@@ -48,6 +61,7 @@ function toolViolations({ name, description = '', inputSchema: root }: Published
   const argumentNames = Object.keys(isObject(root.properties) ? root.properties : {});
   const own = broken(name, {
     'the name is not portable': !CLIENT_LIMITS.toolName.test(name),
+    'the name is too long for Cursor': name.length > CLIENT_LIMITS.listedNameLength,
     'the description is too long': Buffer.byteLength(description) > CLIENT_LIMITS.descriptionBytes,
     'the root is not a plain object': root.type !== 'object' || !isObject(root.properties) || 'anyOf' in root,
     'an argument name is not portable': !argumentNames.every((argument) => CLIENT_LIMITS.argumentName.test(argument)),

@@ -21,7 +21,7 @@ const LEADING_VERB = /^(?:GET_)?([a-zA-Z][a-z]+)/;
 const READS_AFTER_ALL = /_(?:[gG]et|[lL]ist)(?![a-z])/;
 
 export function isWrite(method: string): boolean {
-  return method !== 'GET' && method !== 'HEAD' && method !== 'OPTIONS';
+  return method !== 'GET' && method !== 'HEAD' && method !== 'OPTIONS' && method !== 'QUERY';
 }
 
 /** Some APIs write with GET, so a name that says so is believed. */

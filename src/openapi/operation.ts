@@ -2,14 +2,16 @@
 import type { ZodType } from 'zod';
 import type { JsonSchema } from '../common/json.js';
 
-export type Method = 'GET' | 'PUT' | 'POST' | 'DELETE' | 'OPTIONS' | 'HEAD' | 'PATCH' | 'TRACE';
+export type Method = 'GET' | 'PUT' | 'POST' | 'DELETE' | 'OPTIONS' | 'HEAD' | 'PATCH' | 'TRACE' | 'QUERY';
 export type ParameterLocation = 'path' | 'query' | 'header' | 'cookie';
-/** OpenAPI's styles, and `tabDelimited` for Swagger's `tsv`. */
-export type Style = 'simple' | 'label' | 'matrix' | 'form' | `${'space' | 'pipe' | 'tab'}Delimited` | 'deepObject';
+/** OpenAPI's styles, with `tabDelimited` for Swagger's `tsv` and `slashDelimited` for RFC 6570's `{/name*}`. */
+export type Style =
+  'simple' | 'label' | 'matrix' | 'form' | 'cookie' | `${'space' | 'pipe' | 'tab' | 'slash'}Delimited` | 'deepObject';
 
 export interface Serialization {
   readonly style: Style;
   readonly explode: boolean;
+  /** In a path, this keeps slashes. */
   readonly allowReserved?: true;
 }
 
@@ -18,21 +20,33 @@ export interface Parameter extends Serialization {
   readonly in: ParameterLocation;
   /** The spec gives `content: application/json` in place of a style. */
   readonly json?: true;
+  /** A header's default, which is sent: it often names the API's version. */
+  readonly default?: string;
 }
 
 export interface BodyField extends Partial<Serialization> {
   readonly contentType?: string;
-  /** A file. A tool takes it as base64 text. */
+  /** A file. A tool takes it as base64 text, or as an object that names it. */
   readonly binary?: true;
 }
 
-export interface Body {
+export type BodyShape = 'object' | 'array' | 'string';
+
+/** One way to send a body. */
+export interface BodyFormat {
   readonly mediaType: string;
   /** A tool takes a `binary` body as base64 text. */
   readonly encoding: 'json' | 'form' | 'multipart' | 'text' | 'binary';
-  readonly required: boolean;
   /** The form and multipart fields that are not sent in the default way. */
   readonly fields?: Readonly<Record<string, BodyField>>;
+  /** The values that this is chosen for, where there is a choice. Default: any. */
+  readonly takes?: readonly BodyShape[];
+}
+
+export interface Body extends BodyFormat {
+  readonly required: boolean;
+  /** The other media types, best first. The header parameter `Content-Type` names one. */
+  readonly alternatives?: readonly BodyFormat[];
 }
 
 export type SecurityScheme =
@@ -44,6 +58,8 @@ export interface Route {
   readonly method: Method;
   readonly path: string;
   readonly parameters: readonly Parameter[];
+  /** Patterns for the paths of other operations, which a value with slashes must not spell out. */
+  readonly rivals?: readonly string[];
   readonly body?: Body;
   /** The `Accept` header, where it is not `application/json`. */
   readonly accept?: string;
@@ -61,8 +77,8 @@ export interface Route {
 
 /** One of an operation's flat arguments. */
 export interface Argument {
-  /** `body` is one field of an object body, and `payload` is the whole body. */
-  readonly in: ParameterLocation | 'body' | 'payload';
+  /** `body` is one field of an object body, `otherFields` holds those that it does not name, and `payload` is all of it. */
+  readonly in: ParameterLocation | 'body' | 'otherFields' | 'payload';
   /** The name on the wire, where it had to be changed for the model. */
   readonly wireName?: string;
   readonly required: boolean;

@@ -1,7 +1,7 @@
 /** JSON Schema's rules that zod lacks or reads otherwise. Each is a check, to be passed to a schema's `check`. */
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import type { core, ZodType } from 'zod';
-import { fingerprint } from '../common/fingerprint.js';
+import { canonicalJson } from '../common/fingerprint.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { createMatcher } from './safe-pattern.js';
 import { delegate, hasSeenEnough, listIssues, passes, report, walking, wantsIssues } from './validator-walk.js';
@@ -30,13 +30,13 @@ export function format(name: Format): Check<string> {
 
 /** `choices` are JSON texts. */
 export function among(choices: readonly string[]): Check {
-  const allowed = new Set(choices.map((choice) => fingerprint(JSON.parse(choice))));
-  return rule((value) => allowed.has(fingerprint(value)), `expected one of ${choices.join(', ')}`);
+  const allowed = new Set(choices.map((choice) => canonicalJson(JSON.parse(choice))));
+  return rule((value) => allowed.has(canonicalJson(value)), `expected one of ${choices.join(', ')}`);
 }
 
 export function unique(): Check<unknown[]> {
   return rule(
-    (items) => new Set(items.map((item) => fingerprint(item))).size === items.length,
+    (items) => new Set(items.map((item) => canonicalJson(item))).size === items.length,
     'expected no item twice',
   );
 }
@@ -116,9 +116,7 @@ export function when(condition: ZodType, met: ZodType, unmet: ZodType): Check {
 
 /** In a merge patch, null removes a field of any type (RFC 7396), so the rest is judged without it. */
 export function mergePatch(validator: ZodType): Check {
-  return walking((payload) => {
-    if (payload.value !== null) delegate(payload, validator, withoutNulls(payload.value));
-  });
+  return walking((payload) => delegate(payload, validator, withoutNulls(payload.value)));
 }
 
 function withoutNulls(value: unknown): unknown {

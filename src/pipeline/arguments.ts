@@ -1,28 +1,29 @@
 /** Repairs and validates what a model gave, and says what is allowed when that fails. */
 import type { ZodType } from 'zod';
-import { isObject, type JsonObject, type JsonSchema } from '../common/json.js';
+import { isObject, type JsonObject } from '../common/json.js';
 import { suggestion } from '../common/suggest.js';
 import { clip } from '../common/text.js';
 import { invalid } from '../http/failures.js';
 import { sharingPatternTime } from '../openapi/safe-pattern.js';
 import type { ToolArgument } from '../tools/tool.js';
-import { type Issue, isPlaceholder, validateAndRepair } from './repair.js';
+import { getAt, type Issue, isBodyPlaceholder, isPlaceholder, validateAndRepair } from './repair.js';
 
-export interface CheckedArgument {
-  readonly required: boolean;
-  readonly schema: JsonSchema;
+export interface CheckedArgument extends Omit<ToolArgument, 'loadValidator'> {
   readonly validator: ZodType;
 }
 
 export type Checks = ReadonlyMap<string, CheckedArgument>;
 
 const MOST_PROBLEMS = 5;
+/** A rounded integer has 15 digits or more, but for a rare one that ends in zeros. */
+const WRITTEN_DIGITS = 10;
 const LONGEST_NAME = 80;
 const LONGEST_REASON = 2000;
 
 export async function loadChecks(toolArguments: Readonly<Record<string, ToolArgument>>): Promise<Checks> {
   const loading = Object.entries(toolArguments).map(async ([name, argument]): Promise<[string, CheckedArgument]> => {
-    return [name, { required: argument.required, schema: argument.schema, validator: await argument.loadValidator() }];
+    const { required, schema, inBody } = argument;
+    return [name, { required, schema, inBody, validator: await argument.loadValidator() }];
   });
   return new Map(await Promise.all(loading));
 }
@@ -51,22 +52,47 @@ export function acceptValue(name: string, given: unknown, check: CheckedArgument
     if (check.required) problems.push(`"${name}" is required.${formatHint(check)}`);
     return undefined;
   }
-  if (holdsRoundedInteger(given)) {
+  if (holdsRoundedInteger(given, [check.schema])) {
     problems.push(`"${name}" holds an integer past 2^53, which JSON rounds. Give it as a string of digits.`);
     return undefined;
   }
-  const { value, issues } = validateAndRepair(given, check.validator);
+  const isAbsent = check.inBody ? isBodyPlaceholder : isPlaceholder;
+  const { value, issues } = validateAndRepair(given, check.validator, isAbsent);
   if (!issues) return value;
-  if (check.required || !isPlaceholder(value)) {
-    const found = issues.slice(0, MOST_PROBLEMS).map((issue) => describeIssue(name, issue));
-    problems.push(`${found.join(' ')}${formatHint(check)}`);
+  if (check.required || !isAbsent(value)) {
+    const shown = issues.slice(0, MOST_PROBLEMS);
+    const isNull =
+      check.inBody && !(check.required && value === null) && shown.some(({ path }) => getAt(value, path) === null);
+    const advice = isNull ? ' The API takes no null there: to leave a field as it is, leave it out.' : '';
+    problems.push(`${shown.map((issue) => describeIssue(name, issue)).join(' ')}${advice}${formatHint(check)}`);
   }
   return undefined;
 }
 
-function holdsRoundedInteger(value: unknown): boolean {
-  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return typeof value === 'object' && value !== null && Object.values(value).some(holdsRoundedInteger);
+/**
+ * A client may have rounded a long integer before it sent it. One of few digits, such as 6.02e23, was written so, and
+ * where the schema asks for a float, rounding is no loss.
+ */
+function holdsRoundedInteger(value: unknown, schemas: readonly unknown[]): boolean {
+  if (typeof value === 'number') {
+    if (Math.abs(value) <= Number.MAX_SAFE_INTEGER || Number(value.toPrecision(WRITTEN_DIGITS)) === value) return false;
+    const types = new Set(listBranches(schemas).map(({ type }) => type));
+    return types.size === 0 || ![...types].every((type) => type === 'number' || type === 'null');
+  }
+  if (typeof value !== 'object' || value === null) return false;
+  const branches = listBranches(schemas);
+  return Object.entries(value).some(([key, part]) => {
+    if (typeof part !== 'object' && !(typeof part === 'number' && Math.abs(part) > Number.MAX_SAFE_INTEGER))
+      return false;
+    const below = branches.map((one) =>
+      Array.isArray(value) ? one.items : (getAt(one.properties, [key]) ?? one.additionalProperties),
+    );
+    return holdsRoundedInteger(part, below);
+  });
+}
+
+function listBranches(schemas: readonly unknown[]): JsonObject[] {
+  return schemas.flatMap((schema) => getAt(schema, ['anyOf']) ?? schema).filter(isObject);
 }
 
 function describeIssue(name: string, issue: Issue): string {

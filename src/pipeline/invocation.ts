@@ -1,9 +1,9 @@
 import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
 import { CallError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
-import type { HttpResponse, RequestInput, SendOptions } from '../http/connection.js';
+import type { HttpResponse, SendOptions } from '../http/connection.js';
 import { isWrite } from '../openapi/effect.js';
-import type { Api, Operation, Signatures } from '../openapi/operation.js';
+import type { Api, Signatures } from '../openapi/operation.js';
 import { holdsMask, type Redactor } from '../privacy/redactor.js';
 import type { Store } from '../store/store.js';
 import { getOperation } from '../tools/define-tool.js';
@@ -13,6 +13,7 @@ import type { Advice, CallContext, ResponseMetadata, ToolOutput } from '../tools
 import type { ClientSession, ListedTool } from '../tools/tool-server.js';
 import { findTool } from './find.js';
 import { mayFollow } from './redirects.js';
+import { toRequestInput } from './request-input.js';
 import type { Services, Upstream } from './services.js';
 import { describeTool } from './validate.js';
 
@@ -191,19 +192,4 @@ export class Invocation implements CallContext {
     if (match && !another) return match[1];
     throw new CallError('NOT_SERVED', `This tool needs ${name}. Ask the operator to serve it too, and only once.`);
   }
-}
-
-/** Sorts flat arguments into the places where they travel. */
-function toRequestInput(operation: Operation, args: JsonObject): RequestInput {
-  const places: Partial<Record<'path' | 'query' | 'header' | 'cookie' | 'body', JsonObject>> = {};
-  let payload: unknown;
-  for (const [name, value] of Object.entries(args)) {
-    const argument = operation.arguments[name];
-    if (!argument || value === undefined) continue;
-    if (argument.in === 'payload') payload = value;
-    // A computed key stays a key, even when a spec calls a field `__proto__`.
-    else places[argument.in] = { ...places[argument.in], [argument.wireName ?? name]: value };
-  }
-  if (payload !== undefined) return { ...places, body: payload };
-  return places.body || !operation.body?.required ? places : { ...places, body: {} };
 }

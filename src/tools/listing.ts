@@ -2,6 +2,7 @@
 import { CallError } from '../common/errors.js';
 import { suggestion } from '../common/suggest.js';
 import { clip } from '../common/text.js';
+import { fitToolName } from '../openapi/client-limits.js';
 import type { Prompt } from './overlay.js';
 import type { RegisteredTool } from './registry.js';
 import type { Tool } from './tool.js';
@@ -20,7 +21,7 @@ export function toListedTool(name: string, tool: Described, resolveName: (tool: 
     typeof schema.description === 'string' ? { ...schema, description: withServedNames(schema.description) } : schema,
   ]);
   return {
-    name,
+    name: fitToolName(name),
     description: withServedNames(tool.description),
     inputSchema: {
       type: 'object',

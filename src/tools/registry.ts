@@ -1,10 +1,11 @@
 /** Every tool of the loaded overlays, by name. Whether one may be called is the policy's to say. */
 import { ConfigError } from '../common/errors.js';
+import { CLIENT_LIMITS, fitToolName } from '../openapi/client-limits.js';
 import type { LoadedOverlay } from './overlay.js';
 import type { Tool } from './tool.js';
 
 export interface RegisteredTool {
-  /** As clients see it. */
+  /** As clients call it. The list shortens a long one with `fitToolName`. */
   readonly name: string;
   /** As rules see it, whatever is served. */
   readonly prefixedName: string;
@@ -17,6 +18,7 @@ export interface RegisteredTool {
 export class Registry {
   readonly #byPrefixedName = new Map<string, RegisteredTool>();
   readonly #byName = new Map<string, RegisteredTool>();
+  #byListedName?: ReadonlyMap<string, RegisteredTool>;
   /** The prefixes show only when several upstreams are served. */
   readonly #showsPrefixes: boolean;
 
@@ -36,6 +38,7 @@ export class Registry {
   }
 
   register(overlay: LoadedOverlay): void {
+    this.#byListedName = undefined;
     const { prefix = '' } = overlay.definition;
     const definitions = Object.entries(overlay.parts.tools);
     const previewNames = new Map(definitions.map(([name, { previews }]) => [previews, name]));
@@ -52,9 +55,9 @@ export class Registry {
     }
   }
 
-  /** By the name that clients see. */
+  /** By its name, whole or as it is listed. */
   find(name: string): RegisteredTool | undefined {
-    const tool = this.#byName.get(name);
+    const tool = this.#byName.get(name) ?? this.#findShortened(name);
     return tool && this.#isComplete(tool) ? tool : undefined;
   }
 
@@ -65,7 +68,15 @@ export class Registry {
   /** Turns the name of one of `overlay`'s own tools, or any prefixed name, into the one that clients see. */
   resolveName(name: string, { definition, parts }: LoadedOverlay): string {
     const prefixedName = Object.hasOwn(parts.tools, name) ? (definition.prefix ?? '') + name : name;
-    return this.findPrefixed(prefixedName)?.name ?? name;
+    const tool = this.findPrefixed(prefixedName);
+    return tool ? fitToolName(tool.name) : name;
+  }
+
+  /** Made on the first call by such a name, since a start-up lists few of a large API's tools. */
+  #findShortened(name: string): RegisteredTool | undefined {
+    if (name.length !== CLIENT_LIMITS.listedNameLength) return undefined;
+    this.#byListedName ??= new Map(this.declaredTools.map((tool) => [fitToolName(tool.name), tool]));
+    return this.#byListedName.get(name);
   }
 
   #isComplete({ definition }: RegisteredTool): boolean {

@@ -15,6 +15,8 @@ export interface ToolArgument<Value = unknown, Required extends boolean = boolea
   readonly required: Required;
   /** What clients see. */
   readonly schema: JsonSchema;
+  /** It travels in a request's body, where a null that the schema refuses is an error and not a placeholder. */
+  readonly inBody?: boolean;
   /** It only judges: the tool gets the value that was given, never the validator's output. */
   loadValidator(): Promise<ZodType<Value>>;
 }

@@ -126,7 +126,7 @@ it.each([
   ['', 'is not an OpenAPI document'],
   ['<!doctype html>', 'holds HTML or XML'],
   ['{"openapi": "3.1.0",\n "paths": {]}', /spec:2:\d+: This is not valid JSON or YAML/],
-  ['openapi: 4.0.0', 'specgate reads 3.0, 3.1 and Swagger 2.0'],
+  ['openapi: 4.0.0', 'specgate reads 3.0, 3.1, 3.2 and Swagger 2.0'],
   ['openapi: 3.1.0\npaths: [a]', 'spec:2:1: This must be a mapping. (at #/paths)'],
   ['openapi: 3.1.0\npaths: {}', 'has no operation that can be served'],
   [`a0: &a0 [x]\n${laughs}`, 'its aliases expand to more than 8 MiB'],

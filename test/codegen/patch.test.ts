@@ -37,3 +37,26 @@ it('refuses a malformed target in its own words alone', async () => {
   expect(log).not.toHaveBeenCalled();
   log.mockRestore();
 });
+
+const applying = (document: object, ...actions: object[]) =>
+  applyPatch(document, { origin: 'patch.yaml', text: JSON.stringify({ overlay: '1.1.0', actions }) });
+
+it('copies, replaces a plain value and removes one, as Overlay 1.1 says', async () => {
+  const document = { a: { x: { n: 1 } }, b: { y: 2 }, title: 'old', tags: ['p', 'q'] };
+  await applying(
+    document,
+    { target: '$.b', copy: '$.a' },
+    { target: '$.b.x.n', update: 5 },
+    { target: '$.title', update: 'new' },
+    { target: '$.tags', copy: '$.title' },
+    { target: "$.tags[?@ == 'p']", remove: true },
+  );
+  expect(document).toEqual({ a: { x: { n: 1 } }, b: { x: { n: 5 }, y: 2 }, title: 'new', tags: ['q', 'new'] });
+});
+
+it.each([
+  [{ copy: '$.*' }, '"copy" must match one place, and matches 2'],
+  [{ copy: '$.b', update: {} }, 'needs one of "update", "copy"'],
+])('refuses the action %j', async (action, message) => {
+  await expect(applying({ a: {}, b: {} }, { target: '$.a', ...action })).rejects.toThrow(message);
+});

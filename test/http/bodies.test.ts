@@ -27,7 +27,11 @@ describe.each(transports)('through %s', (_, fetch) => {
     [body('binary', 'image/png'), btoa('bytes'), 'bytes'],
     [body('binary', 'image/png'), Buffer.from('bytes'), 'bytes'],
     [body('binary', 'image/png'), new Blob(['bytes']), 'bytes'],
-    [body('form', FORM), { a: 'x y&z', b: [1, 2], c: { d: 1 }, e: null }, 'a=x%20y%26z&b=1&b=2&c=%7B%22d%22%3A1%7D'],
+    [
+      body('form', FORM),
+      { a: 'x y&z', b: [1, 2], c: { d: 1 }, e: undefined },
+      'a=x%20y%26z&b=1&b=2&c=%7B%22d%22%3A1%7D',
+    ],
     [
       body('form', FORM, { a: { style: 'deepObject' }, b: { explode: false }, c: { contentType: 'application/json' } }),
       { a: { k: 1 }, b: [1, 2], c: [1] },
@@ -62,6 +66,9 @@ test.each<[Body, unknown]>([
   [body('binary', 'image/png'), 5],
   [body('multipart', MULTIPART, { file: { binary: true } }), { file: 'data:image/png;base64,AAAA' }],
   [body('form', FORM), 'a=1'],
+  [body('form', FORM), { a: null }],
+  [body('form', FORM, { a: { style: 'deepObject' } }), { a: { b: null } }],
+  [body('multipart', MULTIPART), { a: [1, null] }],
 ])('%j refuses %j unsent', async (declared, value) => {
   const { send, requests } = await connected();
   await expect(send({ ...write, body: declared }, { body: value })).rejects.toMatchObject({

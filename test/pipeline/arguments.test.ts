@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import * as z from 'zod';
+import { ExactNumber } from '../../src/common/json.js';
 import { acceptArguments } from '../../src/pipeline/arguments.js';
 
 function accept(validator, value, required = false) {
@@ -20,6 +21,13 @@ describe('repair', () => {
     ['null within an object', z.object({ n: z.int().optional() }), { n: null }, {}],
     ['a field of a nullable object', z.union([z.object({ n: z.int() }), z.null()]), { n: '3' }, { n: 3 }],
     ['an integer past 2^53', z.number(), '9007199254740993', 9007199254740993n],
+    [
+      'a fraction that a double would round',
+      z.number(),
+      '0.1234567890123456789',
+      new ExactNumber('0.1234567890123456789'),
+    ],
+    ['a long number for a string', z.string(), new ExactNumber('9007199254740993'), '9007199254740993'],
     ['nothing where a string is allowed', z.union([z.string(), z.int()]), '5', '5'],
     ['nothing where null clears a value', z.string().nullable(), null, null],
     ['nothing where an empty string is allowed', z.string(), '', ''],
@@ -42,7 +50,8 @@ describe('repair', () => {
     [z.int(), '0x10'],
     [z.int(), '5 apples'],
     [z.int(), true],
-    [z.number(), '0.1234567890123456789'],
+    [z.number(), '1e400'],
+    [z.object({}), new ExactNumber('9007199254740993')],
     [z.number(), 2 ** 60],
     [z.boolean(), '0'],
     [z.boolean(), 'no'],

@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { loadApp } from '../../app/app.js';
 import { ConfigError, getMessage } from '../../common/errors.js';
-import { parseJson } from '../../common/exact-json.js';
+import { parseExactJson } from '../../common/exact-json.js';
 import { listenForStop } from '../../common/stop-signals.js';
 import type { CallResult } from '../../tools/tool-server.js';
 import type { CommandContext } from '../command.js';
@@ -40,7 +40,7 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
 
 function argumentsIn(json: string): unknown {
   try {
-    return parseJson(json);
+    return parseExactJson(json);
   } catch (error) {
     throw new ConfigError(`The arguments are not JSON (${getMessage(error)}). Give one object in quotes, ${EXAMPLE}.`);
   }

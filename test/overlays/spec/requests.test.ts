@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
-import { call } from '../../support/executable.js';
-import { body, document, object, operation, parameter, serveSpec, text } from './serve-spec.js';
+import { call, runCli, toolNames } from '../../support/executable.js';
+import { startUpstream } from '../../support/upstream.js';
+import { body, document, object, operation, parameter, serveSpec, specFile, text } from './serve-spec.js';
 
 const LIST = { schema: { type: 'array', items: text }, value: ['a', 'b'] };
 const MAP = { schema: object({ R: text, G: text }), value: { R: '1', G: '2' } };
@@ -55,6 +56,12 @@ const spec = document({
   },
   '/big/{id}': {
     put: operation('big', { parameters: [parameter('path', 'id', int64)], ...body(object({ parent: int64 })) }),
+  },
+  '/exact': {
+    post: operation('exact', {
+      parameters: [parameter('query', 'q', { type: 'number' })],
+      ...body(object({ n: { type: 'number' }, any: {} })),
+    }),
   },
   '/rest?method=search&lat={lat}&page={page}': {
     get: operation('written', {
@@ -123,7 +130,9 @@ it('converts text only where the schema excludes it and nothing is lost', async 
 
 it('drops placeholders, keeps a null that clears a value, and fills in no default', async () => {
   const { client, requests } = await serveSpec(spec);
-  await call(client, 'update', { id: '1', name: null, count: '', state: '', note: null, owner: {} });
+  expect((await call(client, 'update', { id: '1', name: null })).code).toBe('INVALID_ARGUMENTS');
+  expect(requests).toEqual([]);
+  await call(client, 'update', { id: '1', page: null, count: '', state: '', note: null, owner: {} });
   expect(requests[0].url).toBe('/items/1');
   expect(JSON.parse(requests[0].body)).toEqual({ note: null, owner: {} });
 });
@@ -149,4 +158,30 @@ it('carries integers past 2^53 exactly, both ways', async () => {
   const { data } = await call(client, 'big', { id: '9007199254740993', parent: '9223372036854775807' });
   expect(requests[0]).toMatchObject({ url: '/big/9007199254740993', body: '{"parent":9223372036854775807}' });
   expect(data.id).toBe('9007199254740993');
+});
+
+it('lists a long name short enough for Cursor, while rules and calls keep the whole one', async () => {
+  const long = (middle: string) => `listAllTheThingsThatBelongTo${middle}OfOneAccountInEveryRegionStatus`;
+  const paths = ['Shops', 'Tills', 'Vault'].map((middle) => [`/${middle}`, { get: operation(long(middle)) }]);
+  const flags = ['--tools', '!*Vault*'];
+  const { client, requests } = await serveSpec(document(Object.fromEntries(paths)), { flags });
+  const names = await toolNames(client);
+  expect(names).toEqual(Array(2).fill(expect.stringMatching(/^listAllTheThingsThat_[\da-f]{6}_\w{17}Status$/)));
+  for (const name of [...names, long('Shops')]) await call(client, name);
+  expect(requests.map(({ url }) => url)).toEqual(['/Shops', '/Tills', '/Shops']);
+});
+
+it('sends every digit of a number, whether it came as a number or in a string', async () => {
+  const { url, requests } = await startUpstream();
+  const fields = '"n":1234567890.123456789,"any":[9007199254740993,0.10000000000000000001,"9007199254740993"]';
+  const args = `{"q":"0.1234567890123456789",${fields}}`;
+  const flags = ['--spec', specFile(spec), '--base-url', url, '--allow-writes'];
+  const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '0' } };
+  const lines = [
+    JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params }),
+    `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"exact","arguments":${args}}}`,
+  ];
+  await runCli(['serve', ...flags], { input: `${lines.join('\n')}\n` });
+  await runCli(['call', 'exact', args, ...flags]);
+  expect(requests).toMatchObject(Array(2).fill({ url: '/exact?q=0.1234567890123456789', body: `{${fields}}` }));
 });
