@@ -52,6 +52,14 @@ export const commands: ReadonlyMap<string, Listing> = new Map<string, Listing>([
     },
   ],
   [
+    'move-ledger',
+    {
+      usage: '',
+      summary: "Move this machine's ledger to PostgreSQL",
+      load: () => import('./commands/move-ledger.js'),
+    },
+  ],
+  [
     'config',
     {
       usage: 'CLIENT [UPSTREAM...]',

@@ -84,6 +84,8 @@ export const httpSettings = {
 export interface HttpOptions extends OptionsOf<typeof httpSettings> {
   readonly public?: boolean;
   readonly behindGateway?: boolean;
+  /** Whether what this replica shares with the others can be reached. */
+  readonly isReady?: () => Promise<boolean>;
 }
 
 type Limit = 'maxConcurrentRequests' | 'maxConnections' | 'maxSseSessions' | 'headersTimeoutMs' | 'bodyTimeoutMs';

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CallError, getMessage } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
-import type { Store } from '../store/store.js';
+import type { Store, Work } from '../store/store.js';
 import type { Budget } from './budget.js';
 import {
   earlierPayment,
@@ -52,6 +52,8 @@ const ALREADY_PAID =
 const PROGRESS_EVERY_MS = 5000;
 const RENEW_EVERY_MS = LEASE_MS / 4;
 const WATCH_EVERY_MS = 200;
+const RECORD_EVERY_MS = 2000;
+const RECORD_TRIES = 300;
 
 export async function payOnce<Order, Context extends PaymentContext>(
   payer: Payer<Order, Context>,
@@ -153,17 +155,23 @@ async function attempt<Order, Context extends PaymentContext>(
   if (outcome.status === 'held' && outcome.isUnderWay && payer.isKeyless) throw outcomeUnknown(payment, outcome.reason);
   const settlement =
     outcome.status === 'paid' ? outcome : outcome.status === 'released' ? { status: outcome.status } : undefined;
+  const record: Work<Payment> = (transaction) => endAttempt(transaction, payment, settlement);
   // When the ledger fails now, the money stays held, and the caller must still hear what happened to it.
-  const recorded = await context.store
-    .transact((transaction) => endAttempt(transaction, payment, settlement))
-    .catch((error) => {
-      context.notice(`The outcome is not on record, so the money stays held. ${getMessage(error)}`);
-      return payment;
-    });
+  const recorded = await context.store.transact(record).catch((error) => {
+    context.notice(`The outcome is not on record yet, so the money stays held. ${getMessage(error)}`);
+    if (settlement) recordLater(context.store, record, RECORD_TRIES);
+    return payment;
+  });
 
   if (outcome.status === 'paid') return outcome.result;
   if (outcome.status === 'released' && recorded.status === 'released') throw outcome.error;
   throw outcomeUnknown(payment, outcome.status === 'held' ? outcome.reason : outcome.error);
+}
+
+/** A database that restarts, or a disk that is freed, then costs the operator no payment to settle by hand. */
+function recordLater(store: Store, record: Work<Payment>, tries: number): void {
+  if (tries === 0) return;
+  setTimeout(() => store.transact(record).catch(() => recordLater(store, record, tries - 1)), RECORD_EVERY_MS).unref();
 }
 
 export function outcomeUnknown({ id }: Payment, cause: unknown): CallError {

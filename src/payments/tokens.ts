@@ -3,7 +3,8 @@ import { randomBytes } from 'node:crypto';
 import { CallError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';
-import { parseColumn, type Store, type Transaction } from '../store/store.js';
+import { parseColumn } from '../store/fault.js';
+import type { Store, Transaction } from '../store/store.js';
 import type { TokenRow } from '../store/tables.js';
 
 export interface Binding {

@@ -10,8 +10,9 @@ import {
   type QueryResult,
 } from 'kysely';
 import pLimit from 'p-limit';
+import { blameStore, StoreFault } from './fault.js';
 import { migrate, requireFormat } from './migrations.js';
-import { blameStore, type Store, StoreFault, type Transaction, type Work } from './store.js';
+import type { Store, Transaction, Work } from './store.js';
 import type { Tables } from './tables.js';
 
 /** An open transaction that holds the store's one lock. */
@@ -37,7 +38,7 @@ export interface Engine {
 /** Under the 60 seconds after which clients give up on a call. */
 const LONGEST_WAIT_MS = 30_000;
 /** Keeps a statement within both engines' limits on parameters. */
-const ROWS_AT_ONCE = 500;
+export const ROWS_AT_ONCE = 500;
 
 const plugins = [new CamelCasePlugin()];
 

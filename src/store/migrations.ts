@@ -1,6 +1,7 @@
 /** The schema, as the steps that build it. Each runs on SQLite and on PostgreSQL, under the store's lock. */
 import type { ColumnDefinitionBuilder, Kysely } from 'kysely';
-import { StoreFault, type Transaction } from './store.js';
+import { StoreFault } from './fault.js';
+import type { Transaction } from './store.js';
 import type { StoreRow, Tables } from './tables.js';
 
 type Migration = (db: Kysely<Tables>) => Promise<void>;

@@ -9,7 +9,7 @@ import {
 } from 'kysely';
 import pg from 'pg';
 import type { Engine, Session } from './database.js';
-import { StoreFault } from './store.js';
+import { StoreFault } from './fault.js';
 
 const CONNECT_MS = 5000;
 /** A replica that freezes or is cut off loses the lock after this long, which is before the others give up. */

@@ -1,12 +1,12 @@
 /** The embedded engine: one SQLite file, which any number of processes on this machine share. */
-import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { type BigIntStats, chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type CompiledQuery, type QueryResult, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import Database from 'libsql';
 import type { Engine, Session } from './database.js';
+import { StoreFault } from './fault.js';
 import { advance, type Revision, readMark, refuseOlder, writeMark } from './revision.js';
-import { StoreFault } from './store.js';
 
 /**
  * A rollback journal, since WAL maps a file into memory, where damage kills the process, and silently drops the
@@ -17,6 +17,8 @@ const SETTINGS = 'pragma journal_mode = truncate; pragma synchronous = full; pra
 const SETTINGS_OF_NEW_FILE = 'pragma auto_vacuum = full';
 const COMMIT_WAIT_MS = 10_000;
 const MOST_STATEMENTS = 200;
+const REPLACED = 'state.db was replaced while in use';
+const RESTART = 'The operator should restart the server.';
 
 const dialect: Engine['dialect'] = {
   createAdapter: () => new SqliteAdapter(),
@@ -28,9 +30,8 @@ export function createSqliteEngine(folder: string): Engine {
   const path = join(folder, 'state.db');
   const markPath = join(folder, 'state.mark');
   let file: SqliteFile | undefined;
-  /** These outlive a connection, so that a running server never takes another file for its ledger. */
-  let inode: bigint | undefined;
-  let seen: Revision | undefined;
+  /** This outlives a connection, so that a running server never takes another file for its ledger. */
+  let seen: { readonly revision: Revision; readonly stats: BigIntStats } | undefined;
 
   function drop(): void {
     file?.close();
@@ -38,9 +39,9 @@ export function createSqliteEngine(folder: string): Engine {
   }
 
   async function lock(deadline: number): Promise<SqliteFile> {
-    if (inode === undefined) createFile(folder, path);
-    else if (statSync(path, { bigint: true, throwIfNoEntry: false })?.ino !== inode) {
-      throw new StoreFault('state.db was replaced while in use', 'The operator should restart the server.');
+    if (!seen) createFile(folder, path);
+    else if (statSync(path, { bigint: true, throwIfNoEntry: false })?.ino !== seen.stats.ino) {
+      throw new StoreFault(REPLACED, RESTART);
     }
     const isFresh = !file;
     file ??= new SqliteFile(path);
@@ -55,7 +56,12 @@ export function createSqliteEngine(folder: string): Engine {
     const locked = await lock(deadline);
     const revision = locked.readRevision();
     refuseOlder(revision, readMark(markPath));
-    refuseOlder(revision, seen);
+    refuseOlder(revision, seen?.revision);
+    const { ino, mtimeNs } = statSync(path, { bigint: true });
+    // A change that was no commit would otherwise stay hidden behind SQLite's cache.
+    if (revision.count === seen?.revision.count && mtimeNs !== seen.stats.mtimeNs) {
+      locked.refuseDamaged();
+    }
     const changes = locked.countChanges();
     return {
       now: Date.now(),
@@ -66,8 +72,9 @@ export function createSqliteEngine(folder: string): Engine {
         if (isChanged) locked.writeRevision(next);
         await locked.execWhenFree('commit', performance.now() + COMMIT_WAIT_MS);
         if (isChanged) writeMark(markPath, next);
-        seen = next;
-        inode ??= statSync(path, { bigint: true }).ino;
+        const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+        if (stats?.ino !== ino) throw new StoreFault(REPLACED, RESTART);
+        seen = { revision: next, stats };
       },
       async rollback(isFault) {
         if (isFault || !locked.rollback()) drop();
@@ -125,6 +132,7 @@ class SqliteFile {
 
   /** A query notices only the pages that it reads, so each connection first has them all checked. */
   refuseDamaged(): void {
+    this.database.exec('pragma shrink_memory');
     if (this.read<{ verdict: string }>('quick_check as verdict from pragma_quick_check(1)').verdict !== 'ok') {
       throw new Error('state.db is damaged');
     }

@@ -2,8 +2,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Kysely } from 'kysely';
-import { CallError, getMessage } from '../common/errors.js';
+import { CallError } from '../common/errors.js';
 import type { Engine } from './database.js';
+import { blameStore, StoreFault } from './fault.js';
 import type { Tables } from './tables.js';
 
 export interface Transaction {
@@ -24,19 +25,6 @@ export interface Store {
    * Everyone else waits meanwhile, so `work` awaits only its own queries, and never begins another transaction.
    */
   transact<Result>(work: Work<Result>): Promise<Result>;
-}
-
-/** The store itself is at fault. Whatever else a transaction throws reaches its caller unchanged. */
-export class StoreFault extends Error {
-  override name = 'StoreFault';
-
-  constructor(
-    cause: unknown,
-    /** What the operator should do, where the engine's usual advice would mislead. */
-    readonly cure?: string,
-  ) {
-    super(getMessage(cause), { cause });
-  }
 }
 
 export interface StoreOptions {
@@ -86,7 +74,7 @@ function inFolder({ stateDir, sandbox }: StoreOptions): Place {
     location: folder,
     exists: () => existsSync(folder),
     cure:
-      'The operator should make sure that the folder is writable and its disk has room. If the ledger is damaged, ' +
+      'The operator should make that folder writable, with room on its disk. If the ledger is damaged, ' +
       'they can restore the whole folder from a backup, or move it away to begin an empty ledger.',
     loadEngine: async () => (await import('./sqlite.js')).createSqliteEngine(folder),
   };
@@ -96,22 +84,9 @@ function inDatabase(url: string, { sandbox }: StoreOptions): Place {
   const schema = sandbox ? 'specgate_sandbox' : 'specgate';
   const { host, pathname } = new URL(url);
   return {
-    location: `postgres://${host}${pathname} (schema ${schema})`,
+    location: `PostgreSQL (${host}${pathname}, schema ${schema})`,
     exists: () => true,
-    cure: 'Try again later. If this lasts, the operator should check the database with "specgate doctor".',
+    cure: 'Try again later. If this lasts, the operator should check the database and SPECGATE_DATABASE_URL.',
     loadEngine: async () => (await import('./postgres.js')).createPostgresEngine(url, schema),
   };
-}
-
-export function blameStore(error: unknown): never {
-  throw error instanceof StoreFault ? error : new StoreFault(error);
-}
-
-/** Reads a column that holds JSON. */
-export function parseColumn<Value>(text: string): Value {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new StoreFault('a stored value is damaged');
-  }
 }

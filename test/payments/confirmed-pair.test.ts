@@ -215,13 +215,15 @@ test.each(['12.50', '', ' 1', '0x10', '1e3', undefined])('an offer of %j is blam
   expect(pay).not.toHaveBeenCalled();
 });
 
-test('a ledger that fails after the payment does not hide its result', async () => {
-  const { buy, pay, store, notice } = shop();
+test('a ledger that fails after the payment does not hide its result, and records it once it is back', async () => {
+  const { buy, pay, store, notice, usage } = shop();
   pay.mockImplementation(async () => {
-    await store.transact(({ db }) => db.updateTable('store').set({ format: 0 }).execute());
+    vi.spyOn(store, 'transact').mockRejectedValueOnce(new CallError('SPEND_STATE_UNREADABLE', 'Away.'));
     return paid;
   });
   expect([await buy(10), notice.mock.calls]).toEqual([{ receipt: 1 }, [[expect.stringContaining('stays held')]]]);
+  expect(await usage()).toMatchObject({ held: 10n });
+  await expect.poll(usage, { timeout: 20_000 }).toMatchObject({ spent: 10n, held: 0n });
 });
 
 test('a retry that is refused, by its verification or by a lowered cap, leaves the outcome unknown', async () => {

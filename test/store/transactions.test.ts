@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { CallError } from '../../src/common/errors.js';
-import { parseColumn, type Transaction } from '../../src/store/store.js';
+import { parseColumn } from '../../src/store/fault.js';
+import type { Transaction } from '../../src/store/store.js';
 import { codeOf, freshStore, getNote, putNote } from '../support/store.js';
 
 test.each([new CallError('NO', 'No.'), new TypeError('A mistake of the caller.')])(

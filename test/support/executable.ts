@@ -14,6 +14,8 @@ const NOWHERE = 'http://127.0.0.1:1';
 interface Options {
   env?: Record<string, string | undefined>;
   cwd?: string;
+  /** Another build of the executable. */
+  cli?: string;
 }
 
 /** The scratch home's environment, with `env` over it. */
@@ -23,10 +25,13 @@ export function environment(env: Options['env'] = {}) {
 }
 
 /** Runs the built executable to its end. */
-export function runCli(args: string[], { env, cwd = homedir(), input = '' }: Options & { input?: string } = {}) {
+export function runCli(
+  args: string[],
+  { env, cwd = homedir(), cli = CLI, input = '' }: Options & { input?: string } = {},
+) {
   return new Promise<{ code: number | null; stdout: string; stderr: string }>((resolve) => {
     const options = { env: environment(env), cwd, maxBuffer: 2 ** 28 };
-    const child = execFile(process.execPath, [CLI, ...args], options, (_, stdout, stderr) =>
+    const child = execFile(process.execPath, [cli, ...args], options, (_, stdout, stderr) =>
       resolve({ code: child.exitCode, stdout, stderr }),
     );
     child.stdin?.on('error', () => {}).end(input);
@@ -38,11 +43,11 @@ type Elicit = (params: ElicitRequest['params']) => ElicitResult | Promise<Elicit
 /** The official client on the built executable, closed when the test ends. `stderr()` gives what the server logged. */
 export async function connectStdio(
   args: string[],
-  { env, cwd = homedir(), elicit }: Options & { elicit?: Elicit } = {},
+  { env, cwd = homedir(), cli = CLI, elicit }: Options & { elicit?: Elicit } = {},
 ) {
   const transport = new StdioClientTransport({
     command: process.execPath,
-    args: [CLI, ...args],
+    args: [cli, ...args],
     env: environment(env),
     cwd,
     stderr: 'pipe',

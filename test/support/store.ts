@@ -7,7 +7,10 @@ export const HOUR = 3_600_000;
 export const currency = { symbol: 'USDC', decimals: 6 };
 export const budget: Budget = { name: 'orders', currency, perPayment: 60n, perDay: 100n };
 
-export const freshStore = () => openStore({ stateDir: scratchFolder(), sandbox: false });
+/** test/real/store/on-postgres.test.ts puts another engine here, and runs the same tests again. */
+export const engine = { open: () => openStore({ stateDir: scratchFolder(), sandbox: false }) };
+
+export const freshStore = () => engine.open();
 
 /** Any one value, for tests of the store itself. */
 export const putNote = (store: Store, paymentId: string) =>

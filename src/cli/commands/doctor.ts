@@ -1,6 +1,6 @@
 /** Shows the settings in force, and checks all that serving depends on. It sends reads only. */
 import { type App, createApp } from '../../app/app.js';
-import { buildSettingTree, type Config, getStateDir, withSpec } from '../../app/config.js';
+import { buildSettingTree, type Config, getStateDir, readStoreOptions, withSpec } from '../../app/config.js';
 import { findCredentialVariables } from '../../app/credentials.js';
 import { loadOverlay } from '../../app/load-overlay.js';
 import { selectOverlays } from '../../app/selection.js';
@@ -18,6 +18,7 @@ import { maskTokens } from '../../privacy/token-shapes.js';
 import { generalSettings } from '../../settings/general.js';
 import type { Setting, Settings } from '../../settings/setting.js';
 import { settingsIn } from '../../settings/sources.js';
+import type { Store } from '../../store/store.js';
 import type { LoadedOverlay } from '../../tools/overlay.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
@@ -97,8 +98,24 @@ function ownChecks({ settings }: Config, { toolServer, services: { registry, pol
   ];
   if (settings.get(generalSettings.config)) checks.push(['policy file', async () => 'valid']);
   if (settings.get(generalSettings.auditLog)) checks.push(['audit log', async () => 'writable']);
+  if (settings.get(generalSettings.databaseUrl)) checks.push(['database', () => checkDatabase(store, settings)]);
   if (count('ask') > 0) checks.push(['approvals', () => store.transact(() => `kept in ${store.location}`)]);
   return checks;
+}
+
+async function checkDatabase(store: Store, settings: Settings): Promise<string> {
+  // Every transaction checks the tables' format, and this one that they can be written.
+  await store.transact(({ db }) =>
+    db
+      .updateTable('store')
+      .set(({ ref }) => ({ format: ref('format') }))
+      .execute(),
+  );
+  const { needsMove } = await import('../../store/move.js');
+  if (!(await needsMove(readStoreOptions(settings)))) return store.location;
+  throw new Error(
+    `The ledger in ${getStateDir(settings)} holds payments that the database does not count. Run "specgate move-ledger".`,
+  );
 }
 
 function listChecks(overlay: LoadedOverlay, app: App): Check[] {

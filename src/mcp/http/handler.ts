@@ -21,6 +21,8 @@ export interface HttpHandler {
 
 interface PathHandler {
   readonly method: 'GET' | 'POST';
+  /** It needs no token. */
+  readonly isOpen?: true;
   serve(request: IncomingMessage, response: ServerResponse): unknown;
 }
 
@@ -60,6 +62,7 @@ export function createHttpHandler(toolServer: ToolServer, info: ServerInfo, opti
       '/health',
       { method: 'GET', serve: (_, response) => sendJson(response, 200, { status: 'ready', version: info.version }) },
     ],
+    ['/ready', { method: 'GET', isOpen: true, serve: (_, response) => reportReadiness(response, options) }],
   ]);
 
   async function serve(request: IncomingMessage, response: ServerResponse, handler?: PathHandler): Promise<unknown> {
@@ -69,7 +72,7 @@ export function createHttpHandler(toolServer: ToolServer, info: ServerInfo, opti
       const allowed = { 'access-control-allow-methods': handler.method, 'access-control-allow-headers': PAGE_HEADERS };
       return response.writeHead(204, allowed).end();
     }
-    access.checkToken(request);
+    if (!handler?.isOpen) access.checkToken(request);
     if (!handler) throw new Refusal(404, 'There is nothing here. MCP is served at /mcp.');
     if (request.method !== handler.method)
       throw new Refusal(405, `Use ${handler.method} here.`, { allow: handler.method });
@@ -85,6 +88,12 @@ export function createHttpHandler(toolServer: ToolServer, info: ServerInfo, opti
       serve(request, response, handler).catch((error: unknown) => sendFailure(response, error));
   }
   return Object.assign(handle, { close: lazy(() => load.drain().then(() => sessions.endAll())) });
+}
+
+/** For a load balancer, which has no token, so it says no more than yes or no. */
+async function reportReadiness(response: ServerResponse, { isReady }: HttpOptions): Promise<void> {
+  if (isReady && !(await isReady())) sendJson(response, 503, { status: 'unavailable' });
+  else sendJson(response, 200, { status: 'ready' });
 }
 
 /** A pipelined request waits for its turn: until then Node would not tell us that its client had gone. */

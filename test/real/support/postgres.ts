@@ -17,11 +17,12 @@ export async function startPostgres(workspace: Workspace) {
   const login = ['--username=postgres', '--auth=scram-sha-256', `--pwfile=${workspace.write('password', password)}`];
   await workspace.run('initdb', ['--pgdata=data', '--encoding=UTF8', '--no-sync', ...login]);
   const settings = [`--port=${port}`, '--listen_addresses=127.0.0.1', '--unix_socket_directories=', '--fsync=off'];
+  const argv = ['-D', 'data', ...settings];
   // SIGQUIT is its quickest stop that still ends its workers and frees their shared memory.
-  await workspace.start('postgres', ['-D', 'data', ...settings], 'SIGQUIT');
+  await workspace.start('postgres', argv, 'SIGQUIT');
   const url = `postgres://postgres:${password}@127.0.0.1:${port}/postgres`;
   await workspace.waitUntil(() => runSql(url, 'select 1'));
-  return { url };
+  return { url, argv };
 }
 
 /** The run's PostgreSQL, as its superuser. */
