@@ -8,7 +8,7 @@ import { isObject, type JsonObject } from './json.js';
 
 export interface JsonLimits {
   readonly values: number;
-  /** How many different keys its objects may have between them. Each new one costs as much as many values. */
+  /** How many different keys its objects may have. A key counts again when some thousand others came since its last use. */
   readonly keys: number;
 }
 
@@ -30,6 +30,8 @@ const SLICE_BYTES = 128 * 1024;
 /** Containers below this depth are not cut, so that deep nesting costs no more than its parsing. */
 const DEEPEST_CUT = 32;
 const KEY_TABLE_SIZE = 2 ** 20;
+/** The parser and the redactor are quick with keys that they met lately. Any other costs as much as ten values. */
+const RECENT_KEYS = 2048;
 const QUOTE = 0x22;
 const COMMA = 0x2c;
 const COLON = 0x3a;
@@ -52,7 +54,7 @@ class SliceParser {
   #values = 1;
   #keys = 0;
   #lastString = 0;
-  /** Keys are told apart by a seeded hash, which counts a few too few, and needs no string for each. */
+  /** By a seeded hash of each key, which needs no string: the round of new keys in which it was last seen. */
   readonly #seenKeys = new Uint8Array(KEY_TABLE_SIZE);
   readonly #seed = Math.floor(Math.random() * 2 ** 31);
   /** The whole text is read as the one member of an array. */
@@ -101,8 +103,9 @@ class SliceParser {
     for (let at = this.#lastString; at < colon; at++) hash = Math.imul(hash ^ (this.bytes[at] ?? 0), 0x9e3779b1);
     this.#lastString = this.bytes.length;
     const slot = hash >>> Math.clz32(KEY_TABLE_SIZE - 1);
-    if (this.#seenKeys[slot] === 0) this.#keys++;
-    this.#seenKeys[slot] = 1;
+    const round = 1 + Math.floor(this.#keys / RECENT_KEYS);
+    if (this.#seenKeys[slot] !== round) this.#keys++;
+    this.#seenKeys[slot] = round;
   }
 
   #open(at: number): void {
