@@ -7,7 +7,7 @@ import pLimit from 'p-limit';
 const SHARED_BYTES = 32 * 1024 * 1024;
 const TURNS = 3;
 /** An answer of this size never waits, so that ordinary calls pass the large ones. */
-const SMALL_BYTES = 128 * 1024;
+export const SMALL_BYTES = 128 * 1024;
 
 let sharedBytes = 0;
 let freeTurns = TURNS;
@@ -34,7 +34,12 @@ export class PooledBuffer {
     if (this.#hasTurn || this.size <= SMALL_BYTES) return true;
     this.#shared += chunk.length;
     sharedBytes += chunk.length;
-    if (sharedBytes <= SHARED_BYTES) return true;
+    return sharedBytes <= SHARED_BYTES || this.takeTurn();
+  }
+
+  /** Takes room for an answer of any allowed size, if there is some. If not, wait with `whenRoom`. */
+  takeTurn(): boolean {
+    if (this.#hasTurn) return true;
     if (freeTurns <= 0) return false;
     freeTurns--;
     this.#hasTurn = true;

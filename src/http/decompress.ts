@@ -2,6 +2,7 @@
 import { promisify } from 'node:util';
 import { brotliDecompress, inflateRaw, unzip } from 'node:zlib';
 import pLimit from 'p-limit';
+import { SMALL_BYTES } from './buffer-pool.js';
 import type { Exchange } from './exchange.js';
 import { findSystemCode, tooLarge, unreadable } from './failures.js';
 
@@ -16,26 +17,40 @@ const DECOMPRESSORS = new Map<string, Decompress>([
   ['br', promisify(brotliDecompress)],
 ]);
 
-/** A few kilobytes can swell to the whole size limit, so few answers do so at once. */
-const inTurn = pLimit(2);
+/** Brotli takes a window of megabytes even for a short answer, so few run at once. */
+const fewAtATime = pLimit(2);
 
 /** Servers also put `identity` or a charset in the header, which ask for nothing. */
-export function findDecompressor(header: string, exchange: Exchange): (bytes: Buffer) => Promise<Buffer | undefined> {
+export async function decompress(bytes: Buffer, header: string, exchange: Exchange): Promise<Buffer | undefined> {
   const { maxResponseBytes } = exchange.limits;
   const lastFirst = header.toLowerCase().split(',').reverse();
   const steps = lastFirst.flatMap((coding) => DECOMPRESSORS.get(coding.trim()) ?? []);
-  return (compressed) =>
-    inTurn(async () => {
-      let bytes = compressed;
-      try {
-        for (const decompress of steps) {
-          if (!exchange.isOver) bytes = await decompress(bytes, { maxOutputLength: maxResponseBytes });
-        }
-        return bytes;
-      } catch (error) {
-        const isTooLarge = findSystemCode(error) === 'ERR_BUFFER_TOO_LARGE';
-        exchange.fail(isTooLarge ? tooLarge(maxResponseBytes) : unreadable(exchange.status, 'validly compressed'));
-        return undefined;
-      }
-    });
+  try {
+    // A few kilobytes can swell to the whole size limit, so what does not stay small waits for room.
+    const small = await decompressWithin(bytes, steps, Math.min(SMALL_BYTES, maxResponseBytes));
+    if (small || exchange.isOver) return small;
+    await exchange.reserveRoom();
+    const large = await decompressWithin(bytes, steps, maxResponseBytes);
+    if (!large) exchange.fail(tooLarge(maxResponseBytes));
+    return large;
+  } catch {
+    exchange.fail(unreadable(exchange.status, 'validly compressed'));
+    return undefined;
+  }
+}
+
+/** Gives nothing when the bytes swell past `maxOutputLength`. */
+async function decompressWithin(
+  compressed: Buffer,
+  steps: readonly Decompress[],
+  maxOutputLength: number,
+): Promise<Buffer | undefined> {
+  let bytes = compressed;
+  try {
+    for (const step of steps) bytes = await fewAtATime(step, bytes, { maxOutputLength });
+    return bytes;
+  } catch (error) {
+    if (findSystemCode(error) === 'ERR_BUFFER_TOO_LARGE') return undefined;
+    throw error;
+  }
 }

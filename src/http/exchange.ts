@@ -65,6 +65,11 @@ export class Exchange {
     });
   }
 
+  /** Resolves once there is room for an answer of any allowed size. */
+  async reserveRoom(): Promise<void> {
+    if (!this.#buffer.takeTurn()) await new Promise<void>((resume) => this.#buffer.whenRoom(resume));
+  }
+
   /** The last byte has come. `decode` undoes a compression, and gives nothing once it has failed the exchange. */
   async finish(decode?: (bytes: Buffer) => Promise<Buffer | undefined>): Promise<void> {
     if (this.isOver) return;

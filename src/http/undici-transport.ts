@@ -4,7 +4,7 @@ import type { DiagnosticsChannel, Dispatcher } from 'undici';
 import Agent from 'undici/lib/dispatcher/agent.js';
 import { ConfigError } from '../common/errors.js';
 import type { TlsOptions } from './connection.js';
-import { findDecompressor } from './decompress.js';
+import { decompress } from './decompress.js';
 import type { Exchange, Transport } from './exchange.js';
 import { findSystemCode, unreachable } from './failures.js';
 import { formatTarget } from './request.js';
@@ -108,7 +108,9 @@ class Handler implements Dispatcher.DispatchHandler {
   }
 
   onResponseEnd(): void {
-    void this.exchange.finish(this.#encoding ? findDecompressor(String(this.#encoding), this.exchange) : undefined);
+    const { exchange } = this;
+    const encoding = this.#encoding;
+    void exchange.finish(encoding ? (bytes) => decompress(bytes, String(encoding), exchange) : undefined);
   }
 
   onResponseError(_: unknown, error: Error): void {

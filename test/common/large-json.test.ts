@@ -67,7 +67,9 @@ test('counts values and different keys', async () => {
 
 test('counts a key again in each large table, but not in each row', async () => {
   const repeat = (keys, times) =>
-    Buffer.from(JSON.stringify(Array(times).fill(Object.fromEntries(Array.from({ length: keys }, (_, key) => [key, 0])))));
+    Buffer.from(
+      JSON.stringify(Array(times).fill(Object.fromEntries(Array.from({ length: keys }, (_, key) => [key, 0])))),
+    );
   const limits = { values: 1e6, keys: 10_000 };
   await expect(parseLargeJson(repeat(100, 200), limits)).resolves.toHaveLength(200);
   await expect(parseLargeJson(repeat(5000, 4), limits)).rejects.toThrow('different keys');
