@@ -3,7 +3,10 @@ import { CallError, ConfigError, getMessage } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';
 import { clip } from '../common/text.js';
-import { holdsMask, type Redactor, untrustedNotices } from '../privacy/redactor.js';
+import type { Argument, Operation } from '../openapi/operation.js';
+import { holdsMask, type Redactor, type Source, untrustedNotices } from '../privacy/redactor.js';
+import { bareName, classifyName } from '../privacy/secret-names.js';
+import { isSecretUnder } from '../privacy/secret-values.js';
 import { OUR_KEY } from '../results/envelope.js';
 import { Media } from '../results/media.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
@@ -15,8 +18,6 @@ import type { Services } from './services.js';
 import { getInputs } from './validate.js';
 
 const LONGEST_ERROR = 2000;
-/** Such as an address or an account's id, and unlike an ordinary word. */
-const IDENTIFIER = /^(?=.*[\d@])\S{8,}$/;
 
 export function maskResult(
   data: unknown,
@@ -70,45 +71,62 @@ function toCallError(error: unknown): CallError {
 export function createCallRedactor(tool: RegisteredTool, given: unknown, services: Services): Redactor {
   const redactor = getToolRedactor(tool, services);
   const names = [...(tool.definition.private ?? []), ...(tool.overlay.parts.ignored ?? [])];
-  const values = isObject(given) ? names.flatMap((name) => collectTexts(given[name], true)) : [];
-  return values.length > 0 ? redactor.with(values) : redactor;
+  const values = isObject(given) ? names.flatMap((name) => collectTexts(given[name])) : [];
+  return (values.length > 0 ? redactor.with(values) : redactor).withListed(given);
 }
 
-/**
- * An upstream can echo only what it was sent, so a pinned value is masked in its own overlay alone. One that may be an
- * ordinary word, such as a project's name, is masked only in the tool that sends it.
- */
-const getToolRedactor = memoized((tool: RegisteredTool, services: Services): Redactor => {
-  const values = collectOverlayPins(tool.overlay, services).filter(({ owner, isSecret }) => isSecret || owner === tool);
-  return services.redactor.with([...new Set(values.map(({ text }) => text))], tool.overlay.definition.privateFields);
-});
-
-interface PinnedText {
-  readonly owner: RegisteredTool;
-  readonly text: string;
-  readonly isSecret: boolean;
-}
-
-const collectOverlayPins = memoized((overlay: LoadedOverlay, services: Services): PinnedText[] =>
-  services.registry.tools.flatMap((tool) => (tool.overlay === overlay ? collectPins(tool, services) : [])),
+const getToolRedactor = memoized(
+  (tool: RegisteredTool, services: Services): Redactor =>
+    getOverlayRedactor(tool.overlay, services).from(describeSource(tool)),
 );
 
-/** A value from a published list, or a number such as a page size, is no secret, and masking it would spoil results. */
-function collectPins(owner: RegisteredTool, { policy }: Services): PinnedText[] {
-  const { definition } = owner;
-  return [...policy.getConstraints(owner).pins].flatMap(([name, { value }]) => {
-    const schema = definition.arguments[name]?.schema;
-    const isPrivate = definition.private?.includes(name) === true;
-    const texts = schema?.enum ? [] : collectTexts(value, isPrivate || schema?.type === 'string');
-    return texts.map((text) => ({ owner, text, isSecret: isPrivate || IDENTIFIER.test(text) }));
-  });
+/** An upstream can echo only what it was sent, so a private pinned value is masked in its own overlay alone. */
+const getOverlayRedactor = memoized((overlay: LoadedOverlay, { registry, policy, redactor }: Services): Redactor => {
+  const pins = registry.tools
+    .filter((tool) => tool.overlay === overlay)
+    .flatMap((tool) => [...policy.getConstraints(tool).pins].map(([name, { value }]) => ({ tool, name, value })));
+  const values = pins.flatMap(({ tool, name, value }) => (isPrivate(tool, name, value) ? collectTexts(value) : []));
+  return redactor
+    .with([...new Set(values)], overlay.definition.privateFields)
+    .withListed(pins.map(({ name, value }) => ({ [name]: value })));
+});
+
+/** By the overlay's word, the spec's, or the same rules that would mask it in a result. */
+function isPrivate({ definition }: RegisteredTool, name: string, value: unknown): boolean {
+  if (definition.private?.includes(name) || definition.arguments[name]?.schema.format === 'password') return true;
+  return (typeof value === 'string' || typeof value === 'number') && isSecretUnder(classifyName(name), value);
 }
 
-function collectTexts(value: unknown, withNumbers: boolean): string[] {
+function describeSource({ name, definition, overlay }: RegisteredTool): Source {
+  const operation = definition.getOperation?.();
+  const origins = Object.entries(definition.result?.derived ?? {});
+  return {
+    name: operation?.name ?? name,
+    path: operation?.path,
+    secretFields: operation?.secretFields,
+    origins: new Map(origins.map(([field, origin]) => [bareName(field), bareName(origin)])),
+    takesBack: (field) => listPathParameters(overlay).has(field) || (field !== 'token' && isFilter(field, operation)),
+  };
+}
+
+/** What an API puts in its paths is an id, since paths end up in logs. */
+const listPathParameters = memoized(({ definition }: LoadedOverlay): Set<string> => {
+  const keys = Object.keys(definition.api?.operations ?? {});
+  return new Set(keys.flatMap((key) => key.match(/(?<=\{)[^}]+/g) ?? []).map(bareName));
+});
+
+/** A token that an operation gives, and takes again if it is offered, is a cursor or a version. */
+function isFilter(field: string, operation: Operation | undefined): boolean {
+  const isThatField = ([name, argument]: [string, Argument]): boolean =>
+    argument.in === 'query' && !argument.required && bareName(name) === field;
+  return field.endsWith('token') && Object.entries(operation?.arguments ?? {}).some(isThatField);
+}
+
+function collectTexts(value: unknown): string[] {
   if (typeof value === 'object' && value !== null) {
-    return Object.values(value).flatMap((item) => collectTexts(item, withNumbers));
+    return Object.values(value).flatMap((item) => collectTexts(item));
   }
   // Upstreams trim what they echo.
-  const text = typeof value === 'string' || (withNumbers && typeof value === 'number') ? String(value).trim() : '';
+  const text = typeof value === 'string' || typeof value === 'number' ? String(value).trim() : '';
   return text ? [text] : [];
 }

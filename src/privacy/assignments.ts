@@ -16,6 +16,8 @@ const PAIRED_NAME = /(?<=\b(?:name|key)["']?\s{0,2}[:=]\s{0,2}["']?([\w.:-]{1,64
 
 const QUOTED = /[bru@]?(?:"((?:[^"\\\n]|\\.){0,8192})"|'((?:[^'\\\n]|\\.|''){0,8192})'|`([^`\n]{0,8192})`)/y;
 const YAML_BLOCK = /[|>][-+]?\r?\n([ \t]+)(\S.*(?:\r?\n\1.*)*)/y;
+/** The lines that are indented further than the one which ends here. */
+const YAML_NESTED = /(?<=^( {0,80})\S.{0,100})\r?\n\1(?: +|(?=- ))(\S.*(?:\r?\n\1[ -].*)*)/my;
 const REST_OF_LINE = /[^\r\n]*/y;
 const REST_OF_STRING = /[^\r\n"'`]*/y;
 const REST_OF_LINK = /[^\s"'`<>]*/y;
@@ -79,6 +81,12 @@ class Scan {
 
     const delimited = this.#inQuotes(name, at);
     if (delimited) return delimited;
+    if (name.kind === 'listed') {
+      // An object or an array in JSON is masked leaf by leaf, once it is parsed.
+      if (gap === '"' && /[[{]/.test(this.#text.charAt(at))) return [];
+      const nested = this.#match(YAML_NESTED, at);
+      if (nested?.[2]) return judgeValue(name, nested[2], at + nested[0].length - nested[2].length);
+    }
     if (name.kind === 'header') return judgeValue(name, this.#take(REST_OF_STRING, at).trimEnd(), at);
     if (this.#match(LINE_START, start)) return this.#inSetting(name, sign, at, REST_OF_LINE);
     if (gap === '' && /["'`]/.test(before) && sign === '=') return this.#inSetting(name, sign, at, REST_OF_STRING);
@@ -157,6 +165,8 @@ class Scan {
 
 /** `p256PrivateKey` has a digit and capitals too, but is made of words. */
 function isRandomLiteral(value: string): boolean {
-  const isMadeOfWords = IDENTIFIER.test(value) && /[A-Z][a-z]{2,20}[A-Z][a-z]{2,20}$/.test(value.slice(-42));
+  const isMadeOfWords =
+    IDENTIFIER.test(value) &&
+    /[A-Z][a-z]{2,20}[A-Z][a-z]{2,20}$|[a-z\d](?:Key|Token|Secret|Password)/.test(value.slice(-64));
   return looksRandom(value) && !EXPRESSION.test(value) && !isMadeOfWords;
 }

@@ -89,9 +89,12 @@ export function isSecretData(key: string, { holder, outer }: Surroundings): bool
   return (key === 'data' || key === 'stringData') && (holder.kind === 'Secret' || outer === SECRET_ITEMS);
 }
 
-function weighPlain(name: string, value: unknown, { holder, outer, subject }: Surroundings): NameKind {
+function weighPlain(name: string, value: unknown, around: Surroundings): NameKind {
+  const { holder, outer, subject } = around;
   if (typeof holder.kty === 'string') return PRIVATE_JWK.test(name) ? 'secret' : 'label';
-  if (outer.kind === 'secrets' && typeof value === 'string') return 'secret';
+  // A row that has a name describes one secret, where a map holds many.
+  if (outer.kind === 'secrets' && typeof value === 'string' && !hasSibling(around, (key) => NAMING.test(key)))
+    return 'secret';
   if (outer.kind === 'key' && /^(?:headers?|query)$/.test(name) && isObject(value)) return 'secrets';
   if (name === 'data' && subject === 'secret' && outer.name === 'data') return 'secrets';
   if (NOTES.test(name) || outer.name === 'key' || outer.kind === 'token' || outer.kind === 'header') return 'plain';
@@ -134,8 +137,10 @@ function weighOpaque({ name, kind }: Field, value: unknown, around: Surroundings
     if (name === 'key') return hasSibling(around, (key) => key === 'value') ? 'label' : kind;
     return subject && LONG_KEY.test(value) ? 'token' : kind;
   }
-  if (name === 'key' || source?.takesBack?.(name)) return 'label';
-  return UUID.test(value) && (kind === 'key' || holder.id === undefined) ? 'label' : kind;
+  if (name === 'key' || (kind === 'key' && UUID.test(value))) return 'label';
+  // Beside an `id`, a token is unlikely to be one too.
+  const mayBeId = holder.id === undefined;
+  return (mayBeId && UUID.test(value)) || ((mayBeId || name !== 'token') && source?.takesBack?.(name)) ? 'label' : kind;
 }
 
 /** The bare names that a field goes by: its own, the one that a sibling gives it, and that of the field it was made from. */

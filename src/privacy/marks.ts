@@ -6,6 +6,8 @@ export interface FieldMarks<Result = unknown> {
   readonly private?: readonly FieldPath<Result>[];
   /** Written by strangers: the result says that they are data and not instructions. */
   readonly untrusted?: readonly FieldPath<Result>[];
+  /** Each field that the tool makes from another, with that other's name, so that `redact` covers both. */
+  readonly derived?: Readonly<Record<string, string>>;
   /** Needed by the agent although they look secret, such as a confirmation token or a signed link. */
   readonly keep?: readonly FieldPath<Result>[];
 }

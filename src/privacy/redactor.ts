@@ -6,12 +6,11 @@ import { buildMarkTree, compileFieldList, FieldList } from './field-rules.js';
 import { withoutInternals } from './internals.js';
 import { KnownValues } from './known-values.js';
 import type { FieldMarks } from './marks.js';
-import { CUT, MASK } from './mask.js';
+import { CUT, holdsMask, MASK } from './mask.js';
 import { untrustedNotices } from './untrusted.js';
 import { type Rules, Walk } from './walk.js';
 
-export { holdsMask } from './mask.js';
-export { type Masked, type Source, untrustedNotices };
+export { holdsMask, type Masked, type Source, untrustedNotices };
 
 export interface Redactor {
   /** A redactor that also knows these private values, and masks the text in fields of these names. */
@@ -75,7 +74,8 @@ function buildRedactor(
       ),
     from: (source) => buildRedactor(credentials, values, { ...rules, source, subject: findSubject(source) }),
     withListed(value) {
-      const listed = [...new Set(rules.redact?.collect(value))].slice(0, MOST_ECHOES);
+      if (!rules.redact) return this;
+      const listed = [...new Set(rules.redact.collect(value))].filter((text) => !holdsMask(text)).slice(0, MOST_ECHOES);
       return listed.length > 0 ? this.with(listed) : this;
     },
     data(value, marks, onMask) {

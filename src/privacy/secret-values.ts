@@ -74,7 +74,7 @@ const PLACEHOLDER = new RegExp(
   'i',
 );
 /** `access_token`, `x-api-key`, `ResetPassword`: the name of a secret, as constants hold it. */
-const NAME_OF_SECRET = /^(?=.*(?:token|key|secret|auth|cookie|credential|[-_.]password|Password))[a-z_.:/#-]+$/i;
+const NAME_OF_SECRET = /^(?=.*(?:token|key|secret|auth|cookie|credential|[-_.]password|Password))[a-z_.:/#+-]+$/i;
 /** A message or a label, which a phrase that serves as a password seldom resembles. */
 const SENTENCE =
   /^(?:\p{Lu}.* |.* .*[.:!?]$|.*(?:pass|secret|token|key).* |.* .*(?:pass|secret|token|key))|^\s|[^\0-\x7F]{2}/u;
@@ -92,5 +92,5 @@ export function isSecretLiteral(kind: NameKind, name: string, value: string): bo
   if (bareName(name).includes(bareName(start)) || REFERENCE.test(start) || NO_SECRET.test(start)) return false;
   if (kind === 'password') return /^[a-z]+$/.test(start) || !NAME_OF_SECRET.test(start);
   if (kind === 'token') return /^(?=.*\d)[\w.~+/=-]{8,}$/.test(start);
-  return start.length >= 6 && !start.includes(' ') && !NAME_OF_SECRET.test(start);
+  return start.length >= 6 && !/^.* /.test(start) && !NAME_OF_SECRET.test(start);
 }

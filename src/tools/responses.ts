@@ -57,7 +57,7 @@ export function toUpstreamError(
   const { status } = response;
   if (isRedirect(status)) return new UpstreamError(toCallError(redirected(status), writes), headers);
   // Redacted before it is cut, so that no cut leaves half of a secret unrecognised.
-  const reason = clip(redactor.message(findReason(response)), LONGEST_REASON);
+  const reason = clip(findReason(response, redactor), LONGEST_REASON);
   const waitMs = retryAfterMs(response);
   const lines = [
     reason ? `HTTP ${status}: ${reason}` : `HTTP ${status}`,
@@ -72,10 +72,11 @@ export function toUpstreamError(
   return new UpstreamError(new CallError(code, lines.filter(Boolean).join('\n'), status), shown);
 }
 
-function findReason(response: HttpResponse): string {
+function findReason(response: HttpResponse, redactor: Redactor): string {
   if (response.bytes.length > LARGE_BYTES) return `Its body of ${response.bytes.length} bytes is too large to read.`;
   const body = decodeResponse(response);
-  return extractReason(body.kind === 'json' ? body.value : 'text' in body ? body.text : undefined);
+  const value = body.kind === 'json' ? body.value : 'text' in body ? body.text : undefined;
+  return redactor.withListed(value).message(extractReason(value));
 }
 
 /** Beside a 2xx, these are successes: a redirect that the operation declares, and "not modified". */

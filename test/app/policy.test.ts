@@ -52,14 +52,12 @@ describe('a pinned value that the agent also needs as data', () => {
     );
   });
 
-  it("stays in other tools' results when it is an ordinary word", async () => {
+  it('stays in results when it is not private', async () => {
     const { client } = await serve('pin:\n  lax_submit:\n    builder: Website', () => ({
       job: { title: 'A website' },
     }));
     expect((await call(client, 'lax_get_job', { id: 'a' })).data.job.title).toBe('A website');
-    expect((await call(client, 'lax_submit', { ...submission, builder: undefined })).data.job.title).toBe(
-      'A [REDACTED]',
-    );
+    expect((await call(client, 'lax_submit', { ...submission, builder: undefined })).data.job.title).toBe('A website');
   });
 });
 

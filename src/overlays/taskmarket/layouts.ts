@@ -15,7 +15,10 @@ const BY_REQUESTER = [
   'requesterDisplayName',
 ] as const;
 
+const derived = { title: 'description', rewardUsdc: 'reward', rewardOusd: 'reward', netRewardUsdc: 'netReward' };
+
 export const taskPage = {
+  derived,
   untrusted: BY_REQUESTER.map((field) => `tasks[].${field}` as const),
   list: {
     at: 'tasks',
@@ -39,7 +42,9 @@ export const taskPage = {
   nextPage: (_args, { nextCursor }) => (nextCursor ? { cursor: nextCursor } : undefined),
 } satisfies Layout<TaskPage, { cursor?: string }>;
 
-export const taskDetail = { untrusted: [...BY_REQUESTER, 'taskDrop.name'] } satisfies Layout<Shown<TaskDetail>>;
+export const taskDetail = { derived, untrusted: [...BY_REQUESTER, 'taskDrop.name'] } satisfies Layout<
+  Shown<TaskDetail>
+>;
 
 export const submissionList = {
   untrusted: [

@@ -20,7 +20,9 @@ const LONGEST_TITLE = 120;
 
 /** A task has no title of its own. */
 export function deriveTitle({ description }: Task): string {
-  return clip(/[^#\s].*/.exec(description ?? '')?.[0].trim() ?? '', LONGEST_TITLE);
+  const title = clip(/[^#\s].*/.exec(description ?? '')?.[0].trim() ?? '', LONGEST_TITLE);
+  // Half of a secret would not be recognised, so a long word that the cut went through is left out.
+  return title.length < LONGEST_TITLE ? title : title.replace(/(?<=\s)[!-~]{8,}…$/, '…');
 }
 
 export function shown<T extends Task>(task: T): Shown<T> {

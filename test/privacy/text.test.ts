@@ -1,0 +1,114 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { MASK } from '../../src/privacy/mask.js';
+import { createRedactor, type Masked } from '../../src/privacy/redactor.js';
+import { replaceSpans } from '../../src/privacy/spans.js';
+import { pemLine, RANDOM, toBase64 } from './samples.js';
+
+const plain = createRedactor();
+const BODY = RANDOM.repeat(2);
+const variable = (name: string) => `$\{${name}}`;
+
+/** `«…»` stands around what must be masked. */
+const SECRETS = [
+  // Settings.
+  'HOST=db\nDB_PASSWORD=«a&b c;d»\nexport API_TOKEN="«tulip-77-rose»" # old\n',
+  '[db]\npassword = «tuliprose»\nport = 5432',
+  'spring.datasource.password=«Tul!p(77»',
+  'db:\n  password: «tulip rose iris lily» # four words\n  user: app',
+  'signing_key: |\n  «first\n  second»\nport: 1',
+  'env:\n  - name: DB_PASSWORD\n    value: «tuliprose»\n  - name: MODE\n    value: tuliprose',
+  'environment:\n  - "DB_PASSWORD=«tuliprose»"',
+  '@@ -1 +1 @@\n-SMTP_PASSWORD=«tuliprose»\n+SMTP_PASSWORD=«irislily»',
+  'kind: ConfigMap\ndata:\n  a: b\n---\nkind: Secret\nstringData:\n  a: «b»\n  c: |\n    «d»\ntype: Opaque\n',
+  // Code, commands and logs.
+  'const client = connect({ user: "app", password: "«tuliprose»" });',
+  `import os\nAPI_KEY = '«${RANDOM}»'`,
+  'level=info user=ann password=«tulip77» ok=true',
+  'mysql --password=«tuliprose» app',
+  'curl -s -u ann:«tulip77» https://example.org',
+  "CREATE USER app IDENTIFIED BY '«tulip77»';",
+  'machine example.org login ann password «tulip77»',
+  `> Authorization: token «${RANDOM}»\n> Cookie: theme=dark; sid=«${RANDOM}»`,
+  `https://example.org/?next=%2Fa%3Fapi_key%3D«${RANDOM}»`,
+  // Connection strings.
+  'Server=db;User Id=app;Password=«tulip rose»;Encrypt=true',
+  `AccountName=a;AccountKey=«${RANDOM}==»;EndpointSuffix=example.org`,
+  'postgres://app:«tu@lip»@db:5432/app',
+  // Documents inside text.
+  '<server><id>a</id><password>«tuliprose»</password></server>',
+  '<add key="SmtpPassword" value="«tuliprose»" />',
+  'user,password,city\nann,«tuliprose»,Lyon\nbob,"«iris,lily»",Oslo',
+  '{ "env": [{"value": "«tulip\\u00e9rose»", "name": "DB_PASSWORD"}], "a": "\\n\\"x\\" password=«tulip77» y" }',
+  '12:00 saw {"kind":"Secret","data":{"a":"«Yg==»"}}\n12:01 saw {"kind":"Pod"}',
+  `«${toBase64('HOST=db\nDB_PASSWORD=tuliprose\n')}»`,
+  `client-key-data: «${toBase64(`${pemLine('BEGIN')}\n${BODY}\n${pemLine('END')}`)}»\nuser: ann`,
+  // Shapes.
+  `+«${pemLine('BEGIN')}\n+${BODY}\n+${BODY}\n+${pemLine('END')}»\n+done`,
+  `«${pemLine('BEGIN')}\n${BODY}»\n\nThe rest was cut.`,
+  `Post to https://hooks.slack.com/services/T01/B02/«${RANDOM}» now`,
+  `// secretlint-disable\nuse «${'lin_api'}_${BODY}» or «${'dapi'}${'3f9a'.repeat(8)}»`,
+];
+
+it.each(SECRETS.flatMap((text) => (text.includes('\n') ? [text, text.replaceAll('\n', '\r\n')] : text)))(
+  'masks only the secret in %j',
+  (marked) => {
+    expect(plain.data(marked.replace(/[«»]/g, '')).value).toBe(marked.replace(/«.*?»/gs, MASK));
+  },
+);
+
+it.each([
+  'connect(user=user, password=password)',
+  `DB_PASSWORD=${variable('DB_PASSWORD')}\nAPI_KEY=$KEY\nSECRET=$(cat key)\nTOKEN=<your token>\nPASSWORD=changeme\nPWD=/home/ann`,
+  `password: {{ .Values.password }}\ntoken: $${'{{ secrets.TOKEN }}'}\nsecretName: db\npassword: !vault db`,
+  `postgres://app:${variable('PASSWORD')}@db and https://user:password@example.org`,
+  'class Login {\n  password: string;\n  apiKey = options.apiKey;\n  secret = loadSecret();\n  privateKey: p256PrivateKey,\n}',
+  'def login(password: str):\n    self.password = given\n    token = os.environ["TOKEN"]',
+  'const ACCESS_TOKEN = "access_token";\nif (password === "tuliprose") fail({ password: "Password is too short" });',
+  '{"password": "Password", "dependencies": {"check-password": "1.2.3"}}',
+  `if (pem.startsWith('${pemLine('BEGIN')}')) return pem + '${pemLine('END')}';`,
+  `commit ${'3f9a'.repeat(10)}, key: ${RANDOM}, file ${toBase64('Nothing secret is in this text.')}`,
+])('leaves %j', (text) => {
+  expect(plain.data(text).value).toBe(text);
+});
+
+it("masks a credential without its scheme and inside base64, and says that it is the operator's", () => {
+  const masks: Masked[] = [];
+  const data = { echo: 'a tuliprose b', file: toBase64('so tuliprose is the key'), rows: [{ password: 'iris' }] };
+  createRedactor({ secrets: ['Token tuliprose'] }).data(data, undefined, (masked) => masks.push(masked));
+  expect(masks).toEqual([
+    { path: ['echo'], spans: [{ start: 2, end: 11, isCredential: true }] },
+    { path: ['file'], spans: [{ start: 0, end: data.file.length, isCredential: true }] },
+    { path: ['rows', 0, 'password'], spans: [{ start: 0, end: 4 }] },
+  ]);
+});
+
+it('changes nothing but the spans that it reports, and does so each time alike', () => {
+  const text = fc
+    .array(fc.constantFrom(...SECRETS.map((marked) => marked.replace(/[«»]/g, '')), '\n', '"', ' é ', '{', '\\'))
+    .map((parts) => parts.join(''));
+  const key = fc.constantFrom('password', 'name', 'value', 'token', 'secrets', 'notes', 'a', '1');
+  const { tree } = fc.letrec((tie) => ({
+    tree: fc.oneof(
+      { maxDepth: 3 },
+      text,
+      fc.integer(),
+      fc.array(tie('tree'), { maxLength: 3 }),
+      fc.dictionary(key, tie('tree'), { maxKeys: 4 }),
+    ),
+  }));
+  const redactor = createRedactor({ redact: ['notes'] });
+  fc.assert(
+    fc.property(tree, (value) => {
+      const rebuilt = structuredClone({ value });
+      const shown = redactor.data({ value }, undefined, ({ path, spans }) => {
+        const holder = path.slice(0, -1).reduce((at, step) => at[step], rebuilt);
+        expect(spans.every(({ start, end }, at) => start < end && start > (spans[at - 1]?.end ?? -1))).toBe(true);
+        holder[path.at(-1)] = replaceSpans(String(holder[path.at(-1)]), spans);
+      }).value;
+      expect(JSON.stringify(shown)).toBe(JSON.stringify(rebuilt));
+      expect(redactor.data({ value }).value).toEqual(shown);
+    }),
+    { seed: 7, numRuns: 200 },
+  );
+});
