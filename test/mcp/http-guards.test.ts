@@ -87,6 +87,16 @@ describe.each(['/mcp', '/sse', '/messages', '/health'])('%s', (path) => {
   });
 });
 
+it.each([
+  [undefined, 200, 'ready'],
+  [async () => true, 200, 'ready'],
+  [async () => false, 503, 'unavailable'],
+])('/ready needs no token, and says no more than yes or no: %#', async (isReady, code, status) => {
+  const { at } = await listen({ token: TOKEN, isReady });
+  const answer = await send(at('/ready'));
+  expect([answer.status, answer.body]).toEqual([code, { status }]);
+});
+
 describe('Host and Origin', () => {
   const lists = { allowedHosts: ['MCP.example', 'other.example:8443'], allowedOrigins: ['https://App.example:443/'] };
 

@@ -3,6 +3,8 @@ import assert from 'node:assert';
 import { confirmedPair } from '../../../src/payments/confirmed-pair.js';
 import { reserve, settle } from '../../../src/payments/ledger.js';
 import { openStore } from '../../../src/store/store.js';
+import { startPostgres } from '../../real/support/postgres.js';
+import { createWorkspace } from '../../real/support/workspace.js';
 import { milliseconds, type Row, repeat, row, timed } from './sampling.js';
 
 const budget = { name: 'orders', currency: { symbol: 'USD', decimals: 2 }, perDay: 10n ** 9n };
@@ -46,4 +48,32 @@ export async function ledgerRows(stateDir: string, rounds: number) {
     rows.push(row('Reserve and record a payment', label, await repeat(rounds * 4, payment)));
   }
   return rows.sort(([one], [other]) => one.localeCompare(other));
+}
+
+/** Reservations a second through three connections, as three replicas have. Each is then settled, off the clock. */
+export async function postgresRows(rounds: number) {
+  const workspace = createWorkspace('postgres');
+  try {
+    const { url } = await startPostgres(workspace, { fsync: 'on' });
+    const replicas = [1, 2, 3].map(() => openStore({ stateDir: '', sandbox: true, databaseUrl: url }));
+    let requests = 0;
+    async function reserveMany() {
+      const begun = Array.from({ length: 99 }, (_, at) => ({ store: replicas[at % 3], request: String(requests++) }));
+      const started = performance.now();
+      const held = await Promise.all(
+        begun.map(({ store, request }) =>
+          store.transact((transaction) => reserve(transaction, { request, budget, attemptMs: 60_000 }, offer)),
+        ),
+      );
+      const rate = held.length / ((performance.now() - started) / 1000);
+      await replicas[0].transact(async (transaction) => {
+        for (const payment of held) assert.equal((await settle(transaction, payment, paid)).status, 'paid');
+      });
+      return rate;
+    }
+    await repeat(3, reserveMany);
+    return [row('Reservations a second on PostgreSQL', '3 replicas', await repeat(rounds * 2, reserveMany))];
+  } finally {
+    await workspace.close();
+  }
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { type Contender, specgate } from './contenders.js';
-import { ledgerRows } from './ledger.js';
+import { ledgerRows, postgresRows } from './ledger.js';
 import { milliseconds, type Row, repeat, row, timed } from './sampling.js';
 import type { Result, Session } from './sessions.js';
 import { callsPerSecond, checkedGet, httpOf, specgateGenerate, stdioOf, WARM_UP } from './side-by-side.js';
@@ -56,6 +56,8 @@ export const wideMeasures: Record<string, (workshop: Workshop, rounds: number) =
   },
 
   ledger: ({ home }, rounds) => ledgerRows(join(home, 'ledger'), rounds),
+
+  postgres: (_, rounds) => postgresRows(rounds),
 
   async rules(workshop, rounds) {
     const spec = workshop.write('many.json', specOf(workshop.upstream, 100));

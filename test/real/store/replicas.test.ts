@@ -44,7 +44,7 @@ test('while the database is away, only what needs it is refused, and all recover
   const server = await startHttp({
     sandbox: true,
     port: 0,
-    token: 'a token of enough length',
+    token: 'a-token-of-enough-length',
     databaseUrl: postgres.url,
   });
   onTestFinished(() => server.close());

@@ -12,11 +12,11 @@ async function runSql(url: string, sql: string) {
   return (await promisify(execFile)(findProgram('postgres', 'psql'), args)).stdout.trimEnd();
 }
 
-export async function startPostgres(workspace: Workspace) {
+export async function startPostgres(workspace: Workspace, { fsync = 'off' } = {}) {
   const [port, password] = [await freePort(), randomUUID()];
   const login = ['--username=postgres', '--auth=scram-sha-256', `--pwfile=${workspace.write('password', password)}`];
   await workspace.run('initdb', ['--pgdata=data', '--encoding=UTF8', '--no-sync', ...login]);
-  const settings = [`--port=${port}`, '--listen_addresses=127.0.0.1', '--unix_socket_directories=', '--fsync=off'];
+  const settings = [`--port=${port}`, '--listen_addresses=127.0.0.1', '--unix_socket_directories=', `--fsync=${fsync}`];
   const argv = ['-D', 'data', ...settings];
   // SIGQUIT is its quickest stop that still ends its workers and frees their shared memory.
   await workspace.start('postgres', argv, 'SIGQUIT');
