@@ -45,7 +45,7 @@ async function run(tool: RegisteredTool, given: unknown, invocation: Invocation)
   const data = await definition.run(args, invocation);
   if (invocation.forwarded) return invocation.forwarded;
 
-  const output = maskResult(data, tool, invocation);
+  const output = await maskResult(data, tool, invocation);
   const { next = definition.result?.nextPage?.(args, output.data), ...metadata } = maskMetadata(tool, args, invocation);
   const nextPage = next && toOpenArguments({ ...args, ...next }, getInputs(tool, services).concealed);
   return {

@@ -3,6 +3,7 @@ import { CallError, ConfigError, getMessage } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';
 import { clip } from '../common/text.js';
+import { whileHolding } from '../http/buffer-pool.js';
 import type { Argument, Operation } from '../openapi/operation.js';
 import { holdsMask, type Redactor, type Source, untrustedNotices } from '../privacy/redactor.js';
 import { bareName, classifyName } from '../privacy/secret-names.js';
@@ -11,7 +12,7 @@ import { OUR_KEY } from '../results/envelope.js';
 import { Media } from '../results/media.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import type { RegisteredTool } from '../tools/registry.js';
-import { UpstreamError } from '../tools/responses.js';
+import { LARGE_BYTES, UpstreamError } from '../tools/responses.js';
 import type { ResponseMetadata, ToolOutput } from '../tools/tool.js';
 import type { Invocation } from './invocation.js';
 import type { Services } from './services.js';
@@ -19,15 +20,18 @@ import { getInputs } from './validate.js';
 
 const LONGEST_ERROR = 2000;
 
-export function maskResult(
+export async function maskResult(
   data: unknown,
-  { definition }: RegisteredTool,
-  { services, redactor, notices }: Invocation,
-): ToolOutput {
+  { definition: { result: marks } }: RegisteredTool,
+  { services, redactor, notices, response }: Invocation,
+): Promise<ToolOutput> {
   if (data instanceof Media) return { data, notices };
-  const masked = services.masksResults
-    ? redactor.data(data, definition.result)
-    : { value: data, notices: untrustedNotices(data, definition.result) };
+  if (!services.masksResults) return { data, notices: [...notices, ...untrustedNotices(data, marks)] };
+  const size = response?.bytes.length ?? 0;
+  const masked =
+    size > LARGE_BYTES
+      ? await whileHolding(size, () => redactor.dataInSlices(data, marks))
+      : redactor.data(data, marks);
   return { data: masked.value, notices: [...notices, ...masked.notices] };
 }
 

@@ -23,13 +23,16 @@ export interface Redactor {
    * JSON data as the model may see it, and what to tell the model of it. The same value always gives the same result,
    * and is not changed. `onMask` hears of each value that was masked.
    */
-  data(
-    value: unknown,
-    marks?: FieldMarks,
-    onMask?: (masked: Masked) => void,
-  ): { readonly value: unknown; readonly notices: readonly string[] };
+  data(value: unknown, marks?: FieldMarks, onMask?: (masked: Masked) => void): Redacted;
+  /** Like `data`, for megabytes: other calls are served meanwhile. */
+  dataInSlices(value: unknown, marks?: FieldMarks): Promise<Redacted>;
   /** An error's text, without secrets, stack traces and internal addresses. */
   message(text: string): string;
+}
+
+interface Redacted {
+  readonly value: unknown;
+  readonly notices: readonly string[];
 }
 
 interface RedactorOptions {
@@ -65,6 +68,13 @@ function buildRedactor(
   const inData = lazy(() => ({ ...rules, known: new KnownValues(credentials.filter(isLong), values.filter(isLong)) }));
   const inMessages = lazy(() => ({ ...rules, known: new KnownValues(credentials, values) }));
   const getMarkTree = memoized((marks: FieldMarks) => ({ tree: buildMarkTree(marks, rules.source?.secretFields) }));
+
+  /** A secret that one field gives away by its name may stand in another too, such as in a link or a reference. */
+  function walkForEchoes({ echoes }: Walk, onMask?: (masked: Masked) => void): Walk | undefined {
+    if (echoes.size === 0 || echoes.size > MOST_ECHOES) return undefined;
+    return new Walk({ ...inData(), echoes: new KnownValues([], [...echoes]) }, onMask);
+  }
+
   return {
     with: (more, fields) =>
       buildRedactor(
@@ -81,19 +91,28 @@ function buildRedactor(
     data(value, marks, onMask) {
       const tree = getMarkTree(marks ?? NO_MARKS).tree;
       const masks: Masked[] = [];
-      let walk = new Walk(inData(), onMask && ((masked) => masks.push(masked)));
-      let shown = walk.run(value, tree);
-      // A secret that one field gives away by its name may stand in another too, such as in a link or a reference.
-      if (walk.echoes.size > 0 && walk.echoes.size <= MOST_ECHOES) {
-        walk = new Walk({ ...inData(), echoes: new KnownValues([], [...walk.echoes]) }, onMask);
-        shown = walk.run(value, tree);
-      } else for (const masked of masks) onMask?.(masked);
-      const notices = untrustedNotices(shown, marks);
-      if (walk.masked) notices.push(`${MASK} stands for a private value. Never send it back.`);
-      if (walk.stripped) notices.push('Invisible characters were removed.');
-      if (walk.tooDeep) notices.push(`${CUT} stands for data that is nested too deeply to show.`);
-      return { value: shown, notices };
+      const first = new Walk(inData(), onMask && ((masked) => masks.push(masked)));
+      const shown = first.run(value, tree);
+      const second = walkForEchoes(first, onMask);
+      if (second) return summarize(second, second.run(value, tree), marks);
+      for (const masked of masks) onMask?.(masked);
+      return summarize(first, shown, marks);
+    },
+    async dataInSlices(value, marks) {
+      const tree = getMarkTree(marks ?? NO_MARKS).tree;
+      const first = new Walk(inData());
+      const shown = await first.runInSlices(value, tree);
+      const second = walkForEchoes(first);
+      return summarize(second ?? first, second ? await second.runInSlices(value, tree) : shown, marks);
     },
     message: (text) => withoutInternals(String(new Walk(inMessages()).run(text))),
   };
+}
+
+function summarize(walk: Walk, shown: unknown, marks: FieldMarks | undefined): Redacted {
+  const notices = untrustedNotices(shown, marks);
+  if (walk.masked) notices.push(`${MASK} stands for a private value. Never send it back.`);
+  if (walk.stripped) notices.push('Invisible characters were removed.');
+  if (walk.tooDeep) notices.push(`${CUT} stands for data that is nested too deeply to show.`);
+  return { value: shown, notices };
 }

@@ -2,6 +2,7 @@
  * One pass over a result. It changes leaves alone, and in a text only the stretch that is secret.
  * What needs no change is shared with the original and not copied.
  */
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { EACH_ITEM } from '../common/field-path.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import type { Masked } from './embedded.js';
@@ -46,7 +47,21 @@ type Verdict = 'open' | 'kept' | 'marked' | 'private' | 'listed';
 const DEEPEST = 200;
 /** An object with more members is a map, whose keys are seldom seen twice. */
 const MOST_NAMED = 1000;
+/** The rows of an answer lie within this many steps of its root. */
+const DEEPEST_ROWS = 3;
+const SLICE_MS = 5;
+/** Reading the clock costs as much as masking a small row. */
+const ROWS_BETWEEN_LOOKS = 16;
 const ROOT: Field = { name: '', kind: 'plain' };
+
+/** The copy of an array whose items are still to be masked in place, and all that was known on the way to it. */
+interface PendingRows {
+  readonly rows: unknown[];
+  readonly path: readonly (string | number)[];
+  readonly marks: MarkTree | undefined;
+  readonly field: Field;
+  readonly verdict: Verdict;
+}
 
 export class Walk {
   masked = false;
@@ -59,7 +74,9 @@ export class Walk {
   readonly #onMask: ((masked: Masked) => void) | undefined;
   /** How many texts lie around the document. */
   readonly #embedding: number;
-  readonly #path: (string | number)[] = [];
+  #path: (string | number)[] = [];
+  /** Set during the first step of `runInSlices`. */
+  #pending?: PendingRows[];
 
   constructor(rules: Rules, onMask?: (masked: Masked) => void, embedding = 0) {
     this.#rules = rules;
@@ -71,6 +88,26 @@ export class Walk {
 
   run(value: unknown, marks?: MarkTree): unknown {
     return this.#visit(value, marks, ROOT, applyMark(marks?.mark, 'open'));
+  }
+
+  /** Gives what `run` gives, and lets other work run between the rows of the outermost arrays. */
+  async runInSlices(value: unknown, marks?: MarkTree): Promise<unknown> {
+    const pending: PendingRows[] = [];
+    this.#pending = pending;
+    const shown = this.run(value, marks);
+    this.#pending = undefined;
+    let sliceEnd = performance.now() + SLICE_MS;
+    for (const { rows, path, marks, field, verdict } of pending) {
+      this.#path = [...path, 0];
+      for (let index = 0; index < rows.length; index++) {
+        this.#path[path.length] = index;
+        rows[index] = this.#visit(rows[index], marks, field, verdict);
+        if (index % ROWS_BETWEEN_LOOKS !== 0 || performance.now() < sliceEnd) continue;
+        await yieldToOthers();
+        sliceEnd = performance.now() + SLICE_MS;
+      }
+    }
+    return shown;
   }
 
   #visit(value: unknown, marks: MarkTree | undefined, field: Field, verdict: Verdict): unknown {
@@ -85,6 +122,11 @@ export class Walk {
 
   #array(items: readonly unknown[], marks: MarkTree | undefined, field: Field, above: Verdict): unknown {
     const verdict = applyMark(marks?.mark, above);
+    if (this.#pending && this.#path.length <= DEEPEST_ROWS) {
+      const rows = [...items];
+      this.#pending.push({ rows, path: [...this.#path], marks, field, verdict });
+      return rows;
+    }
     let copy: unknown[] | undefined;
     for (let index = 0; index < items.length; index++) {
       this.#path.push(index);

@@ -26,8 +26,8 @@ import { TOTAL_HEADERS } from './paging.js';
 const LONGEST_REASON = 600;
 /** A proxy gives these when it lost the answer of the server behind it. */
 const LOST_BEHIND_A_PROXY = new Set([502, 504]);
-/** A larger answer is parsed in slices, within limits. A larger refusal is not searched for its reason. */
-const LARGE_BYTES = 1024 * 1024;
+/** A larger answer is parsed and masked in slices, within limits. A larger refusal is not searched for its reason. */
+export const LARGE_BYTES = 1024 * 1024;
 /** Ordinary rows take 20 bytes or more for each value, and share their keys. */
 const JSON_LIMITS = { values: 1_000_000, keys: 100_000 };
 const BYTES_PER_VALUE = 16;
