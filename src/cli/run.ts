@@ -1,5 +1,6 @@
 /** Picks the command, and turns its outcome into the exit code. */
 import { knownOverlays } from '../app/config.js';
+import { flushLines } from '../common/batched-lines.js';
 import { CallError, ConfigError, getMessage } from '../common/errors.js';
 import { whenStopped } from '../common/stop-signals.js';
 import { suggestion } from '../common/suggest.js';
@@ -72,8 +73,9 @@ async function dispatch({ name, isImplied, args }: CommandCall, context: Command
 
 /** Resolves when stdout and stderr have been read, or soon after `impatient` does. */
 async function flushOutput(impatient: Promise<void>): Promise<void> {
-  // Batched lines go out at the end of this turn.
+  // A call that has just ended is logged within this turn.
   await new Promise((turned) => setImmediate(turned));
+  flushLines();
   const flushed = [process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done)));
   const givenUp = impatient.then(() => new Promise((late) => setTimeout(late, UNREAD_OUTPUT_MS)));
   await Promise.race([Promise.all(flushed), givenUp]);

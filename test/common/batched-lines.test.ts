@@ -1,12 +1,14 @@
 import { PassThrough } from 'node:stream';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, it, vi } from 'vitest';
-import { createLog } from '../../src/common/batched-lines.js';
+import { createLog, flushLines } from '../../src/common/batched-lines.js';
 
 it('leaves out the log lines that nothing reads, and says how many', async () => {
   const stream = new PassThrough();
   const log = createLog(stream);
-  for (let count = 0; count < 10; count++) await nextTurn(log('x'.repeat(2 ** 20)));
+  for (let count = 0; count < 10; count++) {
+    log('x'.repeat(2 ** 20));
+    flushLines();
+  }
   expect(stream.writableLength).toBeLessThan(5 * 2 ** 20);
 
   let text = '';

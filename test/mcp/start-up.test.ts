@@ -6,10 +6,10 @@ import { scratchFolder } from '../support/scratch.js';
 import { MODERN_META, rpc, startBoard, toolCall } from './support.js';
 
 /** The scripts that Node compiles to answer one message. */
-async function traceAnswer(message: object) {
+async function traceAnswer(message: object, flags: string[] = []) {
   const folder = scratchFolder();
   const { env } = await startBoard();
-  const { stdout } = await runCli(['cerase'], {
+  const { stdout } = await runCli(['cerase', ...flags], {
     env: { ...env, NODE_V8_COVERAGE: folder },
     input: JSON.stringify(message),
   });
@@ -25,6 +25,13 @@ it.each([
   ['answers a call', toolCall('list_tasks'), ['side-undici.js']],
 ])('%s with nothing from node_modules', async (_, message, sideBundles) => {
   expect((await traceAnswer(message)).files).toEqual(['cli.js', 'executable.js', ...sideBundles]);
+});
+
+it('reads a policy file with nothing from node_modules', async () => {
+  const policy = join(scratchFolder(), 'policy.yaml');
+  writeFileSync(policy, 'readOnly: true');
+  const { files } = await traceAnswer(rpc('tools/list'), ['--config', policy]);
+  expect(files).toEqual(['cli.js', 'executable.js', 'side-yaml.js']);
 });
 
 it('loads nothing for HTTP to list tools', async () => {

@@ -1,9 +1,8 @@
-import { once } from 'node:events';
 import { loadApp } from '../../app/app.js';
 import { readHttpOptions } from '../../app/http-options.js';
 import { createLog } from '../../common/batched-lines.js';
 import { ConfigError } from '../../common/errors.js';
-import { listenForStop } from '../../common/stop-signals.js';
+import { whenStopped } from '../../common/stop-signals.js';
 import { SERVER_INFO } from '../../common/version.js';
 import { httpSettings } from '../../mcp/http-settings.js';
 import { generalSettings } from '../../settings/general.js';
@@ -24,6 +23,8 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   if (httpOnly && !overHttp) throw new ConfigError(`${httpOnly.name} is for HTTP. Add --http.`);
 
   const log = settings.get(generalSettings.quiet) ? undefined : createLog(process.stderr);
+  // While a new spec is being compiled in its own process, this one has time to load the transport.
+  setImmediate(() => (overHttp ? import('../../mcp/http/index.js') : import('../../mcp/stdio.js')));
   const { toolServer } = await loadApp(setup, { log }, warn);
   await (overHttp ? serveOverHttp(toolServer, settings) : serveOverStdio(toolServer));
   return 0;
@@ -38,7 +39,7 @@ async function serveOverStdio(toolServer: ToolServer): Promise<void> {
 
 async function serveOverHttp(toolServer: ToolServer, settings: Settings): Promise<void> {
   const { listenHttp } = await import('../../mcp/http/index.js');
-  const stopped = once(listenForStop(), 'abort');
+  const stopped = whenStopped();
   const server = await listenHttp(toolServer, SERVER_INFO, readHttpOptions(settings));
   warn(`listening on ${server.url}`);
   await stopped;
