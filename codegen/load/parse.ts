@@ -1,6 +1,7 @@
 /** From text to data, and from a place in the data back to a line of the text. */
 import { ConfigError, getMessage } from '../../src/common/errors.js';
 import { toPointerStep } from '../../src/common/json-pointer.js';
+import { LARGEST_SPEC_BYTES } from '../../src/openapi/compiled.js';
 import type { SourceText } from './source.js';
 import { Defect } from './spec-node.js';
 
@@ -15,7 +16,7 @@ class TooLarge extends Error {}
 export async function parse({ origin, text }: SourceText): Promise<unknown> {
   if (/^\s*</.test(text)) throw new ConfigError(`${origin} holds HTML or XML, not JSON or YAML.`);
   try {
-    return asTree(await parseJsonOrYaml(text), text.length * EXPANSION.times + EXPANSION.more);
+    return asTree(await parseJsonOrYaml(text), findAllowance(text));
   } catch (error) {
     if (error instanceof TooLarge)
       throw new ConfigError(`${origin} is too large: ${error.message}. Use $ref in their place.`);
@@ -23,6 +24,11 @@ export async function parse({ origin, text }: SourceText): Promise<unknown> {
     const [, message = reason, position = ''] = /^(.*) \((\d+:\d+)\)$/.exec(reason) ?? [];
     throw new ConfigError(`${origin}${position && `:${position}`}: This is not valid JSON or YAML: ${message}.`);
   }
+}
+
+/** No more than the size limit either, but enough for any text that has no alias. */
+function findAllowance({ length }: string): number {
+  return Math.min(length * EXPANSION.times + EXPANSION.more, Math.max(LARGEST_SPEC_BYTES, length * VALUE_SIZE));
 }
 
 /** JSON is YAML, and the YAML parser names the line of a mistake. `JSON.parse` is only the quick way. */

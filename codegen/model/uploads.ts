@@ -7,24 +7,10 @@ import { merged, writable } from '../normalise/merge.js';
 import { admitsAnything, type Schema } from '../normalise/schema.js';
 import { chooseEncoding } from './media.js';
 
-const FILE: Schema = {
-  anyOf: [
-    {
-      type: ['object'],
-      properties: {
-        filename: { type: ['string'], minLength: 1 },
-        contentType: { type: ['string'], pattern: MEDIA_TYPE.source, description: "Default: by the name's extension." },
-        text: { type: ['string'] },
-        base64: { type: ['string'], format: 'byte' },
-      },
-      required: ['filename'],
-      additionalProperties: false,
-    },
-    { type: ['string'], format: 'byte' },
-  ],
-};
+const BASE64: Schema = { type: ['string'], format: 'byte' };
+const FILE: Schema = { anyOf: [namedFile('text', { type: ['string'] }), namedFile('base64', BASE64), BASE64] };
 const HOW_TO_GIVE =
-  'A file is its filename with either text or base64. Base64 alone sends it without a name of its own.';
+  'Give a filename, whose extension sets the default contentType, and text or base64. Bare base64 has no name.';
 
 /** The names of the fields that are files, or lists of them. */
 export function findFileFields(media: SpecNode, schema: Schema, definitions: Definitions): string[] {
@@ -58,6 +44,16 @@ export function withFileArguments(schema: Schema, names: readonly string[], defi
     shape.properties &&
     mapValues(shape.properties, (property, name) => (names.includes(name) ? toFiles(property, definitions) : property));
   return { ...shape, properties, anyOf: within(shape.anyOf), oneOf: within(shape.oneOf) };
+}
+
+function namedFile(key: string, content: Schema): Schema {
+  const contentType: Schema = { type: ['string'], pattern: MEDIA_TYPE.source };
+  return {
+    type: ['object'],
+    properties: { filename: { type: ['string'], minLength: 1 }, [key]: content, contentType },
+    required: ['filename', key],
+    additionalProperties: false,
+  };
 }
 
 function toFiles(property: Schema, definitions: Definitions): Schema {

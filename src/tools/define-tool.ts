@@ -74,9 +74,8 @@ export function borrowArgument(api: Api, key: string, name: string): ToolArgumen
   const missing = (): never => {
     throw new ConfigError(`${key} of ${api.name} has no argument "${name}". Regenerate, then correct the overlay.`);
   };
-  const { required, schema, in: place } = getOperation(api, key).arguments[name] ?? missing();
-  const inBody = place === 'body' || place === 'otherFields' || place === 'payload';
-  return { required, schema, inBody, loadValidator: async () => (await api.loadValidators(key))[name] ?? missing() };
+  const { required, schema } = getOperation(api, key).arguments[name] ?? missing();
+  return { required, schema, loadValidator: async () => (await api.loadValidators(key))[name] ?? missing() };
 }
 
 export function getOperation(api: Api, key: string): Operation {

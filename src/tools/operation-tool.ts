@@ -4,7 +4,7 @@ import type { JsonObject } from '../common/json.js';
 import { lazy } from '../common/lazy.js';
 import { pathValue } from '../http/path.js';
 import type { Effect } from '../openapi/effect.js';
-import type { Api, Operation, Signatures, UnknownSignatures } from '../openapi/operation.js';
+import type { Api, Argument, Operation, Signatures, UnknownSignatures } from '../openapi/operation.js';
 import { borrowArgument, getOperation } from './define-tool.js';
 import { findPaging } from './paging.js';
 import { isDeclaredAnswer, readResult, selectHeaders } from './responses.js';
@@ -17,6 +17,8 @@ interface Declaration<Key, Args, Result> extends ToolTraits<Args, Result> {
   readonly arguments?: readonly (keyof Args & string)[];
   readonly rename?: { readonly [Name in keyof Args]?: string };
   readonly advice?: Advice;
+  /** For a write that only creates, where a null that the schema refuses cannot be meant to clear anything. */
+  readonly nullMeansAbsent?: boolean;
   /** Gives the arguments to change just before they are sent. */
   prepare?(args: Args, context: CallContext): Partial<Args> | Promise<Partial<Args>>;
 }
@@ -35,8 +37,10 @@ interface Owner {
   readonly jsonOnly?: boolean;
 }
 
+const BODY_PLACES: readonly (Argument['in'] | undefined)[] = ['body', 'otherFields', 'payload'];
+
 export function createOperationTool(declared: OperationTool<UnknownSignatures>, { name, api, jsonOnly }: Owner): Tool {
-  const { operation: key, rename, advice, prepare, check, explain, result, ...traits } = declared;
+  const { operation: key, rename, advice, nullMeansAbsent, prepare, check, explain, result, ...traits } = declared;
   if (!api) throw new ConfigError(`The overlay "${name}" names ${key} and has no api. Add the generated one.`);
   const { toModel, toOperation } = renamer(rename);
   // Lazy, since a large API has a thousand tools and a start-up lists few of them.
@@ -96,7 +100,10 @@ function declaredArguments(declared: OperationTool<UnknownSignatures>, api: Api)
       `${declared.operation} of ${api.name} requires "${unlisted}". Add it to the tool's arguments.`,
     );
   }
-  return Object.fromEntries(names.map((name) => [name, borrowArgument(api, declared.operation, name)]));
+  const inBody = (name: string): boolean => !declared.nullMeansAbsent && BODY_PLACES.includes(all[name]?.in);
+  return Object.fromEntries(
+    names.map((name) => [name, { ...borrowArgument(api, declared.operation, name), inBody: inBody(name) }]),
+  );
 }
 
 function refuseBadPathValues(operation: Operation, args: JsonObject, rename: Renames = {}): void {

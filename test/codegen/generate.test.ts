@@ -119,7 +119,11 @@ it.each([
     'patch.yaml:3:7: The action on $.paths.gone matches nothing.',
   ],
   [{ patch: 'patch.yaml' }, '{ target: "$.paths[", remove: true }', 'patch.yaml:3:7:'],
-  [{ patch: 'patch.yaml' }, '{ target: $.paths }', 'patch.yaml:3:5: An action needs "update" or "remove: true".'],
+  [
+    { patch: 'patch.yaml' },
+    '{ target: $.paths }',
+    'patch.yaml:3:5: An action needs one of "update", "copy" and "remove: true".',
+  ],
   [{ patch: 'gone.yaml' }, '', 'gone.yaml: there is no such file.'],
   [{ patch: null }, '', '"patch" has no value.'],
   [{ operations: ['GET /api/items'] }, '', 'no operations that apis.yaml lists'],

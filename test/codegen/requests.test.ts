@@ -4,7 +4,7 @@ import { requestWriter } from '../../src/http/request.js';
 import { findViolations } from '../../src/openapi/client-limits.js';
 import { acceptArguments, loadChecks } from '../../src/pipeline/arguments.js';
 import { toRequestInput } from '../../src/pipeline/request-input.js';
-import { argumentsOf } from '../../src/tools/define-tool.js';
+import { createOperationTool } from '../../src/tools/operation-tool.js';
 import { compile, json, specOf } from './support.js';
 
 const string = { type: 'string' };
@@ -19,7 +19,8 @@ async function toolOf(paths: object, rest: object = {}) {
   const { api, operations, skipped } = await compile(specOf(paths, rest));
   expect(skipped).toEqual([]);
   const [[key, operation]] = Object.entries(operations);
-  const checks = await loadChecks(argumentsOf(api, key, Object.keys(operation.arguments)));
+  const declared = { operation: key, effect: 'write', arguments: Object.keys(operation.arguments) };
+  const checks = await loadChecks(createOperationTool(declared, { name: 'api', api }).arguments);
   const properties = Object.fromEntries([...checks].map(([name, { schema }]) => [name, schema]));
   expect(findViolations([{ name: 't', inputSchema: { type: 'object', properties } }])).toEqual([]);
   const write = requestWriter(operation, { origin: 'http://127.0.0.1', path: '' });
@@ -175,9 +176,9 @@ describe('uploads', () => {
   });
 
   it.each([
-    [{ filename: 'a' }, /either "text" or "base64"/],
-    [{ filename: 'a', text: 'a', base64: 'YQ==' }, /either "text" or "base64"/],
-    [{ filename: 'a', text: 'a', contentType: 'a/b\r\nX: y' }, /"file.contentType"/],
+    [{ filename: 'a' }, /text: .*base64: /],
+    [{ filename: 'a', text: 'a', base64: 'YQ==' }, /Unrecognized key/],
+    [{ filename: 'a', text: 'a', contentType: 'a/b\r\nX: y' }, /contentType: expected/],
     ['/etc/hosts', /"file"/],
   ])('refuses %j', async (file, message) => (await uploading(binary)).refuses({ file }, message));
 });

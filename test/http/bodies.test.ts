@@ -65,6 +65,7 @@ test.each<[Body, unknown]>([
   [body('binary', 'image/png'), 'not base64!'],
   [body('binary', 'image/png'), 5],
   [body('multipart', MULTIPART, { file: { binary: true } }), { file: 'data:image/png;base64,AAAA' }],
+  [body('multipart', MULTIPART, { file: { binary: true } }), { file: { filename: 'a' } }],
   [body('form', FORM), 'a=1'],
   [body('form', FORM), { a: null }],
   [body('form', FORM, { a: { style: 'deepObject' } }), { a: { b: null } }],

@@ -28,6 +28,7 @@ export const cerase = defineOverlay({
           'File one task for each piece of work that the user would recognise: a short title, with the detail in ' +
           'description. Mark it doing when you start and done when you end, with `set_status`. A repeat makes a second task.',
         arguments: ['agent_id', 'title', 'project', 'phase', 'description', 'status'],
+        nullMeansAbsent: true,
         private: ['agent_id'],
         result: { untrusted: ['title', 'project'] },
       },
