@@ -2,6 +2,7 @@
 import { ConfigError, getMessage } from '../../src/common/errors.js';
 import { isObject, type JsonObject } from '../../src/common/json.js';
 import { keepCollectionFormat } from '../model/collection-format.js';
+import { keepProduces } from '../model/responses.js';
 import type { Bundled, ReferenceOptions } from './bundle.js';
 import { parse } from './parse.js';
 import type { PatchOutcome } from './patch.js';
@@ -63,6 +64,7 @@ export function refersToFiles(value: unknown): boolean {
 async function fromSwagger(document: unknown): Promise<unknown> {
   const { default: converter } = await import('swagger2openapi');
   const options = { patch: true, warnOnly: true, anchors: true, refSiblings: 'preserve' };
+  const revive = (_key: string, value: unknown): unknown => keepProduces(keepCollectionFormat(value));
   // The converter changes what it is given, and takes it untyped from JSON.
-  return (await converter.convertObj(JSON.parse(JSON.stringify(document), keepCollectionFormat), options)).openapi;
+  return (await converter.convertObj(JSON.parse(JSON.stringify(document), revive), options)).openapi;
 }

@@ -12,7 +12,7 @@ const STYLES: ReadonlyMap<string | undefined, Style> = new Map([
 ]);
 
 /** A reviver for a Swagger document. */
-export function keepCollectionFormat(_key: string, value: unknown): unknown {
+export function keepCollectionFormat(value: unknown): unknown {
   const isListParameter = isObject(value) && typeof value.in === 'string' && value.type === 'array';
   return isListParameter ? { ...value, [EXTENSION]: value.collectionFormat ?? 'csv' } : value;
 }

@@ -66,7 +66,7 @@ export function buildOperation(site: Site, name: string, context: ApiContext): M
     path,
     parameters: parameters.map(({ parameter }) => parameter),
     body: requestBody?.body,
-    ...readDeclaredAnswers(node.at('responses')),
+    ...readDeclaredAnswers(node),
     security: security.requirementsOf(
       node,
       declared.flatMap(({ parameter }) => security.schemeFor(parameter) ?? []),

@@ -1,4 +1,5 @@
 /** Responses Objects. */
+import { isObject } from '../../src/common/json.js';
 import { unlessEmpty } from '../../src/common/records.js';
 import type { Route } from '../../src/openapi/operation.js';
 import { orElse, type SpecNode } from '../load/spec-node.js';
@@ -38,11 +39,23 @@ export function listResults(outcomes: readonly Outcome[]): { status: string; med
 type DeclaredAnswers = Pick<Route, 'accept' | 'responseTypes' | 'responseHeaders' | 'redirects'>;
 
 const PLAIN_JSON = 'application/json';
+const PRODUCES = 'x-specgate-produces';
+
+/** A reviver for Swagger. The converter forgets an operation's `produces` where a response is shared or has no schema. */
+export function keepProduces(value: unknown): unknown {
+  if (!isObject(value) || !isObject(value.responses) || !Array.isArray(value.produces) || value.produces.length === 0)
+    return value;
+  return { ...value, [PRODUCES]: Object.fromEntries(value.produces.map((type) => [type, {}])) };
+}
 
 /** A request can be sent even when the spec is wrong about the answer, so defects are passed over. */
-export function readDeclaredAnswers(responses: SpecNode): DeclaredAnswers {
+export function readDeclaredAnswers(operation: SpecNode): DeclaredAnswers {
+  const responses = operation.at('responses');
+  const produced = operation.at(PRODUCES);
   const all = orElse(() => responses.members(), []).filter(({ key }) => !key.startsWith('x-'));
-  const offers = listSuccessMedia(responses).map((media) => media.map(({ key }) => key));
+  const offers = (produced.exists ? [orElse(() => sortMedia(produced), [])] : listSuccessMedia(responses)).map(
+    (media) => media.map(({ key }) => key),
+  );
   const headers = all.flatMap((node) => orElse(() => node.resolved().at('headers').members(), []));
   return {
     accept: unlessPlainJson(offers.flatMap(chooseAccepted))?.join(', '),

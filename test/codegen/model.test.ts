@@ -186,3 +186,16 @@ it('says once that an operation is deprecated', async () => {
   expect(await describe({ summary: 'Deprecated: use b', deprecated: true })).toBe('Deprecated: use b');
   expect(await describe({ summary: 'Add one' })).toBe('Add one');
 });
+
+it.each([{ $ref: '#/responses/Page' }, { description: 'No schema' }])(
+  'asks for what a Swagger operation produces, with the response %j',
+  async (response) => {
+    const { operations } = await compile({
+      swagger: '2.0',
+      produces: ['application/json'],
+      responses: { Page: { description: 'A page', schema: string } },
+      paths: { '/x': { get: { produces: ['text/html'], responses: { 200: response } } } },
+    });
+    expect(operations['GET /x']).toMatchObject({ accept: 'text/html', responseTypes: ['text/html'] });
+  },
+);
