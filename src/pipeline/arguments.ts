@@ -1,6 +1,6 @@
 /** Repairs and validates what a model gave, and says what is allowed when that fails. */
 import type { ZodType } from 'zod';
-import { isObject, type JsonObject } from '../common/json.js';
+import { isObject, type JsonObject, type JsonSchema } from '../common/json.js';
 import { suggestion } from '../common/suggest.js';
 import { clip } from '../common/text.js';
 import { invalid } from '../http/failures.js';
@@ -52,7 +52,7 @@ export function acceptValue(name: string, given: unknown, check: CheckedArgument
     if (check.required) problems.push(`"${name}" is required.${formatHint(check)}`);
     return undefined;
   }
-  if (holdsRoundedInteger(given, [check.schema])) {
+  if (holdsRoundedInteger(given, check.schema)) {
     problems.push(`"${name}" holds an integer past 2^53, which JSON rounds. Give it as a string of digits.`);
     return undefined;
   }
@@ -73,22 +73,25 @@ export function acceptValue(name: string, given: unknown, check: CheckedArgument
  * A client may have rounded a long integer before it sent it. One of few digits, such as 6.02e23, was written so, and
  * where the schema asks for a float, rounding is no loss.
  */
-function holdsRoundedInteger(value: unknown, schemas: readonly unknown[]): boolean {
+function holdsRoundedInteger(value: unknown, schema: JsonSchema, path: string[] = []): boolean {
   if (typeof value === 'number') {
-    if (Math.abs(value) <= Number.MAX_SAFE_INTEGER || Number(value.toPrecision(WRITTEN_DIGITS)) === value) return false;
-    const types = new Set(listBranches(schemas).map(({ type }) => type));
-    return types.size === 0 || ![...types].every((type) => type === 'number' || type === 'null');
+    const isLong = Math.abs(value) > Number.MAX_SAFE_INTEGER && Number(value.toPrecision(WRITTEN_DIGITS)) !== value;
+    return isLong && !asksForFloat(schema, path);
   }
   if (typeof value !== 'object' || value === null) return false;
-  const branches = listBranches(schemas);
   return Object.entries(value).some(([key, part]) => {
-    if (typeof part !== 'object' && !(typeof part === 'number' && Math.abs(part) > Number.MAX_SAFE_INTEGER))
-      return false;
-    const below = branches.map((one) =>
-      Array.isArray(value) ? one.items : (getAt(one.properties, [key]) ?? one.additionalProperties),
-    );
-    return holdsRoundedInteger(part, below);
+    path.push(key);
+    const holds = holdsRoundedInteger(part, schema, path);
+    path.pop();
+    return holds;
   });
+}
+
+function asksForFloat(schema: JsonSchema, path: readonly string[]): boolean {
+  const descend = (schemas: JsonObject[], key: string): JsonObject[] =>
+    listBranches(schemas.map((one) => one.items ?? getAt(one.properties, [key]) ?? one.additionalProperties));
+  const found = path.reduce(descend, listBranches([schema]));
+  return found.length > 0 && found.every(({ type }) => type === 'number' || type === 'null');
 }
 
 function listBranches(schemas: readonly unknown[]): JsonObject[] {
