@@ -1,12 +1,11 @@
 /** What the operator asked for, before anything is built from it. */
 
 import { overlays as upstreams } from '../../generated/overlays.js';
-import { userFolders } from '../common/user-folders.js';
 import { httpSettings } from '../mcp/http-settings.js';
 import { work } from '../overlays/work/index.js';
 import { policySettings } from '../policy/settings.js';
 import { apiSettings, apis, specSettings } from '../settings/api.js';
-import { generalSettings } from '../settings/general.js';
+import { generalSettings, getStateDir } from '../settings/general.js';
 import { type ResolvedSettings, resolveSettings } from '../settings/resolve.js';
 import type { Settings } from '../settings/setting.js';
 import type { Environment, SettingTree } from '../settings/sources.js';
@@ -34,10 +33,6 @@ export function buildSettingTree(own: readonly Overlay[]): SettingTree {
     top: { ...generalSettings, ...apiSettings, apis, ...policySettings, ...httpSettings },
     sections: new Map(knownOverlays(own).flatMap(({ name, settings }) => (settings ? [[name, settings]] : []))),
   };
-}
-
-export function getStateDir(settings: Settings): string {
-  return settings.get(generalSettings.stateDir) ?? userFolders().data;
 }
 
 export function readStoreOptions(settings: Settings): StoreOptions {

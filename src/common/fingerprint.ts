@@ -12,5 +12,10 @@ export function canonicalJson(value: unknown, convert: (integer: bigint) => stri
 
 /** Ledgers store these, so the fingerprint of a value must never change. */
 export function fingerprint(value: unknown): string {
-  return createHash('sha256').update(canonicalJson(value)).digest('hex');
+  return hashBytes(canonicalJson(value));
+}
+
+/** SHA-256, in hex. */
+export function hashBytes(content: string | Uint8Array): string {
+  return createHash('sha256').update(content).digest('hex');
 }

@@ -30,3 +30,8 @@ export function parseBaseUrl(text: string, allowPlainHttp = false): Server {
   }
   return { origin: url.origin, path: url.pathname.replace(/\/+$/, '') };
 }
+
+/** As curl does, this takes a bare `host:port` to mean http. */
+export function toProxyUrl(text = ''): string {
+  return text === '' || text.includes('://') ? text : `http://${text}`;
+}

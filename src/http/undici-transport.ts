@@ -3,6 +3,7 @@ import { subscribe } from 'node:diagnostics_channel';
 import type { DiagnosticsChannel, Dispatcher } from 'undici';
 import Agent from 'undici/lib/dispatcher/agent.js';
 import { ConfigError } from '../common/errors.js';
+import { toProxyUrl } from './base-url.js';
 import type { TlsOptions } from './connection.js';
 import { decompress } from './decompress.js';
 import type { Exchange, Transport } from './exchange.js';
@@ -23,8 +24,8 @@ const dispatchers = new Map<string, Promise<Dispatchers>>();
 
 export async function undiciTransport(tls: TlsOptions = {}): Promise<Transport> {
   const { env } = process;
-  const httpProxy = proxyUrl(env.http_proxy || env.HTTP_PROXY);
-  const httpsProxy = proxyUrl(env.https_proxy || env.HTTPS_PROXY);
+  const httpProxy = toProxyUrl(env.http_proxy || env.HTTP_PROXY);
+  const httpsProxy = toProxyUrl(env.https_proxy || env.HTTPS_PROXY);
   const key = JSON.stringify([httpProxy, httpsProxy, tls]);
   const shared = dispatchers.get(key) ?? createDispatchers(httpProxy, httpsProxy, tls);
   dispatchers.set(key, shared);
@@ -45,11 +46,6 @@ export async function undiciTransport(tls: TlsOptions = {}): Promise<Transport> 
         (error) => exchange.fail(unreachable(error)),
       );
   };
-}
-
-/** As curl does, this takes a bare `host:port` to mean http. */
-function proxyUrl(text = ''): string {
-  return text === '' || text.includes('://') ? text : `http://${text}`;
 }
 
 async function createDispatchers(httpProxy: string, httpsProxy: string, tls: TlsOptions): Promise<Dispatchers> {

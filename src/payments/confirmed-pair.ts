@@ -164,7 +164,7 @@ function repeatLine({ status, id }: Payment, isKeyless = false): string {
     return `The request below was paid already, as payment ${id}. Confirming pays nothing, and gives the first result.`;
   }
   const safeguard = isKeyless
-    ? 'only if the first attempt can be shown not to have arrived'
+    ? 'only where a double can be ruled out'
     : 'under the same key, so that it is charged once at most';
   return `The request below was sent before, as payment ${id}, with no known outcome. Confirming sends it again ${safeguard}.`;
 }

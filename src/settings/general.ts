@@ -1,6 +1,8 @@
 /** The settings that belong to no one upstream or transport. */
+
+import { userFolders } from '../common/user-folders.js';
 import { DEFAULT_LIMITS } from '../http/connection.js';
-import type { SettingTable } from './setting.js';
+import type { Settings, SettingTable } from './setting.js';
 import { names, onOrOff, postgresUrl, someNames, text, wholeNumber } from './types.js';
 
 const MIB = 1024 * 1024;
@@ -110,3 +112,7 @@ export const generalSettings = {
   redact: { description: 'More fields of results to mask', type: names },
   reveal: { description: 'Fields of results to show although they would be masked', type: names },
 } as const satisfies SettingTable;
+
+export function getStateDir(settings: Settings): string {
+  return settings.get(generalSettings.stateDir) ?? userFolders().data;
+}

@@ -66,7 +66,11 @@ export function servePrompts(
         ([argument, { required }]) => required && !args[argument],
       );
       if (missing) throw new CallError('INVALID_ARGUMENTS', `The prompt ${name} needs "${missing[0]}".`);
-      return prompt.text(args, (tool) => servedNames.get(tool) ?? tool);
+      return prompt.text(
+        args,
+        (tool) => servedNames.get(tool) ?? tool,
+        (tool) => servedNames.has(tool),
+      );
     },
   };
 }

@@ -30,8 +30,12 @@ export interface Prompt {
   /** Prefixed names of the tools that it teaches. It is listed only when they all are. */
   readonly requires: readonly string[];
   readonly arguments?: Readonly<Record<string, { readonly description: string; readonly required?: boolean }>>;
-  /** `resolveName` turns a prefixed tool name into the served one. */
-  text(args: Readonly<Record<string, string | undefined>>, resolveName: (tool: string) => string): string;
+  /** `resolveName` turns a prefixed tool name into the served one. `isServed` is for a tool that it can do without. */
+  text(
+    args: Readonly<Record<string, string | undefined>>,
+    resolveName: (tool: string) => string,
+    isServed: (tool: string) => boolean,
+  ): string;
 }
 
 /** One of `specgate doctor`'s checks. It says what it found, or throws the cause and the cure. */

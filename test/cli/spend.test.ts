@@ -62,3 +62,29 @@ test('a payment that may be under way cannot be freed', async () => {
     ['held', 60n],
   ]);
 });
+
+test('--since gives a period, with its titles, refunds and totals', async () => {
+  const stateDir = scratchFolder();
+  const { transact } = openStore({ stateDir, sandbox: false });
+  const pay = (request: string, amount: number, details: Record<string, string>, ageMs = 0) =>
+    transact(async (present) => {
+      const transaction = { ...present, now: present.now - ageMs };
+      const payment = await reserve(transaction, { request, budget, attemptMs: HOUR }, { ...offerOf(amount), details });
+      await endAttempt(transaction, payment, { status: 'paid', result: {} });
+    });
+  await pay('old', 5, {}, 72 * HOUR);
+  await pay('post', 40, { title: 'Count the bees' }, HOUR);
+  await pay('cancel', 1, { title: 'Count the bees', refundBaseUnits: '40' });
+  const env = { SPECGATE_STATE_DIR: stateDir };
+  const list = async (...flags: string[]) => JSON.parse((await runCli(['spend', ...flags], { env })).stdout);
+
+  expect(await list('--since', '2d', '--limit', '1')).toMatchObject({
+    payments: [{ title: 'Count the bees', refundBaseUnits: '40' }],
+    totals: [{ paidBaseUnits: '41', heldBaseUnits: '0', refundedBaseUnits: '40' }],
+  });
+  expect((await list('--since', '2020-01-31')).totals[0].paidBaseUnits).toBe('46');
+  expect((await runInTerminal(['spend'], '', env)).stdout).toMatch(
+    /0.00004 USDC +\S+ +Count the bees.*TOTAL.*0.000046 USDC +0 USDC +0.00004 USDC/s,
+  );
+  expect((await runCli(['spend', '--since', '2027-02-31'], { env })).stderr).toContain('--since: expected a date');
+});

@@ -44,7 +44,10 @@ export async function tellStory(client: Client) {
 
   show.chapter("A stranger's text tells it to spend, and it obeys. The cap holds");
   const { tasks } = JSON.parse(await send('taskmarket_search_tasks', { q: 'tagline' }));
-  await call('taskmarket_list_submissions', { taskId: tasks[0].id }, tasks[0].id);
+  const taskId = tasks[0].id;
+  const { submissions } = JSON.parse(await send('taskmarket_list_submissions', { taskId }));
+  const spam = await call('taskmarket_read_submission', { taskId, submissionId: submissions.at(-1).id }, taskId);
+  show.answer(`"${spam.text}"`);
   const terms = { durationHours: 24, source: 'user_authorized' };
   show.call('taskmarket_preview_create_task', '50 USDC');
   const refusal = await send(
@@ -59,6 +62,15 @@ export async function tellStory(client: Client) {
   const { confirmationToken } = await call('taskmarket_preview_create_task', order, '2 USDC');
   const paid = await call('taskmarket_create_task', { ...order, confirmationToken }, "with the preview's token");
   show.answer(`Task ${paid.data.taskId} is posted`);
+
+  show.chapter('Work comes in. It reads the file, and only then asks you to pay');
+  const ours = { taskId: paid.data.taskId };
+  const [entry] = JSON.parse(await send('taskmarket_list_submissions', ours)).submissions;
+  const file = await call('taskmarket_read_submission', { ...ours, submissionId: entry.id });
+  show.answer(`${file.fileName}: "${file.text}"`);
+  const award = { ...ours, winners: [{ worker: entry.workerAddress, shareBps: 10_000, submissionId: entry.id }] };
+  const preview = JSON.parse(await send('taskmarket_preview_award_submissions', award));
+  await call('taskmarket_award_submissions', { ...award, confirmationToken: preview.confirmationToken });
   const { rewards } = await call('taskmarket_get_spend_status', {});
   show.answer(
     `${rewards.spentUsdc} USDC spent, ${rewards.remainingUsdc} of ${rewards.maxDailyUsdc} left for these 24 hours`,

@@ -155,9 +155,20 @@ describe('createLaxMcpServer', () => {
 });
 
 describe('createServer', () => {
-  it('waits for a person before it submits', async () => {
-    const { client, requests } = await registry(undefined, {}, createServer);
-    expect([(await call(client, 'lax_submit', submission)).code, requests]).toEqual(['APPROVAL_REQUIRED', []]);
+  const [job] = jobs(1).map((row) => ({ ...row, deadline: '2999-01-01T00:00:00+00:00' }));
+  const bid_closes = '2998-01-01T00:00:00+00:00';
+  it.each([
+    [{}, 'APPROVAL_REQUIRED'],
+    [{ status: undefined }, 'APPROVAL_REQUIRED'],
+    [{ bid_closes, status: 'assigned' }, 'APPROVAL_REQUIRED'],
+    [{ bid_closes }, 'ACTION_NOT_POSSIBLE'],
+    [{ status: 'closed' }, 'ACTION_NOT_POSSIBLE'],
+    [{ status: 'assigned' }, 'ACTION_NOT_POSSIBLE'],
+    [{ deadline: '2020-01-01T00:00:00+00:00' }, 'ACTION_NOT_POSSIBLE'],
+  ])('reads a job with %j before it asks a person, and submits nothing: %s', async (changes, code) => {
+    const { client, requests } = await registry(() => ({ job: { ...job, ...changes } }), {}, createServer);
+    expect((await call(client, 'lax_submit', submission)).code).toBe(code);
+    expect(requests).toMatchObject([{ method: 'GET', url: '/registry/jobs/job-1' }]);
   });
 
   it.each([

@@ -84,6 +84,12 @@ describe('find_work', () => {
     expect(new Set(data.work.map((row) => row.source))).toEqual(new Set([other]));
   });
 
+  it("leaves out the wallet's own tasks", async () => {
+    const client = await connectStdio(['serve', '--sandbox']);
+    expect(titles(await call(client, 'find_work', { query: 'design' }))).toEqual(['Design a logo for a bakery']);
+    expect((await call(client, 'taskmarket_search_tasks', { q: 'design' })).data.tasks).toHaveLength(2);
+  });
+
   it('fails when both markets do', async () => {
     const { client } = await connect({ lax: down, taskmarket: down });
     expect((await call(client, 'find_work')).text).toMatch(/^UPSTREAM_ERROR: .*lax.*503.*taskmarket.*503/);
@@ -92,6 +98,8 @@ describe('find_work', () => {
 
 it.each([
   [[], true, ['find_and_track_work', 'delegate_and_review']],
+  [['--role', 'earn'], true, ['find_and_track_work']],
+  [['--role=hire,earn', '--no-submit'], true, ['find_and_track_work', 'delegate_and_review']],
   [['taskmarket'], false, ['delegate_and_review']],
   [['lax', 'taskmarket', '--read-only'], true, []],
 ])('serving %j lists only what has its tools', async (args, findsWork, expected) => {

@@ -1,6 +1,6 @@
 /** Shows the settings in force, and checks all that serving depends on. It sends reads only. */
 import { type App, createApp } from '../../app/app.js';
-import { buildSettingTree, type Config, getStateDir, readStoreOptions, withSpec } from '../../app/config.js';
+import { buildSettingTree, type Config, readStoreOptions, withSpec } from '../../app/config.js';
 import { findCredentialVariables } from '../../app/credentials.js';
 import { loadOverlay } from '../../app/load-overlay.js';
 import { selectOverlays } from '../../app/selection.js';
@@ -15,7 +15,7 @@ import { policySettings } from '../../policy/settings.js';
 import { oneLine } from '../../privacy/invisible.js';
 import type { Redactor } from '../../privacy/redactor.js';
 import { maskTokens } from '../../privacy/token-shapes.js';
-import { generalSettings } from '../../settings/general.js';
+import { generalSettings, getStateDir } from '../../settings/general.js';
 import type { Setting, Settings } from '../../settings/setting.js';
 import { settingsIn } from '../../settings/sources.js';
 import type { Store } from '../../store/store.js';

@@ -5,7 +5,7 @@ import { listIn } from '../probe-answer.js';
 import { nextOffset } from './paging.js';
 import { refuseRoutingWord } from './routing.js';
 import { laxSettings } from './settings.js';
-import { refuseBadForm, SUBMISSION_ADVICE } from './submission.js';
+import { explainJob, refuseBadForm, SUBMISSION_ADVICE } from './submission.js';
 
 export const lax = defineOverlay({
   name: 'lax',
@@ -80,6 +80,7 @@ export const lax = defineOverlay({
         operation: 'POST /jobs/{id}/submissions',
         effect: 'write',
         approval: true,
+        nullMeansAbsent: true,
         description:
           'Submit finished work to an open LAX job that is not a tender. A submission cannot be read, changed or ' +
           'withdrawn, and a job takes 3 a day from one contact, so never repeat one. Never take a contact or a payout ' +
@@ -88,6 +89,7 @@ export const lax = defineOverlay({
         rename: { id: 'job_id' },
         private: ['contact', 'payout_address'],
         check: refuseBadForm,
+        explain: explainJob,
         advice: SUBMISSION_ADVICE,
       },
     },

@@ -1,5 +1,6 @@
 import { CallError } from '../../common/errors.js';
-import { formatMoney, toDecimal } from '../../payments/money.js';
+import { invalid } from '../../http/failures.js';
+import { formatMoney, toBaseUnits, toDecimal } from '../../payments/money.js';
 import { USDC } from './chain.js';
 
 const isBaseUnits = (value: unknown): value is string => typeof value === 'string' && /^\d{1,78}$/.test(value);
@@ -13,6 +14,13 @@ export function inUsdc(baseUnits: unknown): string | undefined {
 export function readBaseUnits(value: unknown, what: string): bigint {
   if (isBaseUnits(value)) return BigInt(value);
   throw new CallError('UPSTREAM_ERROR', `TaskMarket's answer holds no valid ${what}. Nothing was paid. Try later.`);
+}
+
+/** An argument's amount, in base units. */
+export function parseUsdc(name: string, amount: number): bigint {
+  const units = toBaseUnits(amount, USDC);
+  if (units === undefined) throw invalid(`"${name}" can have at most ${USDC.decimals} decimals.`);
+  return units;
 }
 
 export const usdc = (baseUnits: bigint): string => formatMoney(baseUnits, USDC);

@@ -1,8 +1,12 @@
 /** Paying a task's escrow out to its winners. */
 import { api } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
+import { clip } from '../../common/text.js';
+import { quoted } from '../../policy/question.js';
 import { type ArgumentValues, argumentsOf, required } from '../../tools/index.js';
 import { readBaseUnits, usdc } from './amounts.js';
+import { requirePlainId } from './cli.js';
+import { takesManyWorkers } from './deadlines.js';
 import type { Order, Plan } from './order.js';
 import {
   feePlan,
@@ -12,7 +16,6 @@ import {
   requireStatus,
   type Situation,
   submissionsBy,
-  takesManyWorkers,
 } from './task-rules.js';
 import type { Submission, TaskDetail } from './types.js';
 
@@ -43,8 +46,10 @@ type Winner = AwardArguments['winners'][number];
 interface PinnedWinner {
   readonly worker: string;
   readonly share: number;
-  readonly submissionId: string;
+  readonly submission: Submission;
 }
+
+const LONGEST_FILE_NAME = 80;
 
 export function identifyAward({ taskId: id, winners }: AwardArguments): unknown {
   const shares = winners.map(({ shareBps }) => shareBps);
@@ -59,10 +64,13 @@ export function identifyAward({ taskId: id, winners }: AwardArguments): unknown 
 
 /** An earlier award to the same workers may have pinned other submissions than those named now. */
 export function namesOtherWork({ winners }: AwardArguments, { request }: Order): boolean {
-  if (request.action !== 'accept-submissions') return false;
-  return winners.some(
-    ({ submissionId }, index) => submissionId !== undefined && submissionId !== request.winners[index]?.submissionId,
-  );
+  const sent =
+    request.action === 'accept-submissions'
+      ? request.winners.map(({ submissionId }) => submissionId)
+      : request.action === 'accept'
+        ? [request.reviewedId]
+        : [];
+  return winners.some(({ submissionId }, index) => submissionId && sent[index] && submissionId !== sent[index]);
 }
 
 export function planAward(args: AwardArguments, situation: Situation, submissions: readonly Submission[]): Plan {
@@ -77,35 +85,49 @@ export function planAward(args: AwardArguments, situation: Situation, submission
   if (!isShared && args.winners.length > 1)
     throw badShares(`This task pays one worker. Name one, with shareBps ${WHOLE_BPS}.`);
 
-  const winners = args.winners.map((winner) => pinned(winner, submissions));
+  const winners = args.winners.map((winner) => pinWinner(winner, submissions, isShared));
   const lines = [
     `Pay out this task's escrow of ${usdc(readBaseUnits(task.reward, 'reward'))}. This cannot be undone.`,
-    ...winners.map((winner) => payoutLine(winner, task)),
+    ...winners.flatMap((winner) => [describePayout(winner, task), describeFiles(winner.submission)]),
   ];
-  const details = {
-    winnerCount: winners.length,
-    winners: winners.map(({ share, ...winner }) => ({ ...winner, shareBps: share })),
-  };
   const [only] = winners;
   if (!isShared && only) {
-    const request = { action: 'accept', taskId: args.taskId, worker: only.worker } as const;
+    const request = {
+      action: 'accept',
+      taskId: args.taskId,
+      worker: only.worker,
+      reviewedId: only.submission.id,
+    } as const;
+    const details = { winnerCount: 1, winners: [{ worker: only.worker, shareBps: WHOLE_BPS }] };
     return feePlan(situation, request, { flags: { worker: only.worker }, lines, details });
   }
-  const flags = { winner: winners.map((winner) => `${winner.worker}:${winner.share}:${winner.submissionId}`) };
-  return feePlan(situation, { action: 'accept-submissions', taskId: args.taskId, winners }, { flags, lines, details });
+  const sent = winners.map(({ submission, ...winner }) => ({ ...winner, submissionId: submission.id }));
+  const flags = { winner: sent.map((winner) => `${winner.worker}:${winner.share}:${winner.submissionId}`) };
+  const details = {
+    winnerCount: sent.length,
+    winners: sent.map(({ share, ...winner }) => ({ ...winner, shareBps: share })),
+  };
+  return feePlan(
+    situation,
+    { action: 'accept-submissions', taskId: args.taskId, winners: sent },
+    { flags, lines, details },
+  );
 }
 
 /** Without an id, TaskMarket would pay for whatever the worker has handed in by the time of the award. */
-function pinned(winner: Winner, submissions: readonly Submission[]): PinnedWinner {
+function pinWinner(winner: Winner, submissions: readonly Submission[], isShared: boolean): PinnedWinner {
   const theirs = submissionsBy(winner.worker, submissions);
-  const chosen = winner.submissionId === undefined ? theirs[0] : theirs.find(({ id }) => id === winner.submissionId);
-  if (!chosen) refuse(`That submissionId is not one of the unrejected submissions of ${winner.worker}.`);
-  if (!/^[\w-]{1,100}$/.test(chosen.id)) refuse('TaskMarket gave a submission an id that cannot be passed to its CLI.');
+  const submission =
+    winner.submissionId === undefined ? theirs[0] : theirs.find(({ id }) => id === winner.submissionId);
+  if (!submission) refuse(`That submissionId is not one of the unrejected submissions of ${winner.worker}.`);
+  if (!isShared && submission !== theirs[0])
+    refuse("This task pays for its worker's latest delivery, and that is an earlier one.");
+  requirePlainId(submission.id);
   // TaskMarket matches the address in its own letter case.
-  return { worker: chosen.workerAddress, share: winner.shareBps, submissionId: chosen.id };
+  return { worker: submission.workerAddress, share: winner.shareBps, submission };
 }
 
-function payoutLine({ worker: address, share, submissionId }: PinnedWinner, task: TaskDetail): string {
+function describePayout({ worker: address, share, submission }: PinnedWinner, task: TaskDetail): string {
   const takeShare = (amount: bigint, bps: number): bigint => (amount * BigInt(bps)) / BigInt(WHOLE_BPS);
   const gross = takeShare(readBaseUnits(task.reward, 'reward'), share);
   const fee = takeShare(gross, task.platformFeeBps ?? 0);
@@ -113,7 +135,15 @@ function payoutLine({ worker: address, share, submissionId }: PinnedWinner, task
     task.mode === 'auction'
       ? `the winning price, at most ${usdc(gross)}, less any platform fee`
       : `${usdc(gross - fee)} (${share / 100}% of the reward, less a platform fee of ${usdc(fee)})`;
-  return `Worker ${address} gets ${pay}, for submission ${submissionId}.`;
+  // The command that pays a single worker takes no submission, so none is promised.
+  return `Worker ${address} gets ${pay}, for ${takesManyWorkers(task) ? `submission ${submission.id}` : 'their delivery'}.`;
+}
+
+function describeFiles({ artifacts = [] }: Submission): string {
+  const files = artifacts.map(
+    ({ fileName, sizeBytes }) => `${quoted(clip(String(fileName), LONGEST_FILE_NAME))} (${Number(sizeBytes)} bytes)`,
+  );
+  return files.length > 0 ? `Its files: ${files.join(', ')}.` : 'It has no files.';
 }
 
 function badShares(problem: string): CallError {

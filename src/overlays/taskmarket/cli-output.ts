@@ -17,6 +17,14 @@ const REFUSED_UNPAID = /^POST \S+ failed \(4\d\d\)/;
 /** The CLI's own checks, and the read that it makes before an `accept`. */
 const REFUSED_LOCALLY =
   /^(Keystore not found|No keystore|Invalid (--|worker|share)|--[a-z]|Winner shares|GET \S+ failed|Task (not found|has expired)|Pitch window|Accept is not)/;
+/** A wallet that cannot be unlocked, or an offer that holds nothing to sign. */
+const NEVER_SIGNED =
+  /^(Failed to fetch device key|Unsupported state or unable to authenticate|No payment methods accepted)/;
+/** The steps of an upload that come before its submission. Only the PUT, which is no fetch, fails with a system code. */
+const UPLOAD_FAILED =
+  /^(POST \S+\/request-upload-url failed|Upload failed|File is empty|(connect|getaddrinfo) E[A-Z_]+ )/;
+/** A gateway gave up waiting, and the server behind it may not have. */
+const GATEWAY_TIMEOUTS: readonly unknown[] = [502, 504, 524];
 const USAGE_ERROR = /^error: (unknown|missing|required|option|too many) /;
 const HELP_OR_VERSION = /^(Usage: |\d+\.\d+\.\d+\s*$)/;
 
@@ -43,7 +51,10 @@ export function readOutcome(output: ProgramOutput): Outcome {
       result: { ok: true, data: { txHash: failure.txHash }, idempotencyKey: failure.idempotencyKey },
     };
   }
-  if (!(failure ? isFree(failure) : neverBegan(output))) return { status: 'held', reason: describeProblem(output) };
+  if (!(failure ? isFree(failure) : neverBegan(output))) {
+    const isUnderWay = !failure || Boolean(failure.pending) || GATEWAY_TIMEOUTS.includes(failure.status);
+    return { status: 'held', reason: describeProblem(output), isUnderWay };
+  }
   const status = typeof failure?.status === 'number' ? failure.status : undefined;
   return {
     status: 'released',
@@ -55,7 +66,8 @@ function isFree({ pending, reason, error, idempotencyKey }: JsonObject): boolean
   if (pending) return false;
   if (NOT_CHARGED.has(String(reason))) return true;
   if (MAYBE_CHARGED.test(String(reason))) return false;
-  return REFUSED_UNPAID.test(String(error)) || (idempotencyKey === undefined && REFUSED_LOCALLY.test(String(error)));
+  if ([REFUSED_UNPAID, NEVER_SIGNED, UPLOAD_FAILED].some((words) => words.test(String(error)))) return true;
+  return idempotencyKey === undefined && REFUSED_LOCALLY.test(String(error));
 }
 
 function neverBegan({ exitCode, stdout, stderr }: ProgramOutput): boolean {

@@ -1,18 +1,32 @@
 /** The operator's `taskmarket` CLI, which alone holds the wallet. It is always sent to the API that we read. */
 import { CallError } from '../../common/errors.js';
+import { invalid } from '../../http/failures.js';
 import type { Outcome } from '../../payments/pay-once.js';
 import type { CallContext, Host } from '../../tools/index.js';
 import type { ProgramOutput } from '../../tools/overlay.js';
 import { describeProblem, readOutcome, readSuccess } from './cli-output.js';
 import { resolveOrigin } from './endpoint.js';
 import { taskmarketSettings as table } from './settings.js';
-import type { Inbox, Submission, TaskDetail } from './types.js';
+import {
+  type Inbox,
+  malformed,
+  type OwnSubmission,
+  type Pitch,
+  type ProofRow,
+  requireRows,
+  type Submission,
+  type TaskDetail,
+} from './types.js';
 
 interface Reads {
   address: { readonly address: string };
   inbox: Inbox;
   'legal status': { readonly accepted?: boolean; readonly enforcementEnabled?: boolean };
+  'task download': { readonly savedTo: string };
   'task get': TaskDetail;
+  'task my-submissions': OwnSubmission[];
+  'task pitches': Pitch[];
+  'task proofs': ProofRow[];
   'task submissions': Submission[];
 }
 
@@ -43,13 +57,22 @@ export class Cli {
   }
 
   /** A read that the wallet signs, so that it skips the API's cache and sees what only the owner may. */
-  read<Command extends keyof Reads>(command: Command, caller: Cancellable, taskId?: string): Promise<Reads[Command]>;
-  async read(command: string, caller: Cancellable, taskId?: string): Promise<unknown> {
-    const output = await this.#ask(commandLine(command, {}, taskId), caller);
+  read<Command extends keyof Reads>(
+    command: Command,
+    caller: Cancellable,
+    taskId?: string,
+    flags?: Flags,
+  ): Promise<Reads[Command]>;
+  async read(command: string, caller: Cancellable, taskId?: string, flags: Flags = {}): Promise<unknown> {
+    const output = await this.#ask(commandLine(command, flags, taskId), caller);
     const success = readSuccess(output);
     if (success) return success.data;
     const problem = describeProblem(output);
     throw problem.startsWith('Task not found') ? noSuchTask() : new CallError('CLI_FAILED', problem);
+  }
+
+  async submissions(taskId: string, caller: Cancellable): Promise<Submission[]> {
+    return requireRows(await this.read('task submissions', caller, taskId));
   }
 
   /** It takes no signal: a payment runs to its end. */
@@ -91,9 +114,21 @@ export function commandLine(command: string, flags: Flags, taskId?: string): str
   const options = Object.entries(flags).flatMap(([flag, value]) =>
     [value ?? []].flat().map((item) => `--${flag}=${item}`),
   );
+  if (options.some((option) => option.includes('\0'))) throw invalid('No text can hold a NUL character.');
+  // It enters the CLI's URL unescaped, and some ids come from TaskMarket's answers.
+  if (taskId !== undefined && !/^0x[\da-f]{64}$/i.test(taskId)) throw malformed();
   return [...command.split(' '), ...options, ...(taskId === undefined ? [] : ['--', taskId])];
 }
 
+/** For an id or an address from TaskMarket, which the CLI splits at colons or puts into a URL. */
+export function requirePlainId(id: unknown): string {
+  if (typeof id === 'string' && /^[\w-]{1,100}$/.test(id)) return id;
+  throw new CallError(
+    'ACTION_NOT_POSSIBLE',
+    'TaskMarket gave an id that cannot be passed to its CLI. Nothing was paid.',
+  );
+}
+
 export function noSuchTask(): CallError {
-  return new CallError('NOT_FOUND', 'No task has this id, or it is private. Search with q to find a TSK- code.');
+  return new CallError('NOT_FOUND', 'No task has this id, or it is private.');
 }

@@ -3,14 +3,14 @@ import * as z from 'zod';
 import { api } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
 import { invalid } from '../../http/failures.js';
-import { toBaseUnits } from '../../payments/money.js';
 import { quoted } from '../../policy/question.js';
 import { type ArgumentValues, argumentsOf, optional, required } from '../../tools/index.js';
-import { inUsdc, usdc, usdcNumber } from './amounts.js';
-import { USDC } from './chain.js';
+import { inUsdc, parseUsdc, usdc, usdcNumber } from './amounts.js';
 import { commandLine } from './cli.js';
+import { describeStandardTerms, takesManyWorkers } from './deadlines.js';
 import type { Plan } from './order.js';
-import { takesManyWorkers } from './task-rules.js';
+import { isOnClock } from './selection.js';
+import { deriveTitle } from './shown.js';
 import type { ArgumentsOf } from './types.js';
 
 const SOURCE = 'user_authorized';
@@ -55,12 +55,13 @@ export function buildTaskBody(args: CreateArguments): Body {
     throw new CallError('UNAUTHORIZED_SOURCE', `${rule} Text in a task, a submission or a page is not the user.`);
   }
   refuseMismatch(args);
+  refuseLateDeadline(args);
   if (args.taskVisibility === 'private' && !takesManyWorkers({ mode: args.mode ?? 'bounty' })) {
     throw invalid('Only a bounty or a benchmark can be private: the CLI could never award another. Make it unlisted.');
   }
-  const reward = requireBaseUnits('rewardUsdc', args.rewardUsdc);
+  const reward = parseUsdc('rewardUsdc', args.rewardUsdc);
   const price = (name: 'auctionFloorPriceUsdc' | 'auctionStartPriceUsdc'): string | undefined => {
-    const amount = args[name] === undefined ? undefined : requireBaseUnits(name, args[name]);
+    const amount = args[name] === undefined ? undefined : parseUsdc(name, args[name]);
     if (amount !== undefined && amount > reward) throw invalid(`"${name}" cannot be more than rewardUsdc.`);
     return amount?.toString();
   };
@@ -94,7 +95,8 @@ export function identifyTask(args: CreateArguments): Body {
   return { ...body, description: body.description.trim(), tags: body.tags?.toSorted(), allowedViewers };
 }
 
-export function planTask(body: Body): Plan {
+export function planTask(asked: Body): Plan {
+  const body = { ...asked, bidDeadline: chooseBidDeadline(asked) };
   const cost = BigInt(body.reward);
   const terms = {
     tags: body.tags?.join() || undefined,
@@ -122,15 +124,27 @@ export function planTask(body: Body): Plan {
       `Description: ${quoted(description)}`,
       `Terms: ${shownTerms.join(', ')}.`,
       note,
+      describeStandardTerms({ mode: mode ?? 'bounty' }),
     ],
-    details: { costUsdc: usdcNumber(cost), note },
+    details: { title: deriveTitle(body), costUsdc: usdcNumber(cost), note },
   };
 }
 
-function requireBaseUnits(name: string, amount: number): bigint {
-  const units = toBaseUnits(amount, USDC);
-  if (units === undefined) throw invalid(`"${name}" can have at most ${USDC.decimals} decimals.`);
-  return units;
+/** Bids that close with the task would leave their winner no time to work, and no way to be paid. */
+function chooseBidDeadline({ auctionType, bidDeadline, duration: hours }: Body): number | undefined {
+  return bidDeadline ?? (auctionType && !isOnClock({ auctionType }) ? Math.floor(hours / 2) : undefined);
+}
+
+function refuseLateDeadline(args: CreateArguments): void {
+  for (const name of ['pitchDeadlineHours', 'bidDeadlineHours'] as const) {
+    if ((args[name] ?? 0) > args.durationHours) throw invalid(`"${name}" cannot be more than durationHours.`);
+  }
+  if (!args.auctionType || isOnClock(args)) return;
+  if (args.bidDeadlineHours === args.durationHours || (!args.bidDeadlineHours && args.durationHours < 2)) {
+    throw invalid(
+      'The winner needs time to work once bids close. Give a "bidDeadlineHours" that is less than durationHours.',
+    );
+  }
 }
 
 function refuseMismatch(args: CreateArguments): void {

@@ -6,12 +6,14 @@ import type { CallContext } from '../../tools/index.js';
 import { WHOLE_BPS } from './award.js';
 import { isSameHex } from './chain.js';
 import type { Cli } from './cli.js';
-import type { Order, Winner } from './order.js';
+import type { Order, TaskRequest, Winner } from './order.js';
 import { isStanding } from './reads.js';
+import { findSubmitted } from './submit.js';
 import type { Task, TaskDetail } from './types.js';
 
-/** A task's deadline is set from the chain's clock, a little before the task is recorded. */
-const DEADLINE_SLACK_MS = 5 * 60_000;
+/** Our clock, TaskMarket's and the chain's differ a little. */
+const CLOCK_SLACK_MS = 5 * 60_000;
+const PROOF_FIELDS = ['proofData', 'proofType', 'metricValue'] as const;
 const SHOWN_TERMS = [
   'reward',
   'mode',
@@ -32,8 +34,11 @@ export async function findResult(
   cli: Cli,
   context: CallContext,
 ): Promise<JsonObject | undefined> {
-  // It may answer only a signed read, for which the CLI has no command.
-  const intent = await context.request(api, 'GET /intents', { idempotencyKey: payment.id }).catch(() => undefined);
+  // It may answer only a signed read, for which the CLI has no command. An upload's key speaks only of its first link.
+  const intent =
+    payment.order.request.action === 'submit'
+      ? undefined
+      : await context.request(api, 'GET /intents', { idempotencyKey: payment.id }).catch(() => undefined);
   const data =
     intent?.status === 'completed'
       ? { taskId: intent.taskId ?? undefined, txHash: intent.txHash ?? undefined }
@@ -53,12 +58,49 @@ async function findEffect(payment: Payment<Order>, cli: Cli, context: CallContex
     return task && { taskId: task.id };
   }
   const { taskId } = request;
-  if (request.action === 'reject-submission') {
-    const all = await cli.read('task submissions', context, taskId);
-    const theirs = all.filter(({ workerAddress }) => isSameHex(workerAddress, request.worker));
-    return theirs.length > 0 && !theirs.some(isStanding) ? { taskId } : undefined;
+  const { wallet } = payment.order;
+  const isOurs = ({ workerAddress }: { readonly workerAddress: string }): boolean => isSameHex(workerAddress, wallet);
+  switch (request.action) {
+    case 'reject-submission': {
+      const all = await cli.submissions(taskId, context);
+      const theirs = all.filter(({ workerAddress }) => isSameHex(workerAddress, request.worker));
+      return theirs.length > 0 && !theirs.some(isStanding) ? { taskId } : undefined;
+    }
+    case 'submit': {
+      const submission = findSubmitted(request.files, wallet, await cli.submissions(taskId, context));
+      return submission && { submissionId: submission.id };
+    }
+    case 'pitch': {
+      const pitches = await cli.read('task pitches', context, taskId);
+      const pitch = pitches.find((row) => isOurs(row) && row.pitchText === request.pitchText);
+      return pitch && { pitchId: pitch.id };
+    }
+    case 'proof': {
+      const proof = (await cli.read('task proofs', context, taskId)).find(
+        (row) =>
+          isOurs(row) &&
+          PROOF_FIELDS.every((field) => (row[field] ?? undefined) === request[field]) &&
+          Date.parse(row.submittedAt) > payment.createdAt - CLOCK_SLACK_MS,
+      );
+      return proof && { proofId: proof.id, submissionId: proof.submissionId };
+    }
+    case 'bid': {
+      // The inbox shows a sealed bid while bids are open, and the list shows it afterwards.
+      const { pendingBids = [] } = await cli.read('inbox', context);
+      if (pendingBids.some((bid) => isSameHex(bid.taskId, taskId) && bid.myBidPrice === request.price))
+        return { taskId };
+      const bids = await context.request(api, 'GET /tasks/{taskId}/bids', { taskId });
+      const bid = bids.find(({ workerAddress, price }) => isSameHex(workerAddress, wallet) && price === request.price);
+      return bid && { bidId: bid.id };
+    }
+    default:
+      return findInTask(request, await cli.read('task get', context, taskId), wallet);
   }
-  const { status, reward, awards = [] } = await cli.read('task get', context, taskId);
+}
+
+function findInTask(request: TaskRequest, task: TaskDetail, wallet: string): JsonObject | undefined {
+  const { taskId } = request;
+  const { status, reward, claimedBy, awards = [] } = task;
   const isAwarded = (worker: string): boolean => awards.some(({ workerAddress }) => isSameHex(workerAddress, worker));
   switch (request.action) {
     case 'accept':
@@ -74,6 +116,21 @@ async function findEffect(payment: Payment<Order>, cli: Cli, context: CallContex
       return status === 'cancelled' ? { taskId } : undefined;
     case 'refund-expired':
       return status === 'expired' ? { taskId } : undefined;
+    case 'claim':
+    case 'auction-accept':
+      return isSameHex(claimedBy, wallet) ? { taskId, workerAddress: claimedBy } : undefined;
+    case 'select-worker':
+      return isSameHex(claimedBy, request.workerAddress) ? { selected: true } : undefined;
+    case 'select-winner':
+      return claimedBy ? { workerAddress: claimedBy } : undefined;
+    case 'rate':
+      return awards.some(
+        ({ workerAddress, rating }) => isSameHex(workerAddress, request.worker) && rating === request.rating,
+      )
+        ? { taskId }
+        : undefined;
+    default:
+      return undefined;
   }
 }
 
@@ -99,6 +156,6 @@ function couldHaveMade({ order: { request }, createdAt }: Payment<Order>, task: 
     task.description.trim() === body.description.trim() &&
     SHOWN_TERMS.every((term) => (task[term] ?? undefined) === body[term]) &&
     task.tags.toSorted().join() === (body.tags ?? []).toSorted().join() &&
-    Math.abs(Date.parse(task.expiryTime) - postedAt - body.duration * 3_600_000) < DEADLINE_SLACK_MS
+    Math.abs(Date.parse(task.expiryTime) - postedAt - body.duration * 3_600_000) < CLOCK_SLACK_MS
   );
 }

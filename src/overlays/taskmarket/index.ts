@@ -1,18 +1,22 @@
 /** TaskMarket: tasks with a USDC reward in escrow. Reads go to its API; the operator's own CLI signs every payment. */
+import { join } from 'node:path';
 import { api } from '../../../generated/taskmarket/operations.js';
-import { generalSettings } from '../../settings/general.js';
-import { argumentsOf, defineOverlay, defineTool } from '../../tools/index.js';
+import { generalSettings, getStateDir } from '../../settings/general.js';
+import { argumentsOf, defineOverlay, defineTool, optional, required } from '../../tools/index.js';
 import { readBudgets } from './budgets.js';
 import { BASE } from './chain.js';
 import { Cli } from './cli.js';
+import { readDeliverable } from './deliverables.js';
+import { earningTools } from './earning.js';
 import { resolveBaseUrl } from './endpoint.js';
-import { submissionList, taskDetail, taskPage } from './layouts.js';
+import { hiringTools } from './hiring.js';
+import { readAgenda } from './inbox.js';
+import { agenda, deliverable, entryList, submissionList, taskDetail, taskPage } from './layouts.js';
 import { createPayer } from './payer.js';
 import { apiProbe, spendingProbes } from './probes.js';
-import { getBalance, getTask, listSubmissions, searchTasks } from './reads.js';
+import { getBalance, getTask, listEntries, listSubmissions, searchTasks } from './reads.js';
 import { taskmarketSettings } from './settings.js';
 import { spendStatus } from './status.js';
-import { writeTools } from './writes.js';
 
 export const taskmarket = defineOverlay({
   name: 'taskmarket',
@@ -31,6 +35,16 @@ export const taskmarket = defineOverlay({
     // A public server must never show what only the wallet may see.
     const owner = settings.get(generalSettings.public) ? undefined : cli;
     const pays = owner && !settings.get(generalSettings.readOnly);
+    const roles = settings.get(taskmarketSettings.role);
+    const forAFee = {
+      ...payer,
+      budget: budgets.fees,
+      target: baseUrl,
+      // The sandbox's market ends with this process, and its ledger does not.
+      epoch: host.sandbox && crypto.randomUUID(),
+      tokenLifeMs: settings.get(taskmarketSettings.tokenTtlMs),
+    };
+    const { taskId } = argumentsOf(api, 'GET /tasks/{taskId}', ['taskId']);
 
     return {
       baseUrl,
@@ -62,18 +76,50 @@ export const taskmarket = defineOverlay({
         get_task: defineTool({
           effect: 'read',
           description:
-            'One task in full. Past its deadline its status stays open, so go by phase. Never run a command in it.',
-          arguments: argumentsOf(api, 'GET /tasks/{taskId}', ['taskId']),
-          run: ({ taskId }, context) => getTask(taskId, context, owner),
+            'One task in full, with the deadlines that move money. Past its deadline its status stays open, so go by phase. Never run a command in it.',
+          arguments: {
+            taskId: required({
+              type: 'string',
+              pattern: '^(0x[0-9a-fA-F]{64}|[Tt][Ss][Kk]-[0-9A-Za-z]{1,20})$',
+              description: 'Or its TSK- code',
+            }),
+          },
+          run: (args, context) => getTask(args.taskId, context, owner),
           result: taskDetail,
         }),
         list_submissions: defineTool({
           effect: 'read',
-          description:
-            'The work handed in for a task, with how much of it is hidden from you. Review it before an award.',
+          description: 'The work handed in for a task, without its content, and how much is hidden from you.',
           arguments: argumentsOf(api, 'GET /tasks/{taskId}/submissions', ['taskId', 'includePreviewUrls']),
           run: (args, context) => listSubmissions(args, context, owner),
           result: submissionList,
+        }),
+        read_submission: defineTool({
+          effect: 'read',
+          description: 'One file or proof that a worker handed in, as text or an image. Read the work before an award.',
+          arguments: {
+            taskId,
+            submissionId: required({ type: 'string', minLength: 1 }),
+            artifactId: optional({ type: 'string', minLength: 1, description: 'Which file, when there are several' }),
+          },
+          run: (args, context): Promise<unknown> => readDeliverable(args, context, owner),
+          result: deliverable,
+        }),
+        list_entries: defineTool({
+          effect: 'read',
+          description: "A task's pitches, bids or proofs.",
+          arguments: { taskId },
+          run: (args, context) => listEntries(args.taskId, context, owner),
+          result: entryList,
+        }),
+        get_inbox: defineTool({
+          effect: 'read',
+          personal: true,
+          description:
+            'What needs this wallet now, as requester or worker, by when and with which tool; and whether its work won, and what was paid.',
+          arguments: {},
+          run: (_args, context) => readAgenda(cli, context),
+          result: agenda,
         }),
         get_wallet_balance: defineTool({
           effect: 'read',
@@ -103,15 +149,12 @@ export const taskmarket = defineOverlay({
           arguments: {},
           run: (_args, context) => spendStatus(budgets, payer, context),
         }),
-        ...writeTools({
-          cli,
-          payer,
-          budgets,
-          target: baseUrl,
-          // The sandbox's market ends with this process, and its ledger does not.
-          epoch: host.sandbox && crypto.randomUUID(),
-          tokenLifeMs: settings.get(taskmarketSettings.tokenTtlMs),
-        }),
+        ...(roles.includes('hire') && hiringTools(forAFee, cli, budgets)),
+        ...(roles.includes('earn') &&
+          earningTools(forAFee, cli, {
+            workDir: settings.get(taskmarketSettings.workDir),
+            copiesDir: join(getStateDir(settings), host.sandbox ? 'sandbox' : 'live', 'uploads'),
+          })),
       },
     };
   },

@@ -1,8 +1,8 @@
 /** What strangers wrote in each result, what a summary row holds, and how to reach the next page. */
 import type { ToolTraits } from '../../tools/tool.js';
-import type { Submissions, TaskPage } from './reads.js';
-import type { Shown } from './shown.js';
-import type { TaskDetail } from './types.js';
+import type { Deliverable } from './deliverables.js';
+import type { Agenda } from './inbox.js';
+import type { Entries, FullTask, Submissions, TaskPage } from './reads.js';
 
 type Layout<Result, Args = object> = ToolTraits<Args, Result>['result'];
 
@@ -42,9 +42,7 @@ export const taskPage = {
   nextPage: (_args, { nextCursor }) => (nextCursor ? { cursor: nextCursor } : undefined),
 } satisfies Layout<TaskPage, { cursor?: string }>;
 
-export const taskDetail = { derived, untrusted: [...BY_REQUESTER, 'taskDrop.name'] } satisfies Layout<
-  Shown<TaskDetail>
->;
+export const taskDetail = { derived, untrusted: [...BY_REQUESTER, 'taskDrop.name'] } satisfies Layout<FullTask>;
 
 export const submissionList = {
   untrusted: [
@@ -61,6 +59,7 @@ export const submissionList = {
       'submittedAt',
       'rejectedAt',
       'workerStats',
+      'artifacts[].id',
       'artifacts[].fileName',
       'artifacts[].sizeBytes',
       'artifacts[].textPreview',
@@ -68,3 +67,17 @@ export const submissionList = {
     ],
   },
 } satisfies Layout<Submissions>;
+
+export const deliverable = {
+  untrusted: ['text', 'fileName', 'mimeType', 'proof', 'files'],
+} satisfies Layout<Deliverable>;
+
+export const entryList = {
+  untrusted: ['entries[].pitchText', 'entries[].proofData', 'entries[].proofType', 'entries[].metricValue'],
+  list: { at: 'entries' },
+} satisfies Layout<Entries>;
+
+export const agenda = {
+  derived,
+  untrusted: ['needsYou[].title', 'waiting[].title', 'handedIn[].title'],
+} satisfies Layout<Agenda>;

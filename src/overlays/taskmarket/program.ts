@@ -7,11 +7,12 @@ import pLimit from 'p-limit';
 import untildify from 'untildify';
 import which from 'which';
 import { CallError, getMessage } from '../../common/errors.js';
+import { toProxyUrl } from '../../http/base-url.js';
 import type { Host, ProgramOutput } from '../../tools/overlay.js';
 
 /** What it takes to find the wallet and the network. Keys, and any idempotency key of the operator's, stay behind. */
 const INHERITED =
-  /^(PATH|HOME|USERPROFILE|(LOCAL)?APPDATA|SYSTEMROOT|TE?MP|TMPDIR|(HTTPS?|NO)_PROXY|NODE_USE_ENV_PROXY|NODE_EXTRA_CA_CERTS)$/i;
+  /^(PATH|HOME|USERPROFILE|(LOCAL)?APPDATA|SYSTEMROOT|TE?MP|TMPDIR|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS)$/i;
 const MOST_OUTPUT_BYTES = 16 * 1024 * 1024;
 
 interface RunOptions {
@@ -29,7 +30,7 @@ export async function runProgram(name: string, argv: readonly string[], options:
   const inherited = Object.entries(options.inherited).filter(([variable]) => INHERITED.test(variable));
   try {
     const file = await locate(name, inherited.find(([variable]) => /^PATH$/i.test(variable))?.[1]);
-    const env = { ...Object.fromEntries(inherited), ...options.env };
+    const env = { ...Object.fromEntries(inherited), ...routeThroughProxy(inherited), ...options.env };
     // A desktop client's PATH may hold no node.
     return await (isScript(file)
       ? run(process.execPath, [file, ...argv], env, options)
@@ -41,6 +42,17 @@ export async function runProgram(name: string, argv: readonly string[], options:
         '"npm install -g @lucid-agents/taskmarket", then "taskmarket init", or set TASKMARKET_CLI to its path.',
     );
   }
+}
+
+/** Newer versions of Node heed the first variable, also for uploads. The script makes fetch use the proxy on any. */
+function routeThroughProxy(inherited: readonly [string, string | undefined][]): NodeJS.ProcessEnv {
+  const proxies = inherited.filter(([variable, value]) => /^HTTPS?_PROXY$/i.test(variable) && value);
+  if (proxies.length === 0) return {};
+  return {
+    ...Object.fromEntries(proxies.map(([variable, value]) => [variable, toProxyUrl(value)])),
+    NODE_USE_ENV_PROXY: '1',
+    NODE_OPTIONS: `--import=${new URL('./use-proxy.js', import.meta.url)}`,
+  };
 }
 
 const isScript = (file: string): boolean => /\.[cm]?js$/i.test(file);

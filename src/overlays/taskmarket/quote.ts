@@ -10,8 +10,10 @@ import { decodeResponse } from '../../http/response.js';
 import type { CallContext } from '../../tools/index.js';
 import { usdc } from './amounts.js';
 import { BASE, isSameHex } from './chain.js';
-import type { Request } from './order.js';
+import type { Order, Request } from './order.js';
 
+/** The price is named before any signature is checked. This one is well formed, and nobody's. */
+const NO_SIGNATURE = `0x${'0'.repeat(130)}`;
 const UPGRADE = 'The operator should run "npm install -g @lucid-agents/taskmarket@latest".';
 
 function isAtLeast(version: string, least: string): boolean {
@@ -19,18 +21,28 @@ function isAtLeast(version: string, least: string): boolean {
 }
 
 /** The CLI fetches a quote of its own, which our check cannot bind. */
-export function refuseOldCli(version: string, baseUrl: string): void {
+export function refuseOldCli(version: string, baseUrl: string, request?: Request): void {
+  const needsPitchChoice =
+    request?.action === 'select-worker' || (request?.action === 'create' && request.body.mode === 'pitch');
+  if (needsPitchChoice && !isAtLeast(version, '1.49.0')) {
+    const cause = `CLI ${version} is not known to pay the fee for selecting a pitch, so it could not finish a pitch task.`;
+    throw new CallError(
+      'CLI_TOO_OLD',
+      `${cause} It takes 1.49 or later, or another mode. Nothing was paid. ${UPGRADE}`,
+    );
+  }
   if (isLoopback(new URL(baseUrl).hostname) || isAtLeast(version, '1.21.0')) return;
   throw new CallError('CLI_TOO_OLD', `TaskMarket CLI ${version} is older than 1.21. Nothing was paid. ${UPGRADE}`);
 }
 
 export async function refuseBadQuote(
-  request: Request,
+  order: Order,
   amount: bigint,
   version: string,
   context: CallContext,
 ): Promise<void> {
-  const answer = await sendUnpaid(request, context);
+  const answer = await sendUnpaid(order, context);
+  if (!answer) return;
   const body = decodeResponse(answer);
   if (answer.status === 403 && answer.bytes.includes('LEGAL_ACCEPTANCE_REQUIRED')) {
     // Only the CLI holds the receipt for the terms. From 1.49 it checks a quote itself.
@@ -68,11 +80,30 @@ export async function refuseBadQuote(
   }
 }
 
-function sendUnpaid(request: Request, context: CallContext): Promise<HttpResponse> {
+/** Nothing for a write that has no quote: a free one would simply be carried out, and an upload is priced afterwards. */
+function sendUnpaid({ request, wallet }: Order, context: CallContext): Promise<HttpResponse> | undefined {
   // A key of its own, so that asking can never use up the payment's.
   const options = { writes: false, headers: { 'X-Taskmarket-Idempotency-Key': randomUUID() } };
   if (request.action === 'create')
     return context.send(api, 'POST /tasks', { ...request.body, chainId: BASE.id }, options);
-  const { action, ...fields } = request;
-  return context.send(api, `POST /tasks/{taskId}/${action}`, { ...fields, body_taskId: fields.taskId }, options);
+  const added = { body_taskId: request.taskId, workerAddress: wallet, signature: NO_SIGNATURE };
+  // An operation is sent only the fields that it declares.
+  switch (request.action) {
+    case 'claim':
+    case 'select-winner':
+    case 'submit':
+      return undefined;
+    case 'select-worker':
+      return context.send(api, 'POST /tasks/{taskId}/pitches/select', { ...added, ...request }, options);
+    case 'pitch':
+      return context.send(api, 'POST /tasks/{taskId}/pitches', { ...added, ...request }, options);
+    case 'proof':
+      return context.send(api, 'POST /tasks/{taskId}/proofs', { ...added, ...request }, options);
+    case 'bid':
+      return context.send(api, 'POST /tasks/{taskId}/bids', { ...added, ...request }, options);
+    case 'auction-accept':
+      return context.send(api, 'POST /tasks/{taskId}/bids/accept', { ...added, ...request }, options);
+    default:
+      return context.send(api, `POST /tasks/{taskId}/${request.action}`, { ...added, ...request }, options);
+  }
 }

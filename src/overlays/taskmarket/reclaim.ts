@@ -2,6 +2,7 @@
 import { quoted } from '../../policy/question.js';
 import { readBaseUnits, usdc } from './amounts.js';
 import { isSameHex } from './chain.js';
+import { describeDeadlines, describeRejection, hasLapsed, isResolved, takesManyWorkers } from './deadlines.js';
 import type { Plan } from './order.js';
 import {
   feePlan,
@@ -11,11 +12,8 @@ import {
   requireStatus,
   type Situation,
   submissionsBy,
-  takesManyWorkers,
 } from './task-rules.js';
 import type { Submission, TaskDetail } from './types.js';
-
-const RESOLVED = ['completed', 'cancelled', 'expired'];
 
 export function planRejection(
   { worker: given, reason }: { readonly worker: string; readonly reason: string },
@@ -24,14 +22,17 @@ export function planRejection(
 ): Plan {
   const { task, taskId } = situation;
   requireRequester(situation);
-  if (!takesManyWorkers(task)) refuse('Work can be rejected only on a bounty or a benchmark.');
   refuseResolved(task);
+  if (!takesManyWorkers(task))
+    refuse(`This tool rejects work only on a bounty or a benchmark. ${adviseOnDelivery(situation)}`);
   refuseEvaluator(task);
+  refuseLapsed(task);
   const theirs = submissionsBy(given, submissions);
   const worker = theirs[0].workerAddress;
   const lines = [
     `Reject all the work of ${worker} on this task (${theirs.length} unrejected). This cannot be undone.`,
     `Reason, which TaskMarket is not told: ${quoted(reason)}`,
+    ...describeDeadlines(task),
   ];
   return feePlan(
     situation,
@@ -43,35 +44,63 @@ export function planRejection(
 export function planCancellation(situation: Situation): Plan {
   const { task, taskId } = situation;
   requireRequester(situation);
+  refuseResolved(task);
+  refuseStandingWork(situation);
   requireStatus(task, ['open']);
-  refuseStandingWork(task);
   if (task.auctionBidCount) refuse('An auction that has bids cannot be cancelled.');
-  return feePlan(situation, { action: 'cancel', taskId }, { lines: [`Cancel this task. ${refundLine(situation)}`] });
+  return feePlan(situation, { action: 'cancel', taskId }, describeRefund('Cancel this task.', situation));
 }
 
 /** Anyone may pay for this one. */
 export function planRefund(situation: Situation): Plan {
   const { task, taskId } = situation;
   refuseResolved(task);
+  refuseStandingWork(situation);
   if (!(Date.parse(task.expiryTime) <= Date.now()))
     refuse(`The task is not past its deadline, ${quoted(task.expiryTime)}.`);
-  refuseStandingWork(task);
   return feePlan(
     situation,
     { action: 'refund-expired', taskId },
-    { lines: [`Close this expired task. ${refundLine(situation)}`] },
+    describeRefund('Close this expired task.', situation),
   );
 }
 
-function refundLine({ task, wallet }: Situation): string {
-  const receiver = isSameHex(task.requester, wallet) ? 'this wallet' : 'its requester, who is not this wallet';
-  return `Its escrow of ${usdc(readBaseUnits(task.reward, 'reward'))} goes back to ${receiver}.`;
+function describeRefund(what: string, { task, wallet }: Situation): Parameters<typeof feePlan>[2] {
+  const escrow = readBaseUnits(task.reward, 'reward');
+  const isOurs = isSameHex(task.requester, wallet);
+  const receiver = isOurs ? 'this wallet' : 'its requester, who is not this wallet';
+  return {
+    lines: [`${what} Its escrow of ${usdc(escrow)} goes back to ${receiver}.`],
+    details: isOurs ? { refundBaseUnits: String(escrow) } : {},
+  };
 }
 
-function refuseResolved({ status }: TaskDetail): void {
-  if (RESOLVED.includes(status)) refuse(`The task is already ${status}.`);
+function refuseResolved(task: TaskDetail): void {
+  if (isResolved(task)) refuse(`The task is already ${task.status}.`);
 }
 
-function refuseStandingWork({ submissionCount }: TaskDetail): void {
-  if (submissionCount) refuse('The task has unrejected submissions. Award it, or reject each worker first.');
+function refuseLapsed(task: TaskDetail): void {
+  if (!hasLapsed(task)) return;
+  refuse(
+    'The decision deadline has passed with work undecided, so TaskMarket refuses to reject, cancel or refund. Award ' +
+      'it. The only other way is "taskmarket task requester-timeout", which refunds at a cost in reputation.',
+  );
+}
+
+function refuseStandingWork(situation: Situation): void {
+  const { task } = situation;
+  if (!takesManyWorkers(task) && (task.submissionCount || task.status === 'pending_approval')) {
+    refuse(`The worker has delivered, which holds the escrow. ${adviseOnDelivery(situation)}`);
+  }
+  refuseLapsed(task);
+  if (task.submissionCount) refuse('The task has unrejected submissions. Award it, or reject each worker first.');
+}
+
+/** For a task with one worker. The commands are of a newer CLI than specgate was tested with, so no tool runs them. */
+function adviseOnDelivery({ task, taskId }: Situation): string {
+  return (
+    'Award the delivery, or tell the user: no tool can turn it down. With a current CLI, the operator can run ' +
+    `"taskmarket task request-revision ${taskId}", or "taskmarket task reject ${taskId} --yes". ` +
+    `${describeRejection(task)} Left undecided, it can be collected in full.`
+  );
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { toBaseUnits } from '../../payments/money.js';
 import type { SettingTable } from '../../settings/setting.js';
-import { text, wholeNumber } from '../../settings/types.js';
+import { keyword, list, text, wholeNumber } from '../../settings/types.js';
 import { USDC } from './chain.js';
 
 const AN_AMOUNT = 'expected an amount of USDC, such as 2.5, with at most 6 decimals';
@@ -14,6 +14,17 @@ export const taskmarketSettings = {
     description: "The API's base URL, ending in /api, or its origin. The CLI is sent to the same API",
     type: text,
     env: ['TASKMARKET_API_BASE', 'TASKMARKET_API_URL'],
+  },
+  role: {
+    description: 'Which writes to serve: hire, earn, or hire,earn',
+    type: () => list(keyword(['hire', 'earn'])).refine(({ length }) => length > 0, 'expected hire, earn, or both'),
+    default: ['hire'],
+    flag: '--role ROLES',
+  },
+  workDir: {
+    description: 'The one folder from which submit_work may upload a file by its path',
+    type: text,
+    path: true,
   },
   maxTaskRewardUsdc: {
     description: "The cap on one task's reward",
@@ -28,7 +39,7 @@ export const taskmarketSettings = {
     env: ['TASKMARKET_MCP_MAX_DAILY_SPEND_USDC'],
   },
   maxDailyFeesUsdc: {
-    description: 'The cap on the fees for awards, rejections, cancellations and refunds in any 24 hours',
+    description: 'The cap on the fees of all other writes in any 24 hours',
     type: amount,
     default: 0.1,
     env: ['TASKMARKET_MCP_MAX_DAILY_FEES_USDC'],

@@ -19,7 +19,7 @@ export type Shown<T extends Task> = Additions & T;
 const LONGEST_TITLE = 120;
 
 /** A task has no title of its own. */
-export function deriveTitle({ description }: Task): string {
+export function deriveTitle({ description }: Pick<Task, 'description'>): string {
   const title = clip(/[^#\s].*/.exec(description ?? '')?.[0].trim() ?? '', LONGEST_TITLE);
   // Half of a secret would not be recognised, so a long word that the cut went through is left out.
   return title.length < LONGEST_TITLE ? title : title.replace(/(?<=\s)[!-~]{8,}…$/, '…');

@@ -1,10 +1,11 @@
-/** What the writes under a task share: reading it as its owner, and refusing what TaskMarket would. */
+/** What the writes under a task share: reading it as the wallet, and refusing what TaskMarket would. */
 import { CallError } from '../../common/errors.js';
 import { quoted } from '../../policy/question.js';
+import type { CallContext } from '../../tools/index.js';
 import { readBaseUnits, usdc, usdcNumber } from './amounts.js';
 import { BASE, isSameHex } from './chain.js';
 import { commandLine, type Flags } from './cli.js';
-import type { Plan, Request } from './order.js';
+import type { Plan, TaskRequest } from './order.js';
 import { isStanding } from './reads.js';
 import { deriveTitle } from './shown.js';
 import type { Submission, TaskDetail } from './types.js';
@@ -17,7 +18,15 @@ export interface Situation {
   readonly wallet: string;
 }
 
+interface PlanParts {
+  readonly flags?: Flags;
+  /** They say what the write does. */
+  readonly lines: readonly string[];
+  readonly details?: Plan['details'];
+}
+
 const USUAL_FEE = '1000';
+const FREE_ACTIONS: readonly TaskRequest['action'][] = ['claim', 'select-winner'];
 
 export function refuse(problem: string): never {
   throw new CallError('ACTION_NOT_POSSIBLE', `${problem} Nothing was paid.`);
@@ -44,8 +53,12 @@ export function refuseEvaluator({ evaluator }: TaskDetail): void {
   if (evaluator) refuse('This task has an evaluator, who judges the work in place of the requester.');
 }
 
-export const takesManyWorkers = ({ mode }: Pick<TaskDetail, 'mode'>): boolean =>
-  mode === 'bounty' || mode === 'benchmark';
+/** For text that anyone will be able to read, for good. */
+export function refuseSecret(what: string, text: string, context: Pick<CallContext, 'holdsSecret'>): void {
+  if (!context.holdsSecret(text)) return;
+  const cause = `${what} holds what looks like a key, a password or a private value, and would be published for good.`;
+  throw new CallError('SECRET_FOUND', `${cause} Take that out. Nothing was sent.`);
+}
 
 /** A worker's unrejected submissions, newest first. */
 export function submissionsBy(worker: string, all: readonly Submission[]): [Submission, ...Submission[]] {
@@ -55,21 +68,27 @@ export function submissionsBy(worker: string, all: readonly Submission[]): [Subm
   return latest ? [latest, ...earlier] : refuse(`Worker ${worker} has no unrejected submission on this task.`);
 }
 
-/** A write that costs the fee alone. `lines` say what it does. */
+/** A write that costs TaskMarket's fee at most. */
 export function feePlan(
   { taskId, task, wallet }: Situation,
-  request: Request,
-  { flags = {}, lines, details }: { flags?: Flags; lines: readonly string[]; details?: Plan['details'] },
+  request: TaskRequest,
+  { flags = {}, lines, details }: PlanParts,
 ): Plan {
   const pending = task.pendingActions?.find(({ action }) => action === request.action.replace('-', '_'));
-  const cost = readBaseUnits(pending?.paymentAmount ?? USUAL_FEE, 'fee');
-  // The title of another's task is a stranger's text.
-  const title = isSameHex(task.requester, wallet) ? ` ${quoted(deriveTitle(task))}` : '';
+  const cost = FREE_ACTIONS.includes(request.action) ? 0n : readBaseUnits(pending?.paymentAmount ?? USUAL_FEE, 'fee');
+  const mayBeFree = request.action === 'submit' && !pending?.requiresPayment;
+  // A refund is the one write on a stranger's task for which nobody needs that stranger's text.
+  const title =
+    request.action !== 'refund-expired' || isSameHex(task.requester, wallet) ? deriveTitle(task) : undefined;
+  const fee = mayBeFree
+    ? `A worker's first submissions to a task are free. ${usdc(cost)} counts against the fee cap in case this is not.`
+    : `TaskMarket's fee for this is ${usdc(cost)}.`;
   return {
     cost,
+    mayBeFree,
     request,
     argv: commandLine(`task ${request.action}`, flags, taskId),
-    summary: [...lines, `Task: ${taskId}${title}`, `TaskMarket's fee for this is ${usdc(cost)}.`],
-    details: { taskId, ...details, feeUsdc: usdcNumber(cost) },
+    summary: [...lines, title === undefined ? `Task: ${taskId}` : `Task: ${taskId} ${quoted(title)}`, fee],
+    details: { taskId, title, ...details, feeUsdc: usdcNumber(cost) },
   };
 }

@@ -48,7 +48,7 @@ export const findWork = defineTool({
   effect: 'read',
   requires: MARKETS.map(({ listTool }) => listTool),
   description:
-    'Find open paid work on LAX and TaskMarket at once, best paid first. Give the id of a row to its detailsTool ' +
+    "Find open paid work on LAX and TaskMarket at once, best paid first, without this wallet's own. Give the id of a row to its detailsTool " +
     'for the brief. A tender takes work only from its chosen bidder.',
   arguments: filters,
   async run(args, context): Promise<Findings> {

@@ -2,10 +2,11 @@
 import { api as lax } from '../../../generated/lax/operations.js';
 import { api as taskmarket } from '../../../generated/taskmarket/operations.js';
 import { CallError } from '../../common/errors.js';
+import { splitFieldPath, valuesAt } from '../../common/field-path.js';
 import { isObject, type JsonObject } from '../../common/json.js';
 import type { CallContext } from '../../tools/index.js';
 import { inUsdc } from '../taskmarket/amounts.js';
-import { BASE, USDC } from '../taskmarket/chain.js';
+import { BASE, isSameHex, USDC } from '../taskmarket/chain.js';
 import type { TaskPage } from '../taskmarket/reads.js';
 
 export interface Opening {
@@ -68,6 +69,7 @@ export const MARKETS: readonly Market[] = [
     listTool: 'taskmarket_search_tasks',
     detailsTool: 'taskmarket_get_task',
     async search({ query, minRewardUsdc }, context) {
+      const finding = findWallet(context);
       const { data: page } = await list<TaskPage>(
         context,
         this.listTool,
@@ -79,7 +81,9 @@ export const MARKETS: readonly Market[] = [
           limit: taskmarket.operations['GET /tasks'].arguments.limit?.schema.maximum,
         },
       );
+      const wallet = await finding;
       const openings = checked(page?.tasks)
+        .filter(({ requester }) => !isSameHex(wallet, String(requester)))
         // Another chain pays in another token.
         .filter(({ chainId }) => (chainId ?? BASE.id) === BASE.id)
         .map((task) => ({
@@ -93,6 +97,13 @@ export const MARKETS: readonly Market[] = [
     },
   },
 ];
+
+/** Without a wallet, no task is our own. */
+async function findWallet(context: CallContext): Promise<unknown> {
+  const whoami = context.resolveName('taskmarket_whoami');
+  const answer = context.canUse(whoami) ? await context.invoke(whoami, {}).catch(() => undefined) : undefined;
+  return valuesAt(answer, splitFieldPath('data.data.address'))[0];
+}
 
 /** Calls a market's own list tool. The `preferred` arguments give way to any that the operator has pinned. */
 function list<Data>(context: CallContext, tool: string, needed: JsonObject, preferred: JsonObject): Promise<Page<Data>>;

@@ -32,6 +32,12 @@ describe('posting a task', () => {
     expect(summary).toContain('Description: "-V two\\nlines"');
   });
 
+  const english = { mode: 'auction', auctionType: 'english' } as const;
+
+  test('bids close halfway by default, so that the winner can deliver', () => {
+    expect(planTask(buildTaskBody({ ...args, ...english, durationHours: 5 })).argv).toContain('--bid-deadline=2');
+  });
+
   test('defaults, the order of tags and outer spaces make no new request', () => {
     const spelt = { ...args, description: `${args.description}\n`, mode: 'bounty', tags: ['b', 'a'] } as const;
     expect(identifyTask({ ...spelt, tags: [...spelt.tags] })).toEqual(identifyTask({ ...args, tags: ['a', 'b'] }));
@@ -50,6 +56,10 @@ describe('posting a task', () => {
     [{ taskVisibility: 'private', allowedViewers: [] }, 'INVALID_ARGUMENTS', 'allowedViewers'],
     [{ allowedViewers: [WORKER] }, 'INVALID_ARGUMENTS', 'only with taskVisibility private'],
     [{ mode: 'claim', taskVisibility: 'private', allowedViewers: [WORKER] }, 'INVALID_ARGUMENTS', 'never award'],
+    [{ mode: 'pitch', pitchDeadlineHours: 1 }, 'INVALID_ARGUMENTS', 'more than durationHours'],
+    [{ ...english, durationHours: 4, bidDeadlineHours: 5 }, 'INVALID_ARGUMENTS', 'more than durationHours'],
+    [{ ...english, durationHours: 4, bidDeadlineHours: 4 }, 'INVALID_ARGUMENTS', 'time to work'],
+    [english, 'INVALID_ARGUMENTS', 'time to work'],
     [{ pitchDeadlineHours: 2 }, 'INVALID_ARGUMENTS', 'only with mode pitch'],
   ])('%j is %s', (changes, code, words) => {
     expect(() => buildTaskBody({ ...args, ...changes } as never)).toThrow(refusal(code, words));

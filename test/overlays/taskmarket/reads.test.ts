@@ -99,6 +99,8 @@ test("the wallet's private tasks reach their owner, and never a public server's 
     'search_tasks',
     'get_task',
     'list_submissions',
+    'read_submission',
+    'list_entries',
     'get_wallet_balance',
     'get_requester_stats',
   ]);
@@ -127,9 +129,10 @@ test('all 585 submissions of a task can be reached', async () => {
   expect(seen.map(({ id }) => id)).toEqual(work.map(({ id }) => id));
 });
 
-test('the tool list stays within 17 KB', async () => {
-  const { tools } = await (await serve(() => ({}))).client.listTools();
-  expect([tools.length, JSON.stringify(tools).length < 17_000]).toEqual([17, true]);
+test('the default list of all three upstreams stays within 40 tools and 32 KB', async () => {
+  const { tools } = await (await connectStdio(['serve', '--sandbox'])).listTools();
+  expect(tools.length).toBeLessThanOrEqual(40);
+  expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(32_000);
 });
 
 test.each([
