@@ -3,10 +3,15 @@ import { call, connectStdio, runCli } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
 import { submission } from '../support/submission.js';
 import { approvalIdIn, runInTerminal } from '../support/terminal.js';
-import { startUpstream } from '../support/upstream.js';
+import { type SeenRequest, startUpstream } from '../support/upstream.js';
 
 async function waitingSubmission(changes = {}) {
-  const { url, requests } = await startUpstream();
+  // The job is read before anyone is asked. Only submissions are kept here.
+  const requests: SeenRequest[] = [];
+  const { url } = await startUpstream((request) => {
+    if (request.method !== 'GET') requests.push(request);
+    return {};
+  });
   const env = { LAX_REGISTRY_URL: url, SPECGATE_STATE_DIR: scratchFolder() };
   const client = await connectStdio(['serve', 'lax'], { env });
   const submit = (more = {}) => call(client, 'lax_submit', { ...submission, ...changes, ...more });
