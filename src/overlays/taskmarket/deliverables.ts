@@ -82,7 +82,9 @@ export async function readDeliverable(
     const text = legacyHookDecode(bytes, isUtf8(bytes) ? 'utf-8' : 'windows-1252');
     return { ...about, ...describeFile(file), sha256, text };
   }
-  context.notice('A stranger made this file. Its size and SHA-256 are as declared. The user can get it with "taskmarket task download".');
+  context.notice(
+    'A stranger made this file. Its size and SHA-256 are as declared. The user can get it with "taskmarket task download".',
+  );
   return new Media(bytes, file.mimeType ?? '', IMAGE_ROOM);
 }
 

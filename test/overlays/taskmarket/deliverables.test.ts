@@ -87,7 +87,11 @@ test("a benchmark's proof is its content, and entries are listed by mode", async
   });
   expect(await Promise.all(['pitch', 'auction', 'bounty'].map(list))).toMatchObject([
     { kind: 'pitches', entries: [{ pitchText: 'Three traffic profiles.' }] },
-    { kind: 'bids', entries: [{ price: null }], _specgate: { notices: expect.arrayContaining([expect.stringContaining('sealed')]) } },
+    {
+      kind: 'bids',
+      entries: [{ price: null }],
+      _specgate: { notices: expect.arrayContaining([expect.stringContaining('sealed')]) },
+    },
     { kind: 'none', entries: [] },
   ]);
 });
