@@ -8,13 +8,15 @@ const BEFORE_SIGN = String.raw`["']?\]?[ \t]{0,24}`;
 /** Looking back from a sign is several times as fast as trying each stem at each letter. */
 const ASSIGNMENT_HINT = new RegExp(String.raw`[:=](?<=(?:${SECRET_STEMS}|sig|value)[\w-]{0,20}${BEFORE_SIGN}.)`, 'i');
 const ASSIGNMENT = new RegExp(
-  String.raw`(?::=|=>|=(?!=)|:(?!:|//))(?<=((?:api |private |secret )?[\w.-]{0,63}\w)(${BEFORE_SIGN})(?:[:=]|:=|=>))[ \t]{0,24}`,
+  String.raw`(?::=|=>|=(?!=)|:(?!:|//))(?<=((?:api |private |secret )?[\w.-]{0,63}\w)(${BEFORE_SIGN})(?:[:=]|:=|=>))(?:\*\*)?[ \t]{0,24}`,
   'gi',
 );
 /** The name of a `value`, as YAML lists and XML attributes give it just before. */
 const PAIRED_NAME = /(?<=\b(?:name|key)["']?\s{0,2}[:=]\s{0,2}["']?([\w.:-]{1,64})["']?,?\s{1,80}["']?)/iy;
 
-const QUOTED = /[bru@]?(?:"((?:[^"\\\n]|\\.){0,8192})"|'((?:[^'\\\n]|\\.|''){0,8192})'|`([^`\n]{0,8192})`)/y;
+/** A type may stand between a variable's name and its value, and Python has quotes in threes. */
+const QUOTED =
+  /(?:(?<=: )[\w.]{1,20} = )?[bru@]?(?:""(?="[^"]))?(?:"((?:[^"\\\n]|\\.){0,8192})"|'((?:[^'\\\n]|\\.|''){0,8192})'|`([^`\n]{0,8192})`)/y;
 const YAML_BLOCK = /[|>][-+]?\r?\n([ \t]+)(\S.*(?:\r?\n\1.*)*)/y;
 /** The lines that are indented further than the one which ends here. */
 const YAML_NESTED = /(?<=^( {0,80})\S.{0,100})\r?\n\1(?: +|(?=- ))(\S.*(?:\r?\n\1[ -].*)*)/my;
@@ -35,9 +37,11 @@ const PROGRAM = /(?:[;{]|\):)\r?$|^[ \t]{0,40}(?:import|def|class|const|let|var|
 const IDENTIFIER = /^[a-z_$][\w$]*$/i;
 const EXPRESSION = /^[\w$.]*[([<]|^[a-z_$][\w$]*(?:(?:\??\.|->|::)[a-z_$]\w*)+$|^[$!&*{@/]|[,;({[]$|\s/i;
 /** What reads as an expression and is none: a password with signs in it, a phrase, a number in groups. */
-const NO_EXPRESSION = /^(?=.*\d)(?=.*[a-z])[^\s(){}[\]<>.,;]{8,}$|^(?:[a-z]+ ){3}[a-z ]+$|^[\d -]+$/;
+const NO_EXPRESSION = /^(?=.*\d)(?=.*[a-z])[^$\s(){}[\]<>.,;][^\s(){}[\]<>.,;]{7,}$|^(?:[a-z]+ ){3}[a-z ]+$|^[\d -]+$/;
+/** Such as `hunter2`, at the end of a line: no program names a type so. */
+const WEAK_PASSWORD = /^[a-z\d](?=\S*\d)[^\s(){}[\]<>.,;]{5,}$/;
 /** Substitutions, calls, and what goes on after the value. */
-const NO_ENVIRONMENT = /^[$`]|^[\w.]*\(.*\)$|[,;]$|\s\w+=/;
+const NO_ENVIRONMENT = /^`|^\$(?![a-zA-Z\d]*[a-z]\d)|^[\w.]*\(.*\)$|[,;]$|\s\w+=/;
 
 const EXPIRY = /(?:^|[?&;])(?:se|exp|expires?|expiry|x-amz-expires|x-goog-expires)=/i;
 /** An Azure signature for a whole account, or one that may list or delete. */
@@ -79,7 +83,7 @@ class Scan {
     if (!name) return [];
     if (isInLink) return this.#inLink(name, start, at);
 
-    const delimited = this.#inQuotes(name, at);
+    const delimited = this.#inQuotes(name, at, isVariable(name, sign) && this.#match(LINE_START, start) !== null);
     if (delimited) return delimited;
     if (name.kind === 'listed') {
       // An object or an array in JSON is masked leaf by leaf, once it is parsed.
@@ -99,7 +103,7 @@ class Scan {
   }
 
   /** A value in quotes, or a block of YAML. Undefined when there is neither. */
-  #inQuotes(name: Name, at: number): Span[] | undefined {
+  #inQuotes(name: Name, at: number, isSetting: boolean): Span[] | undefined {
     const quoted = this.#match(QUOTED, at);
     const match = quoted ?? this.#match(YAML_BLOCK, at);
     if (!match) return undefined;
@@ -107,20 +111,28 @@ class Scan {
     const end = at + match[0].length - (quoted ? 1 : 0);
     if (!quoted) this.#read = end;
     const isExample = name.kind !== 'listed' && this.#match(DOC_COMMENT, at) && !looksRandom(value);
-    return isExample ? [] : judgeValue(name, value, end - value.length);
+    return isExample ? [] : judgeValue(name, value, end - value.length, isSetting);
   }
 
   /** A line of its own, as in .env, YAML, INI and properties files. */
   #inSetting(name: Name, sign: string, at: number, rest: RegExp): Span[] {
     const line = this.#match(rest, at)?.[0] ?? '';
     const value = line.replace(/\s#.*| \\$/, '').trimEnd();
-    const isEnvironment = sign === '=' && name.written === name.written.toUpperCase() && !NO_ENVIRONMENT.test(value);
-    const isLiteral = this.#inProgram()
-      ? isRandomLiteral(value)
-      : !EXPRESSION.test(value) || (NO_EXPRESSION.test(value) && !value.startsWith('$'));
-    if (name.kind === 'listed' || isEnvironment || isLiteral) return judgeValue(name, value, at);
-    if (sign === '=' && /^[^;\s(]+;\w/.test(value)) return judgeValue(name, value.slice(0, value.indexOf(';')), at);
-    return this.#inLine(name, sign, at);
+    // As in `PGPASSWORD=… psql`, and in a connection string that begins with its password.
+    const [first = ''] = sign === '=' ? value.split(/\s|;(?=\w[\w ]{0,30}=)/, 1) : [];
+    if (name.kind === 'listed') return judgeValue(name, value, at);
+    if (isVariable(name, sign) && !NO_ENVIRONMENT.test(value))
+      return judgeValue(name, isRandomLiteral(first) ? first : value, at, true);
+    if (this.#inProgram()) {
+      const isLiteral =
+        isRandomLiteral(value) || (name.kind === 'password' && sign.startsWith(':') && WEAK_PASSWORD.test(value));
+      return isLiteral ? judgeValue(name, value, at) : this.#inLine(name, sign, at);
+    }
+    if (!EXPRESSION.test(value) || (name.kind !== 'token' && NO_EXPRESSION.test(value)))
+      return judgeValue(name, value, at);
+    return value.startsWith(`${first};`) && !EXPRESSION.test(first)
+      ? judgeValue(name, first, at)
+      : this.#inLine(name, sign, at);
   }
 
   /** Prose ("password: required") and code ("password=pw") have the same form as a leak. */
@@ -169,4 +181,9 @@ function isRandomLiteral(value: string): boolean {
     IDENTIFIER.test(value) &&
     /[A-Z][a-z]{2,20}[A-Z][a-z]{2,20}$|[a-z\d](?:Key|Token|Secret|Password)/.test(value.slice(-64));
   return looksRandom(value) && !EXPRESSION.test(value) && !isMadeOfWords;
+}
+
+/** `DB_PASSWORD=`, as shells and .env files write it. */
+function isVariable({ written }: Name, sign: string): boolean {
+  return sign === '=' && written === written.toUpperCase();
 }

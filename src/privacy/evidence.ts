@@ -107,6 +107,7 @@ function weighCarrier(name: string, around: Surroundings): NameKind {
   if (name === 'number' || name === 'account') {
     return isAboutPerson(around) || hasSibling(around, (key) => ACCOUNT_DETAIL.test(key)) ? 'personal' : 'plain';
   }
+  if (name === 'plaintext') return 'key';
   if (hasSibling(around, flagsSecret)) return 'secret';
   const named = listPairedNames(around).find(({ kind }) => isSecretKind(kind));
   if (named) return named.kind;

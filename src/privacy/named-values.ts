@@ -1,7 +1,7 @@
 /** Judges a value that a text has given a name, in whatever format. */
 import type { FieldList } from './field-rules.js';
 import { bareName, classifyName, isSecretKind, type NameKind, SECRET_STEMS } from './secret-names.js';
-import { isSecretLiteral } from './secret-values.js';
+import { isSecretLiteral, isSecretSetting } from './secret-values.js';
 import { matchSpans, type Span, shiftSpan } from './spans.js';
 
 export interface FieldLists {
@@ -23,15 +23,16 @@ const MAY_BE_SECRET = new RegExp(SECRET_STEMS, 'i');
 export function readName(written: string, { redact, reveal }: FieldLists, isInLink = false): Name | undefined {
   if (redact?.hasName(written)) return { written, kind: 'listed' };
   if (reveal?.hasName(written)) return undefined;
-  if (LINK_ONLY.test(written)) return isInLink ? { written, kind: 'key' } : undefined;
+  if (LINK_ONLY.test(written)) return isInLink || written === 'KEY' ? { written, kind: 'key' } : undefined;
   const kind = MAY_BE_SECRET.test(written) ? classifyName(written) : 'plain';
   return isSecretKind(kind) ? { written, kind } : undefined;
 }
 
-/** What is secret in `value`, which begins at `start` of its text. */
-export function judgeValue({ written, kind }: Name, value: string, start: number): Span[] {
+/** What is secret in `value`, which begins at `start` of its text. `isSetting` says that it stands in no program. */
+export function judgeValue({ written, kind }: Name, value: string, start: number, isSetting = false): Span[] {
   if (kind === 'header') return findInHeader(written, value).map((span) => shiftSpan(span, start));
-  const isSecret = kind === 'listed' ? value !== '' : isSecretLiteral(kind, written, value);
+  const isSecret =
+    kind === 'listed' ? value !== '' : isSetting ? isSecretSetting(kind, value) : isSecretLiteral(kind, written, value);
   return isSecret ? [{ start, end: start + value.length }] : [];
 }
 

@@ -40,13 +40,13 @@ function isOneOf(words: string): RegExp {
 
 /** Part of every name that can be a secret's. */
 export const SECRET_STEMS =
-  'pass|pw|psk|pin|secret|token|jwt|bearer|key|auth|cred|cookie|mnemonic|phrase|otp|cv[vc]|code|connectionstring|' +
+  'pass|pw|psk|pin|secret|token|jwt|bearer|key|auth|cred|cookie|mnemonic|seed|phrase|otp|cv[vc]|code|connectionstring|' +
   'iban|bban|clabe|ssn|tin|ein|sin|nino|pan|cpf|cnpj|tax|vat|national|social|aadhaar|licen[cs]e|acc(?:oun)?t|card';
 const MAY_BE_SECRET = new RegExp(SECRET_STEMS, 'i');
 
 /** Says in what form or for which stage a secret is given, as in `privateKeyPem` and `API_KEY_PROD`. */
 const FORM = new RegExp(
-  '(?:value|hash|hex|pem|base64|b64|base|string|data|text|plain|raw|encrypted|header|json|list|confirm(?:ation)?|' +
+  '(?:value|hash|hex|pem|base64|b64|base|binary|material|encoded|string|data|text|plain|raw|encrypted|header|json|list|confirm(?:ation)?|' +
     'old|new|prod(?:uction)?|staging|dev|test|live|\\d){1,3}$',
 );
 const PASSWORD = endsIn('pass(?:word|wd|phrase|code) pwd psk mnemonic (?:seed|recovery|secret)phrase cv[vc]');
@@ -62,8 +62,9 @@ const HEADER = endsIn('^(?:x|http|proxy)?authorization cookie');
 const KEY = endsIn(
   'keys? cred(?:ential)?s? auth(?:link)? connection(?:string)? (?:auth|authorization|access|device)code',
 );
-const PIN = endsIn('pin pincode hostkey securitycode cardverification(?:code|value) ^verificationcode');
-const PIN_WORD = isOneOf('pin pincode key code value');
+const SECRET_WITHIN = /password|secret|apikey|accesskey|privatekey|accesstoken|^(?:pat|seed)$/;
+const PIN = endsIn('pin hostkey securitycode cardverification(?:code|value) ^verificationcode');
+const PIN_WORD = isOneOf('pin key code value');
 const PERSONAL = endsIn(
   'iban(?:number|code)? bban clabe (?:account|acct|card|cc)(?:number|num|no|nbr)s? creditcard bankaccount ' +
     'socialsecurity(?:number|no)? (?:social|national)insurance(?:number|no)? aadhaar(?:number)? ' +
@@ -170,9 +171,11 @@ function classifyStem(stem: string, lastWord: string): NameKind | undefined {
   if (SECRETS.test(stem)) return 'secrets';
   if (SECRET.test(stem)) return 'secret';
   if (HEADER.test(stem)) return 'header';
-  if (/tokens?$/.test(stem) || lastWord === 'pass') return 'token';
+  if (/tokens?$/.test(stem) || (lastWord === 'pass' && !/(?:boarding|day|season|first|second)pass$/.test(stem)))
+    return 'token';
   if (OPEN_KEY.test(stem)) return 'label';
-  return KEY.test(stem) ? 'key' : undefined;
+  // As in `apiKeyForAdmin`, where a later word says whose secret it is.
+  return KEY.test(stem) || (SECRET_WITHIN.test(stem) && !LABEL.test(stem)) ? 'key' : undefined;
 }
 
 export function isSecretKind(kind: NameKind): boolean {

@@ -11,10 +11,10 @@ const REFERENCE =
 /** A variable that something else fills in, or a mask of the upstream's own. */
 const TEMPLATE =
   /^(?:\$\{.*\}|\$\(.*\)|\$[A-Z_][A-Z_\d]*|[#%]?\{.*\}(?<!"\s*\})|%\(?\w+(?:%|\)s)|<%.*%>|[*•]+|\[REDACTED\])$/;
-/** A ticker, a contract's address, or an amount. */
-const CURRENCY = /^(?:[a-z]{0,2}[A-Z]{2,8}(?:\.e)?|0x[\da-fA-F]{1,40}|[\d.,]+)$/;
+/** A ticker or a pair of them, a contract's address, or an amount. */
+const CURRENCY = /^(?:[a-z]{0,2}[A-Z]{2,8}(?:\.e|[-/][A-Z]{2,8})?|0x[\da-fA-F]{1,40}|[\d.,]+[kKM]?)$/;
 /** What a tokenizer gives. */
-const WORD = /^\s*(?:\p{Lu}?[\p{Ll}\p{Lo}'’-]{1,14}|\p{P}+)$/u;
+const WORD = /^(?:\s|##|▁)?(?:\p{Lu}?[\p{Ll}\p{Lo}'’-]{1,14}|\S{1,4})$/u;
 const SWITCH = /^(?:true|false|null|none|yes|no|on|off|enabled|disabled|required|optional)$/i;
 /** At least five digits, with no part starred out. */
 const PERSONAL_NUMBER = /^(?=(?:\D*\d){5})(?!.*xxx)[a-z\d][a-z\d ./-]{4,41}$/i;
@@ -35,7 +35,7 @@ export function isSecretUnder(kind: NameKind, value: string | number): boolean {
   if (text === '' || SWITCH.test(text) || TEMPLATE.test(text)) return false;
   switch (kind) {
     case 'password':
-      return true;
+      return !/^https?:\/\//.test(text);
     case 'secret':
     case 'secrets':
       return !REFERENCE.test(text);
@@ -66,30 +66,35 @@ export function isNeededUnder(kind: NameKind, value: string): boolean {
 }
 
 /** What documentation and templates write where a secret would stand. */
-const PLACEHOLDER = new RegExp(
-  String.raw`^[<[(].*[>\])]$|^[$%:@][a-z_]+$|[$#]\{|\{\{|\.\.\.|…|xxx|\*\*\*|^__\w+__$|^(?:your|enter|insert|replace|put)|` +
-    '^(?:my|some|the|an?|new|old|test|fake|dummy|mock|sample|example)?[-_ ]?' +
-    '(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|value|string|text|foo|bar|baz|test|sample|redacted|undefined)$|' +
-    'example|placeholder|change[-_]?(?:me|it)|[-_ ]here$',
-  'i',
-);
+const PLACEHOLDER =
+  /^[<[(].*[>\])]$|^[$%:@][a-z_]+$|[$#]\{|\{\{|\.\.\.|…|xxx|\*\*\*|^__\w+__$|^(?:your|enter|insert|replace|put)(?:[-_ ]|pass|api|secret|token|key)|example|placeholder|change[-_]?(?:me|it)|[-_ ]here$|^(?:redacted|undefined)$/i;
+/** What samples of code use for any text at all. */
+const FILLER =
+  /^(?:my|some|the|an?|new|old|test|fake|dummy|mock|sample)?[-_ ]?(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|value|string|text|foo|bar|baz|test|sample)$/i;
 /** `access_token`, `x-api-key`, `ResetPassword`: the name of a secret, as constants hold it. */
-const NAME_OF_SECRET = /^(?=.*(?:token|key|secret|auth|cookie|credential|[-_.]password|Password))[a-z_.:/#+-]+$/i;
+const NAME_OF_SECRET = /^(?=.*(?:token|key(?![a-rt-z])|secret|auth|cookie|credential|password))[a-z_.:/#+-]+$/i;
 /** A message or a label, which a phrase that serves as a password seldom resembles. */
-const SENTENCE =
-  /^(?:\p{Lu}.* |.* .*[.:!?]$|.*(?:pass|secret|token|key).* |.* .*(?:pass|secret|token|key))|^\s|[^\0-\x7F]{2}/u;
+const SENTENCE = /^\p{Lu}\D* \D*$|^.* .*[.:!?]$|^(?=.* ).*\b(?:pass(?:word)?|secret|token|key)\b|^\s|[^\0-\x7F]{3}/u;
 /** A version, a short number in hex, a type, a prefix, or the name of a handler. */
 const NO_SECRET =
   /^(?:[~^]?\d+\.\d+\.\d.*|0x[\da-f]{1,16}|boolean|number|object|function|\w+_|(?:on|get|set)[A-Z][a-z]+)$/;
 const SHORTEST_LITERAL = 4;
 
-/** Code, templates and documentation name secrets far more often than they hold one, so text needs more than a field. */
-export function isSecretLiteral(kind: NameKind, name: string, value: string): boolean {
+/** In a file of settings, such as .env, all but a placeholder is the real thing. */
+export function isSecretSetting(kind: NameKind, value: string): boolean {
   if (!isSecretUnder(kind, value)) return false;
   if (kind === 'personal' || kind === 'pin' || looksRandom(value)) return !/EXAMPLE|xxxx|\.\.\./.test(value);
   const start = value.slice(0, RANDOMNESS_SAMPLE);
-  if (start.length < SHORTEST_LITERAL || PLACEHOLDER.test(start) || SENTENCE.test(start)) return false;
-  if (bareName(name).includes(bareName(start)) || REFERENCE.test(start) || NO_SECRET.test(start)) return false;
+  return start.length >= SHORTEST_LITERAL && !PLACEHOLDER.test(start) && !REFERENCE.test(start);
+}
+
+/** Code, templates and documentation name secrets far more often than they hold one, so they need more evidence. */
+export function isSecretLiteral(kind: NameKind, name: string, value: string): boolean {
+  if (!isSecretSetting(kind, value)) return false;
+  if (kind === 'personal' || kind === 'pin' || looksRandom(value)) return true;
+  const start = value.slice(0, RANDOMNESS_SAMPLE);
+  if (FILLER.test(start) || SENTENCE.test(start) || NO_SECRET.test(start)) return false;
+  if (bareName(name).includes(bareName(start))) return false;
   if (kind === 'password') return /^[a-z]+$/.test(start) || !NAME_OF_SECRET.test(start);
   if (kind === 'token') return /^(?=.*\d)[\w.~+/=-]{8,}$/.test(start);
   return start.length >= 6 && !/^.* /.test(start) && !NAME_OF_SECRET.test(start);

@@ -45,7 +45,7 @@ export function findInText(
 ): readonly Span[] {
   let spans = rules.known.find(text);
   if (traits & LONG_WORD) spans = join(spans, findTokens(text));
-  if (traits & (SPACE | AT) || (traits & SLASH && traits & (CAPITAL | LONG_WORD)))
+  if (traits & (SPACE | AT | QUOTE) || (traits & SLASH && traits & (CAPITAL | LONG_WORD)))
     spans = join(spans, findPhrasedSecrets(text));
   if (traits & MANY_DIGITS) spans = join(spans, findAccountNumbers(text, mayBeCard));
   if (traits & SIGN) spans = join(spans, findAssignments(text, rules));

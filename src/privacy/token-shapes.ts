@@ -1,7 +1,7 @@
 /** Secrets that give themselves away by their shape. Every pattern consumes what it scans, or scans a bounded stretch. */
 import { createRequire } from 'node:module';
 import { lazy } from '../common/lazy.js';
-import { isSecretLiteral, looksRandom, UUID } from './secret-values.js';
+import { isSecretLiteral, isSecretSetting, looksRandom, UUID } from './secret-values.js';
 import { matchSpans, mergeSpans, NO_SPANS, replaceSpans, type Span, shiftSpan } from './spans.js';
 
 /** Masking cannot wait for an `import()`, and most answers need none of the libraries that this loads. */
@@ -41,12 +41,15 @@ const WEBHOOK = new RegExp(
   'g',
 );
 const URL_PASSWORD = /:\/\/[^\s/:@"]{0,100}:([^\s/"?#<>\\]{1,200})(?=@[\w[])/g;
+/** A token in place of a user, as git and Sentry take it. Go's MySQL driver leaves the scheme out. */
+const URL_USER = /(?::\/\/(?=[\w-]{20,200}@)|\w:(?=[^\s:@]{1,200}@tcp\())([^\s@]+)/g;
 /** A credential holds a digit or is long, which "Bearer authentication" is not. */
 const BEARER = /\bbearer (?=[\w.~+/-]{0,23}[\d=]|[\w.~+/-]{24})([\w.~+/=-]{8}[\w.~+/=-]*)/gi;
-/** Commands that take a password as their next word: curl, most tools' flags, .netrc and SQL. */
+/** Where a password is the next word: commands and their flags, .netrc, a sentence, a call in code, and SQL. */
 const COMMAND = new RegExp(
   String.raw`(?:\bcurl [^\n]{0,200}?(?:-u|--user) ["']?[^\s:]{1,100}:|--(?:password|token|api-key|client-secret) ["']?|` +
-    String.raw`\blogin \S{1,100}\s{1,9}password |\b(?:IDENTIFIED BY|PASSWORD) ')([^\s"'\x60]{1,200})`,
+    String.raw`\blogin \S{1,100}\s{1,9}password |\b(?:requirepass|[pP]assword is) |\bmysql [^\n]{0,200}? -p|\bENV \w{0,60}(?:PASSWORD|SECRET|TOKEN|_KEY) |` +
+    String.raw`(?:PASSWORD|SECRET|TOKEN|_KEY)["'], ?["']|Password\(["']|\b(?:IDENTIFIED BY|PASSWORD) ')([^\s"'\x60]{1,200})`,
   'g',
 );
 
@@ -56,7 +59,7 @@ const TOKEN_HINT =
 const SPELT_HINT = /A[KS]IA|AIza|eyJ/;
 const CANDIDATE_HINT = /[-_.][a-zA-Z\d][\w+/=-]{26}/;
 const PHRASE_HINT = /[-@.](?<=@|--|(?:slack|discord|discordapp|office|zapier|telegram)\.)/;
-const COMMAND_HINT = /earer |EARER |curl |sword |SWORD '|ED BY '/;
+const COMMAND_HINT = /earer |EARER |curl |mysql |sword[ (]|epass |ENV |(?:SWORD|ECRET|TOKEN|_KEY|ED BY) ?["']/;
 
 export function maskTokens(text: string): string {
   return replaceSpans(text, mergeSpans([...findTokens(text), ...findPhrasedSecrets(text)]));
@@ -83,7 +86,10 @@ export function findPhrasedSecrets(text: string): readonly Span[] {
   if (!PHRASE_HINT.test(text) && !COMMAND_HINT.test(text)) return NO_SPANS;
   return matchSpans(text, PRIVATE_KEY).concat(
     matchSpans(text, WEBHOOK),
-    matchSpans(text, URL_PASSWORD, (word) => (word.length < 4 && /\d/.test(word)) || isPassword(word)),
+    matchSpans(text, URL_USER, (word, [whole]) => (whole.startsWith(':') ? looksRandom(word) : isPassword(word))),
+    matchSpans(text, URL_PASSWORD, (word) =>
+      word.length < 4 ? /\d/.test(word) : !/^pass(?:word)?$/i.test(word) && isSecretSetting('password', word),
+    ),
     matchSpans(text, BEARER, (token) => isSecretLiteral('secret', '', token)),
     matchSpans(text, COMMAND, (word) => /[^a-zA-Z_.,-]/.test(word) && isPassword(word)),
   );

@@ -13,6 +13,7 @@ const variable = (name: string) => `$\{${name}}`;
 const SECRETS = [
   // Settings.
   'HOST=db\nDB_PASSWORD=«a&b c;d»\nexport API_TOKEN="«tulip-77-rose»" # old\n',
+  'JWT_SECRET=«keyboard cat»\nDB_PASSWORD="«Super Secret Password»"\nADMIN_PASSWORD=«$tu1ip»',
   '[db]\npassword = «tuliprose»\nport = 5432',
   'spring.datasource.password=«Tul!p(77»',
   'db:\n  password: «tulip rose iris lily» # four words\n  user: app',
@@ -25,6 +26,11 @@ const SECRETS = [
   'const client = connect({ user: "app", password: "«tuliprose»" });',
   `import os\nAPI_KEY = '«${RANDOM}»'`,
   'level=info user=ann password=«tulip77» ok=true',
+  `PGPASSWORD=«${RANDOM}» psql`,
+  `git clone https://«${RANDOM}»@example.org/a.git`,
+  "define('DB_PASSWORD', '«tulip77»');",
+  'const password: string = "«tuliprose»";',
+  'Try `run();`\nrun();\n\npassword: «tulip77»\n',
   'mysql --password=«tuliprose» app',
   'curl -s -u ann:«tulip77» https://example.org',
   "CREATE USER app IDENTIFIED BY '«tulip77»';",
