@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { document, operation, parameter, serveSpec } from '../overlays/spec/serve-spec.js';
-import { call } from '../support/executable.js';
+import { call, connectStdio } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
 import { startUpstream } from '../support/upstream.js';
 
@@ -133,4 +133,13 @@ test('a read follows a redirect only to where a call could go', async () => {
 
   const written = await redirect('create', '/jobs', 303);
   expect([written.text.split(':')[0], written.requests.length]).toEqual(['OUTCOME_UNKNOWN', 1]);
+});
+
+test('a built-in overlay follows no redirect, and gives its address', async () => {
+  const { url, requests } = await startUpstream(
+    () => new Response(null, { status: 301, headers: { location: '/jobs/b' } }),
+  );
+  const { text } = await call(await connectStdio(['serve', 'lax', '--base-url', url]), 'lax_get_job', { id: 'a' });
+  expect(text).toMatch(/^UPSTREAM_ERROR: HTTP 301.*"location":"\/jobs\/b"/s);
+  expect(requests).toHaveLength(1);
 });
