@@ -93,6 +93,7 @@ function keepExactArguments(value: unknown, exact: unknown): void {
 
 /** Throws an `RpcError` for what the SDK would drop unanswered, leaving its sender to wait. */
 export function checkIncoming(value: unknown): Incoming {
+  if (isDeeperThan(MAX_DEPTH, value)) throw invalid(value, `The message is nested more than ${MAX_DEPTH} levels deep.`);
   const checked = Array.isArray(value) ? checkBatch(value) : checkMessage(value);
   if (checked instanceof RpcError) throw checked;
   return checked;
@@ -110,8 +111,6 @@ function checkBatch(values: readonly unknown[]): Batch | RpcError {
 }
 
 function checkMessage(value: unknown): JSONRPCMessage | RpcError {
-  if (isDeeperThan(MAX_DEPTH, value))
-    return invalid(value, `The message is nested more than ${MAX_DEPTH} levels deep.`);
   return isMessage(value)
     ? value
     : invalid(value, 'The message is not a JSON-RPC 2.0 request, notification or response.');

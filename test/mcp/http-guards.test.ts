@@ -148,6 +148,7 @@ describe('the body', () => {
     [400, 'nothing', '', {}],
     [400, 'broken JSON', '{"jsonrpc"', {}],
     [400, 'a batch in a version that has none', `[${CALL}]`, { 'mcp-protocol-version': '2025-06-18' }],
+    [400, 'a deep batch', '['.repeat(65) + ']'.repeat(65), {}],
     [400, 'an empty batch', '[]', {}],
     [400, 'too long a batch', `[${Array(101).fill(CALL)}]`, {}],
     [400, 'deep nesting', CALL.replace('"héllo"', '['.repeat(62) + ']'.repeat(62)), {}],
