@@ -1,5 +1,6 @@
 /** An answer that is a file. A model gets an image or a PDF. Any other file cannot be masked, and is only described. */
 import { isUtf8 } from 'node:buffer';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { decodeText } from '../http/response.js';
 import { type Remarks, withRemarks } from './envelope.js';
 import { fitHeaders, type Presented, toResult } from './present.js';
@@ -40,8 +41,9 @@ const BINARY_CODE = /[^\P{Cc}\t\n\f\r](?!\[)/u;
 
 /** The text of a file that was served as bytes, if it is a text. */
 export function readAsText(bytes: Buffer): string | undefined {
-  if (findSignature(bytes) || !isUtf8(bytes)) return undefined;
-  const text = decodeText(bytes);
+  const charset = isUtf8(bytes) ? 'utf-8' : getBOMEncoding(bytes);
+  if (!charset || findSignature(bytes)) return undefined;
+  const text = decodeText(bytes, charset);
   return BINARY_CODE.test(text) ? undefined : text;
 }
 

@@ -22,6 +22,7 @@ test.each([
 test.each([
   [Buffer.from('\uFEFFa,é\r\n'), 'a,é\r\n'],
   [Buffer.from('\x1B[31mfailed\x1B[0m'), '\x1B[31mfailed\x1B[0m'],
+  [Buffer.from('\uFEFFa,é', 'utf16le'), 'a,é'],
   [Buffer.from('a\0b'), undefined],
   [Buffer.from('é', 'latin1'), undefined],
   [Buffer.from('%PDF-1.4'), undefined],
