@@ -108,6 +108,7 @@ function describeSource({ name, definition, overlay }: RegisteredTool): Source {
     name: operation?.name ?? name,
     path: operation?.path,
     secretFields: operation?.secretFields,
+    base64Fields: operation?.base64Fields,
     origins: new Map(origins.map(([field, origin]) => [bareName(field), bareName(origin)])),
     takesBack: (field) => listPathParameters(overlay).has(field) || (field !== 'token' && isFilter(field, operation)),
   };

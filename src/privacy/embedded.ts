@@ -4,10 +4,10 @@ import { isObject } from '../common/json.js';
 import type { Path } from './field-rules.js';
 import { cover, matchSpans, type Span, shiftSpan } from './spans.js';
 
-/** A value that was masked, and the stretches of its text that each `[REDACTED]` stands for. */
+/** A value that was masked, and the stretches of its text that each stand-in stands for. */
 export interface Masked {
   readonly path: Path;
-  /** In order and apart. A number or a boolean counts as its text. */
+  /** In order and apart. A number or a boolean counts as its text, and base64 that is shown as text as that text. */
   readonly spans: readonly Span[];
   /** The spans are in the last key of the path, and not in its value. */
   readonly isKey?: boolean;

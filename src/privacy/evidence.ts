@@ -1,15 +1,14 @@
 /** Weighs a field's name with what stands around it: its siblings, the field above it, and the operation. */
 import { isObject, type JsonObject } from '../common/json.js';
+import type { SpecMarks } from './field-rules.js';
 import { type Field, isSecretKind, type NameKind, readField, splitWords } from './secret-names.js';
 import { UUID } from './secret-values.js';
 
 /** What is known of the operation that gave a result. */
-export interface Source {
+export interface Source extends SpecMarks {
   /** The operation's name and path. */
   readonly name: string;
   readonly path?: string;
-  /** The paths in its response that the spec marks as secret. */
-  readonly secretFields?: readonly (readonly string[])[];
   /** For each field that a tool derives, the field that it is made from. Both are bare names. */
   readonly origins?: ReadonlyMap<string, string>;
   /** Whether the API takes a value of this bare name as an ordinary argument, as it does a cursor or an id. */

@@ -11,12 +11,17 @@ export type Path = readonly (string | number)[];
 const MARKS = ['private', 'keep', 'secret'] as const;
 export type Mark = (typeof MARKS)[number];
 
+/** These say how a text is shown, and so go with any mark. */
+type Form = 'untrusted' | 'base64';
+
 /** The steps that are left of a marked path. */
-type Rest = readonly [Mark, readonly string[]];
+type Rest = readonly [Mark | Form, readonly string[]];
 
 /** The marks at and below one place in a result. Its branches are made on first use, since a wildcard has no end. */
 export class MarkTree {
   readonly mark: Mark | undefined;
+  readonly isUntrusted: boolean;
+  readonly isBase64: boolean;
   readonly #rests: readonly Rest[];
   readonly #named: ReadonlySet<string | undefined>;
   readonly #branches = new Map<string, MarkTree | undefined>();
@@ -27,7 +32,10 @@ export class MarkTree {
     this.#rests = rests.flatMap(skipAnyDepth);
     this.#named = new Set(this.#rests.map(([, [step]]) => step));
     this.#made = made;
-    this.mark = MARKS.find((mark) => this.#rests.some(([own, steps]) => own === mark && steps.length === 0));
+    const here = new Set(this.#rests.flatMap(([mark, steps]) => (steps.length === 0 ? mark : [])));
+    this.mark = MARKS.find((mark) => here.has(mark));
+    this.isUntrusted = here.has('untrusted');
+    this.isBase64 = here.has('base64');
   }
 
   below(key: string): MarkTree | undefined {
@@ -53,9 +61,22 @@ function skipAnyDepth([mark, steps]: Rest): Rest[] {
   return steps[0] === ANY_DEPTH ? [[mark, steps], ...skipAnyDepth([mark, steps.slice(1)])] : [[mark, steps]];
 }
 
-export function buildMarkTree(marks: FieldMarks, secret: readonly (readonly string[])[] = []): MarkTree | undefined {
-  const paths = { private: marks.private?.map(splitFieldPath), keep: marks.keep?.map(splitFieldPath), secret };
-  const rests = MARKS.flatMap((mark) => paths[mark]?.map((steps): Rest => [mark, steps]) ?? []);
+/** The paths in an operation's response that its spec marks. */
+export interface SpecMarks {
+  readonly secretFields?: readonly (readonly string[])[];
+  readonly base64Fields?: readonly (readonly string[])[];
+}
+
+export function buildMarkTree(marks: FieldMarks, spec: SpecMarks = {}): MarkTree | undefined {
+  const paths = {
+    private: marks.private?.map(splitFieldPath),
+    keep: marks.keep?.map(splitFieldPath),
+    untrusted: marks.untrusted?.map((path) => [...splitFieldPath(path), ANY_DEPTH]),
+    secret: spec.secretFields,
+    base64: spec.base64Fields,
+  };
+  const kinds = [...MARKS, 'untrusted', 'base64'] as const;
+  const rests = kinds.flatMap((kind) => paths[kind]?.map((steps): Rest => [kind, steps]) ?? []);
   return rests.length > 0 ? new MarkTree(rests) : undefined;
 }
 

@@ -4,9 +4,10 @@ import type { Masked } from './embedded.js';
 import { findSubject, type Source } from './evidence.js';
 import { buildMarkTree, compileFieldList, FieldList } from './field-rules.js';
 import { withoutInternals } from './internals.js';
+import { stripInvisible } from './invisible.js';
 import { KnownValues } from './known-values.js';
 import type { FieldMarks } from './marks.js';
-import { CUT, holdsMask, MASK } from './mask.js';
+import { CUT, holdsMask, INVISIBLE, MASK } from './mask.js';
 import { untrustedNotices } from './untrusted.js';
 import { type Rules, Walk } from './walk.js';
 
@@ -48,6 +49,8 @@ interface RedactorOptions {
 const SHORTEST_IN_DATA = 4;
 /** Each value costs a search of every text. */
 const MOST_ECHOES = 32;
+const KEEP_IN_PLACE = 'When you write this back, leave its field or line unchanged, and the original is kept.';
+const DECODED = 'Base64 is shown as text after a prefix. Send such text with its prefix, and it is encoded again.';
 const NO_MARKS: FieldMarks = {};
 
 export function createRedactor({ secrets = [], redact, reveal }: RedactorOptions = {}): Redactor {
@@ -67,7 +70,7 @@ function buildRedactor(
   const isLong = ({ length }: string): boolean => length >= SHORTEST_IN_DATA;
   const inData = lazy(() => ({ ...rules, known: new KnownValues(credentials.filter(isLong), values.filter(isLong)) }));
   const inMessages = lazy(() => ({ ...rules, known: new KnownValues(credentials, values) }));
-  const getMarkTree = memoized((marks: FieldMarks) => ({ tree: buildMarkTree(marks, rules.source?.secretFields) }));
+  const getMarkTree = memoized((marks: FieldMarks) => ({ tree: buildMarkTree(marks, rules.source) }));
 
   /** A secret that one field gives away by its name may stand in another too, such as in a link or a reference. */
   function walkForEchoes({ echoes }: Walk, onMask?: (masked: Masked) => void): Walk | undefined {
@@ -105,13 +108,15 @@ function buildRedactor(
       const second = walkForEchoes(first);
       return summarize(second ?? first, second ? await second.runInSlices(value, tree) : shown, marks);
     },
-    message: (text) => withoutInternals(String(new Walk(inMessages()).run(text))),
+    message: (text) => withoutInternals(stripInvisible(String(new Walk(inMessages()).run(text)))),
   };
 }
 
 function summarize(walk: Walk, shown: unknown, marks: FieldMarks | undefined): Redacted {
   const notices = untrustedNotices(shown, marks);
-  if (walk.masked) notices.push(`${MASK} stands for a private value. Never send it back.`);
+  if (walk.masked) notices.push(`${MASK} stands for a private value. ${KEEP_IN_PLACE}`);
+  if (walk.hid) notices.push(`${INVISIBLE} stands for invisible characters. ${KEEP_IN_PLACE}`);
+  if (walk.decoded) notices.push(DECODED);
   if (walk.stripped) notices.push('Invisible characters were removed.');
   if (walk.tooDeep) notices.push(`${CUT} stands for data that is nested too deeply to show.`);
   return { value: shown, notices };

@@ -1,11 +1,13 @@
 /** Stretches of a text. Every rule reports where a secret stands, and one function replaces them all. */
-import { MASK } from './mask.js';
+import { INVISIBLE, MASK } from './mask.js';
 
 export interface Span {
   readonly start: number;
   readonly end: number;
   /** It holds one of the operator's own credentials. */
   readonly isCredential?: boolean;
+  /** It holds invisible characters, and no secret. */
+  readonly isInvisible?: boolean;
 }
 
 export const NO_SPANS: readonly Span[] = [];
@@ -25,7 +27,9 @@ export function mergeSpans(spans: readonly Span[]): readonly Span[] {
 
 /** One span that stands for all of `inner`. */
 export function cover(start: number, end: number, inner: readonly Span[]): Span {
-  return inner.some(({ isCredential }) => isCredential) ? { start, end, isCredential: true } : { start, end };
+  if (inner.some(({ isCredential }) => isCredential)) return { start, end, isCredential: true };
+  const isInvisible = inner.length > 0 && inner.every((span) => span.isInvisible);
+  return isInvisible ? { start, end, isInvisible } : { start, end };
 }
 
 export function shiftSpan(span: Span, offset: number): Span {
@@ -34,8 +38,10 @@ export function shiftSpan(span: Span, offset: number): Span {
 
 /** The spans must be in order and apart. */
 export function replaceSpans(text: string, spans: readonly Span[]): string {
-  const between = spans.map(({ start }, index) => text.slice(spans[index - 1]?.end ?? 0, start));
-  return [...between, text.slice(spans.at(-1)?.end)].join(MASK);
+  const pieces = spans.map(
+    ({ start, isInvisible }, index) => text.slice(spans[index - 1]?.end ?? 0, start) + (isInvisible ? INVISIBLE : MASK),
+  );
+  return pieces.join('') + text.slice(spans.at(-1)?.end);
 }
 
 /** The span of each match that `accepts`. The secret is the pattern's first group, which ends the match, or all of it. */

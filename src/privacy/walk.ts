@@ -5,6 +5,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { EACH_ITEM } from '../common/field-path.js';
 import { isObject, type JsonObject } from '../common/json.js';
+import { addPrefix, decodeBase64Text, hasPrefix, isDeclaredBase64, isOpaqueName } from './base64-text.js';
 import type { Masked } from './embedded.js';
 import {
   isOrdinaryPlace,
@@ -16,7 +17,7 @@ import {
   weighField,
 } from './evidence.js';
 import type { FieldList, Mark, MarkTree } from './field-rules.js';
-import { stripInvisible } from './invisible.js';
+import { findCarriers, stripInvisible } from './invisible.js';
 import type { KnownValues } from './known-values.js';
 import { CUT } from './mask.js';
 import type { FieldLists } from './named-values.js';
@@ -65,7 +66,9 @@ interface PendingRows {
 
 export class Walk {
   masked = false;
+  hid = false;
   stripped = false;
+  decoded = false;
   tooDeep = false;
   /** The masked values that would be recognised if they stood elsewhere too. */
   readonly echoes = new Set<string>();
@@ -110,8 +113,15 @@ export class Walk {
     return shown;
   }
 
-  #visit(value: unknown, marks: MarkTree | undefined, field: Field, verdict: Verdict): unknown {
-    if (typeof value !== 'object' || value === null) return this.#leaf(value, field, verdict);
+  #visit(value: unknown, marks: MarkTree | undefined, field: Field, verdict: Verdict, isBase64 = false): unknown {
+    if (typeof value !== 'object' || value === null) {
+      const isUntrusted = marks?.isUntrusted === true;
+      const mayDecode = (isBase64 || marks?.isBase64) && typeof value === 'string';
+      return (
+        (mayDecode && this.#decode(value, field, verdict, isUntrusted)) ||
+        this.#leaf(value, field, verdict, isUntrusted)
+      );
+    }
     if (this.#path.length >= DEEPEST) {
       this.tooDeep = true;
       return CUT;
@@ -158,14 +168,14 @@ export class Walk {
       );
       const verdict = hasLists ? this.#consultLists(key, member, marked, above, around) : marked;
       const field = isOrdinary && key.kind === 'plain' ? key : weighField(key, member, around);
-      const shown = this.#visit(member, below, field, verdict);
+      const shown = this.#visit(member, below, field, verdict, isDeclaredBase64(holder, written, key.name));
       this.#path.pop();
       hasBadKey ||= (!key.isSimple && !isCleanKey(written)) || known.find(written).length > 0;
       if (shown === member) continue;
       copy ??= { ...holder };
       copy[written] = shown;
     }
-    return hasBadKey ? this.#withCleanKeys(copy ?? holder) : (copy ?? holder);
+    return hasBadKey ? this.#withCleanKeys(copy ?? holder, marks?.isUntrusted === true) : (copy ?? holder);
   }
 
   /** `redact` outranks all else, and `reveal` a mark on the same field. */
@@ -181,11 +191,16 @@ export class Walk {
   }
 
   /** Keys that become the same are numbered, so that no member is lost. */
-  #withCleanKeys(object: JsonObject): JsonObject {
+  #withCleanKeys(object: JsonObject, isUntrusted: boolean): JsonObject {
     const members = new Map<string, unknown>();
     for (const [written, member] of Object.entries(object)) {
       this.#path.push(written);
-      const key = this.#show(written, mergeSpans([...this.#rules.known.find(written), ...findTokens(written)]), true);
+      const key = this.#show(
+        written,
+        mergeSpans([...this.#rules.known.find(written), ...findTokens(written)]),
+        isUntrusted,
+        true,
+      );
       this.#path.pop();
       const isTaken = members.has(key) || (key !== written && Object.hasOwn(object, key));
       members.set(isTaken ? `${key} (${members.size + 1})` : key, member);
@@ -193,7 +208,22 @@ export class Walk {
     return Object.fromEntries(members);
   }
 
-  #leaf(value: unknown, field: Field, verdict: Verdict): unknown {
+  /** Nothing where the base64 itself is what must be masked, or what the agent needs. */
+  #decode(encoded: string, field: Field, verdict: Verdict, isUntrusted: boolean): string | undefined {
+    const { known, echoes } = this.#rules;
+    if (this.#embedding > 0 || verdict !== 'open' || this.#isSecret(encoded, field, verdict)) return undefined;
+    if (field.kind === 'handle' || isOpaqueName(this.#path.findLast((step) => typeof step === 'string') ?? ''))
+      return undefined;
+    const isKnown = [...known.find(encoded), ...(echoes?.find(encoded) ?? [])].some(
+      ({ start, end }) => start === 0 && end === encoded.length,
+    );
+    const decoded = isKnown ? undefined : decodeBase64Text(encoded);
+    if (!decoded) return undefined;
+    this.decoded = true;
+    return addPrefix({ ...decoded, text: String(this.#leaf(decoded.text, field, verdict, isUntrusted)) });
+  }
+
+  #leaf(value: unknown, field: Field, verdict: Verdict, isUntrusted: boolean): unknown {
     // That a field is unset is no secret, and a mask would say that it is set.
     if (value === null || value === undefined || value === '') return value;
     const { known } = this.#rules;
@@ -204,12 +234,12 @@ export class Walk {
     }
     if (typeof value === 'string') {
       if (verdict === 'kept' || isNeededUnder(field.kind, value))
-        return this.#show(value, mergeSpans(known.find(value)));
+        return this.#show(value, mergeSpans(known.find(value)), isUntrusted);
       const traits = readTraits(value);
       const spans = findInText(value, this.#textRules, this.#embedding, field.kind !== 'label', traits);
       const echoes = this.#rules.echoes?.find(value) ?? NO_SPANS;
-      const isClean = spans.length === 0 && echoes.length === 0 && !(traits & ESCAPE);
-      return isClean ? value : this.#show(value, mergeSpans([...spans, ...echoes]));
+      const isClean = spans.length === 0 && echoes.length === 0 && !(traits & ESCAPE) && !hasPrefix(value);
+      return isClean ? value : this.#show(value, mergeSpans([...spans, ...echoes]), isUntrusted);
     }
     const spans = typeof value === 'number' && known.hasNumbers ? known.find(String(value)) : NO_SPANS;
     return spans.length > 0 ? this.#show(String(value), [cover(0, String(value).length, spans)]) : value;
@@ -228,14 +258,20 @@ export class Walk {
     return masks;
   }
 
-  #show(text: string, spans: readonly Span[], isKey?: boolean): string {
+  #show(text: string, secrets: readonly Span[], isUntrusted = false, isKey?: boolean): string {
+    const carriers = isUntrusted || this.#embedding > 0 ? NO_SPANS : findCarriers(text);
+    // An upstream's own text that starts with our prefix would be encoded on its way back, unless a mark comes first.
+    const isForged = this.#embedding === 0 && this.#rules.source?.path !== undefined && hasPrefix(text);
+    const marked = isForged ? [{ start: 0, end: 0, isInvisible: true }, ...carriers] : carriers;
+    const spans = marked.length > 0 ? mergeSpans([...secrets, ...marked]) : secrets;
     let masked = text;
     if (spans.length > 0) {
       masked = replaceSpans(text, spans);
-      this.masked = true;
+      this.masked ||= secrets.length > 0;
+      this.hid ||= spans.some(({ isInvisible }) => isInvisible);
       this.#onMask?.(isKey ? { path: [...this.#path], spans, isKey } : { path: [...this.#path], spans });
     }
-    const shown = stripInvisible(masked);
+    const shown = isUntrusted ? stripInvisible(masked) : masked;
     this.stripped ||= shown !== masked;
     return shown;
   }

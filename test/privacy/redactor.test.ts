@@ -161,7 +161,10 @@ describe('fields', () => {
     const data = { rows: [{ contact: { mail: 'a' } }, { contact: null }], contact: 'public' };
     const { value, notices } = plain.data(data, { private: ['rows[].contact'] });
     expect(value).toEqual({ rows: [{ contact: { mail: MASK } }, { contact: null }], contact: 'public' });
-    expect([notices, data.rows[0].contact]).toEqual([[expect.stringContaining('Never send it back')], { mail: 'a' }]);
+    expect([notices, data.rows[0].contact]).toEqual([
+      [expect.stringContaining('leave its field or line unchanged')],
+      { mail: 'a' },
+    ]);
   });
 
   it('keeps a signed link that was asked for, and not a private field below it', () => {
