@@ -109,7 +109,7 @@ function weighCarrier(name: string, around: Surroundings): NameKind {
   if (name === 'plaintext') return 'key';
   if (hasSibling(around, flagsSecret)) return 'secret';
   const named = listPairedNames(around).find(({ kind }) => isSecretKind(kind));
-  if (named) return named.kind;
+  if (named && (named.kind !== 'key' || !isSecretKind(outer.kind))) return named.kind;
   if (outer.kind === 'header') return 'secret';
   if (isSecretKind(outer.kind)) return outer.kind;
   if (isAboutPerson(around) && !hasSibling(around, (key) => key.includes('currency'))) return 'personal';
@@ -132,6 +132,9 @@ function flagsSecret(key: string, value: unknown): boolean {
 function weighOpaque({ name, kind }: Field, value: unknown, around: Surroundings): NameKind {
   const { outer, subject, source, holder } = around;
   if (typeof value !== 'string') return kind;
+  // Services give their keys in twos, so that one can be changed while the other is in use.
+  const isOfTwo = /^(?:primary|secondary)/.test(name) && hasSibling(around, (key) => /^secondary.*key$/.test(key));
+  if (isOfTwo || (name !== 'key' && outer.kind === 'secret')) return 'secret';
   const isGranted = isSecretKind(outer.kind) && outer.kind !== 'token';
   if (subject || isGranted || hasSibling(around, (key) => GRANT.test(key))) {
     if (name === 'key') return hasSibling(around, (key) => key === 'value') ? 'label' : kind;
@@ -155,7 +158,7 @@ function listPairedNames({ holder, keys }: Surroundings): Field[] {
   for (const key of keys.length > MOST_SIBLINGS ? [] : keys) {
     const value = holder[key];
     // "Tether Token" is what something is called, and no variable.
-    if (typeof value === 'string' && NAMING.test(readField(key).name) && !/ token$/i.test(value))
+    if (typeof value === 'string' && NAMING.test(readField(key).name) && !/ token$|:\/\//i.test(value))
       names.push(readField(value));
   }
   return names;

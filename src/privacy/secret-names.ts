@@ -40,7 +40,7 @@ function isOneOf(words: string): RegExp {
 
 /** Part of every name that can be a secret's. */
 export const SECRET_STEMS =
-  'pass|pw|psk|pin|secret|token|jwt|bearer|key|auth|cred|cookie|mnemonic|seed|phrase|otp|cv[vc]|code|connectionstring|' +
+  'pass|pw|psk|pin|secret|token|jwt|bearer|key|auth|cred|cookie|mnemonic|seed|phrase|otp|cv[vc]|code|connectionstring|kubeconfig|' +
   'iban|bban|clabe|ssn|tin|ein|sin|nino|pan|cpf|cnpj|tax|vat|national|social|aadhaar|licen[cs]e|acc(?:oun)?t|card';
 const MAY_BE_SECRET = new RegExp(SECRET_STEMS, 'i');
 
@@ -51,7 +51,7 @@ const FORM = new RegExp(
 );
 const PASSWORD = endsIn('pass(?:word|wd|phrase|code) pwd psk mnemonic (?:seed|recovery|secret)phrase cv[vc]');
 const PASSWORD_WORD = isOneOf('otp totp pw');
-const SECRETS = endsIn('secrets pass(?:words|phrases|codes) cookies (?:recovery|backup|scratch)codes');
+const SECRETS = endsIn('secrets pass(?:words|phrases|codes) cookies kubeconfigs? (?:recovery|backup|scratch)codes');
 const SECRET = endsIn(
   'secret (?:api|access|secret|private|priv|signing|signature|encryption|decryption|master|session|auth|authentication|' +
     'authorization|licen[cs]e|subscription|hmac|shared|account|activation|unlock|admin|stream|recovery|aes|wpa|wep)keys? ' +
@@ -62,7 +62,7 @@ const HEADER = endsIn('^(?:x|http|proxy)?authorization cookie');
 const KEY = endsIn(
   'keys? cred(?:ential)?s? auth(?:link)? connection(?:string)? (?:auth|authorization|access|device)code',
 );
-const SECRET_WITHIN = /password|secret|apikey|accesskey|privatekey|accesstoken|^(?:pat|seed)$/;
+const SECRET_WITHIN = /password|secret|apikey|accesskey|privatekey|accesstoken|^seed$/;
 const PIN = endsIn('pin hostkey securitycode cardverification(?:code|value) ^verificationcode');
 const PIN_WORD = isOneOf('pin key code value');
 const PERSONAL = endsIn(

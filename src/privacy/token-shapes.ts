@@ -40,7 +40,9 @@ const WEBHOOK = new RegExp(
     String.raw`webhook\.office\.com/webhookb2/|hooks\.zapier\.com/hooks/catch/|api\.telegram\.org/bot)([\w@:/-]{6,400})`,
   'g',
 );
-const URL_PASSWORD = /:\/\/[^\s/:@"]{0,100}:([^\s/"?#<>\\]{1,200})(?=@[\w[])/g;
+/** People leave `@` and `/` in a password unescaped. Digits before a path are a port. */
+const URL_PASSWORD =
+  /:\/\/[^\s/:@"[]{0,100}:(?!(?:\d{1,5}|port)[/?#])([^\s"<>\\@]{1,200}(?:@[^\s/"?#<>\\@]{0,100}){0,3})(?=@[\w[])/g;
 /** A token in place of a user, as git and Sentry take it. Go's MySQL driver leaves the scheme out. */
 const URL_USER = /(?::\/\/(?=[\w-]{20,200}@)|\w:(?=[^\s:@]{1,200}@tcp\())([^\s@]+)/g;
 /** A credential holds a digit or is long, which "Bearer authentication" is not. */

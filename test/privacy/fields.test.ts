@@ -61,6 +61,8 @@ it.each([
   ],
   [{ Name: '/app/db', Type: 'SecureString', Value: '«tulip»' }],
   [{ passwords: [{ name: 'first', value: '«tulip»' }], authorization: { scheme: 'Basic', parameter: '«tulip»' } }],
+  [{ primaryKey: '«tulip»', secondaryKey: '«rose»', table: { primaryKey: 'id' } }],
+  [{ kubeconfigs: [{ name: 'admin', value: '«tulip»' }] }],
   [{ id: 7, token: `«${UUID}»` }],
   [{ token: `«${UUID}»`, expires_in: 60 }],
   [{ kty: 'EC', x: RANDOM.slice(1), d: `«${RANDOM}»` }],

@@ -41,6 +41,7 @@ const SECRETS = [
   'Server=db;User Id=app;Password=«tulip rose»;Encrypt=true',
   `AccountName=a;AccountKey=«${RANDOM}==»;EndpointSuffix=example.org`,
   'postgres://app:«tu@lip»@db:5432/app',
+  'postgres://app:«tu/li#p»@db/app?cc=ann@example.org',
   // Documents inside text.
   '<server><id>a</id><password>«tuliprose»</password></server>',
   '<add key="SmtpPassword" value="«tuliprose»" />',
