@@ -1,7 +1,11 @@
 /** A preview and a payment beside many earlier ones, with an upstream that costs nothing. */
 import assert from 'node:assert';
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { fingerprint } from '../../../src/common/fingerprint.js';
 import { confirmedPair } from '../../../src/payments/confirmed-pair.js';
 import { reserve, settle } from '../../../src/payments/ledger.js';
+import { insertRows } from '../../../src/store/database.js';
 import { openStore } from '../../../src/store/store.js';
 import { startPostgres } from '../../real/support/postgres.js';
 import { createWorkspace } from '../../real/support/workspace.js';
@@ -11,9 +15,37 @@ const budget = { name: 'orders', currency: { symbol: 'USD', decimals: 2 }, perDa
 const offer = { amount: '1', summary: ['One order'], details: {}, order: {} };
 const paid = { status: 'paid', result: { done: true } } as const;
 
-export async function ledgerRows(stateDir: string, rounds: number) {
+/** Copies of one real payment, a millisecond apart and all within the last day. */
+async function fillLedger(stateDir: string, size: number) {
   const store = openStore({ stateDir, sandbox: true });
-  const context = { store, notice() {}, progress() {}, recordPayment() {} };
+  await store.transact(async (transaction) => {
+    const then = { ...transaction, now: transaction.now - size };
+    await settle(then, await reserve(then, { request: 'first', budget, attemptMs: 1 }, offer), paid);
+    const first = await then.db.selectFrom('payments').selectAll().executeTakeFirstOrThrow();
+    const payments = Array.from({ length: size - 1 }, (_, index) => {
+      const at = then.now + index + 1;
+      return { ...first, id: randomUUID(), request: fingerprint(index), createdAt: at, settledAt: at };
+    });
+    const charges = payments.map(({ settledAt: at }, index) => ({
+      budget: budget.name,
+      at,
+      amount: '1',
+      total: String(index + 2),
+      noticedAt: null,
+    }));
+    await insertRows(then, 'payments', payments);
+    await insertRows(
+      then,
+      'requests',
+      payments.map(({ request, id }) => ({ request, paymentId: id })),
+    );
+    await insertRows(then, 'charges', charges);
+  });
+  return store;
+}
+
+export async function ledgerRows(stateDir: string, rounds: number) {
+  const context = { store: undefined, notice() {}, progress() {}, recordPayment() {} };
   const { preview_buy, buy } = confirmedPair({
     name: 'buy',
     description: 'Buy.',
@@ -32,17 +64,10 @@ export async function ledgerRows(stateDir: string, rounds: number) {
     return milliseconds(async () => assert((await buy.run({ order: orders, confirmationToken }, context)).done));
   }
 
-  await repeat(200, payment);
   const rows: Row[] = [];
-  let entries = 0;
   for (const size of [1000, 100_000]) {
-    await store.transact(async (transaction) => {
-      for (; entries < size; entries++) {
-        // A millisecond apart, as real ones are, since the totals are kept by time.
-        const then = { ...transaction, now: transaction.now - size + entries };
-        await settle(then, await reserve(then, { request: `old-${entries}`, budget, attemptMs: 1 }, offer), paid);
-      }
-    });
+    context.store = await fillLedger(join(stateDir, String(size)), size);
+    await repeat(200, payment);
     const label = `${size.toLocaleString('en')} ledger entries`;
     rows.push(row('Preview a payment', label, await timed(rounds * 4, preview)));
     rows.push(row('Reserve and record a payment', label, await repeat(rounds * 4, payment)));
