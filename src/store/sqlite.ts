@@ -1,12 +1,11 @@
 /** The embedded engine: one SQLite file, which any number of processes on this machine share. */
 import { type BigIntStats, chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { type CompiledQuery, type QueryResult, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
-import Database from 'libsql';
+import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import type { Engine, Session } from './database.js';
 import { StoreFault } from './fault.js';
 import { advance, type Revision, readMark, refuseOlder, writeMark } from './revision.js';
+import { SqliteFile } from './sqlite-file.js';
 
 /**
  * A rollback journal, since WAL maps a file into memory, where damage kills the process, and silently drops the
@@ -16,7 +15,6 @@ const SETTINGS = 'pragma journal_mode = truncate; pragma synchronous = full; pra
 /** The file then shrinks when rows are deleted. It can be set only before the first table is made. */
 const SETTINGS_OF_NEW_FILE = 'pragma auto_vacuum = full';
 const COMMIT_WAIT_MS = 10_000;
-const MOST_STATEMENTS = 200;
 const REPLACED = 'state.db was replaced while in use';
 const RESTART = 'The operator should restart the server.';
 
@@ -98,76 +96,4 @@ function createFile(folder: string, path: string): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   chmodSync(folder, 0o700);
   if (!existsSync(path)) writeFileSync(path, '', { flag: 'a', mode: 0o600 });
-}
-
-class SqliteFile {
-  private readonly database: Database.Database;
-  private readonly statements = new Map<string, Database.Statement<[readonly unknown[]]>>();
-
-  constructor(path: string) {
-    this.database = new Database(path);
-  }
-
-  query<Row>({ sql, parameters }: Pick<CompiledQuery, 'sql' | 'parameters'>): QueryResult<Row> {
-    const statement = this.statements.get(sql) ?? this.database.prepare<[readonly unknown[]]>(sql);
-    if (this.statements.size >= MOST_STATEMENTS) this.statements.clear();
-    this.statements.set(sql, statement);
-    if (statement.reader) return { rows: statement.all(parameters) as Row[] };
-    return { rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) };
-  }
-
-  /** SQLite's own waiting would block the thread, and with it every call that needs no store. */
-  async execWhenFree(sql: string, deadline: number): Promise<void> {
-    for (let tries = 1; ; tries++) {
-      try {
-        this.database.exec(sql);
-        return;
-      } catch (error) {
-        if (!(error instanceof Database.SqliteError) || error.code !== 'SQLITE_BUSY') throw error;
-        if (performance.now() > deadline) throw new StoreFault('another process keeps it locked', 'Try again later.');
-        await sleep(Math.random() * Math.min(tries, 20));
-      }
-    }
-  }
-
-  /** A query notices only the pages that it reads, so each connection first has them all checked. */
-  refuseDamaged(): void {
-    this.database.exec('pragma shrink_memory');
-    if (this.read<{ verdict: string }>('quick_check as verdict from pragma_quick_check(1)').verdict !== 'ok') {
-      throw new Error('state.db is damaged');
-    }
-  }
-
-  readRevision(): Revision {
-    return this.read('application_id as ledger, user_version as count from pragma_application_id, pragma_user_version');
-  }
-
-  writeRevision({ ledger, count }: Revision): void {
-    this.database.exec(`pragma application_id = ${ledger}; pragma user_version = ${count}`);
-  }
-
-  countChanges(): number {
-    return this.read<{ changes: number }>('total_changes() as changes').changes;
-  }
-
-  /** False when it fails. SQLite then rolls back from the journal, the next time that anyone opens the file. */
-  rollback(): boolean {
-    try {
-      if (this.database.inTransaction) this.database.exec('rollback');
-      return true;
-    } catch {
-      return false;
-    }
-  }
-
-  close(): void {
-    this.rollback();
-    this.database.close();
-  }
-
-  private read<Row>(selection: string): Row {
-    const [row] = this.query<Row>({ sql: `select ${selection}`, parameters: [] }).rows;
-    if (!row) throw new Error('state.db is damaged');
-    return row;
-  }
 }

@@ -13,6 +13,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readUsage } from '../../src/payments/budget.js';
 import { endAttempt, latestPayments, reserve } from '../../src/payments/ledger.js';
@@ -122,6 +123,23 @@ test.each([0x00, 0x41, 0xff])('any page that is filled with the byte %i is refus
     codes.add(await codeOf(reading));
   }
   expect([...codes]).toEqual(['SPEND_STATE_UNREADABLE']);
+});
+
+test('a few bytes of junk, anywhere in the file, never end the process', async () => {
+  const store = freshStore();
+  await store.transact((transaction) => reserve(transaction, { request: 'a', budget, attemptMs: HOUR }, offerOf(10)));
+  const bytes = readFileSync(findFile(store));
+  const readAfterJunk = (at: number) => {
+    const stateDir = scratchFolder({ 'live/state.db': Buffer.from(bytes).fill(0xff, at, at + 3) });
+    return codeOf(openStore({ stateDir, sandbox: false }).transact((transaction) => latestPayments(transaction, 9)));
+  };
+  for (const text of ['an order', 'renewed_at', 'payments_by_time']) {
+    expect([text, await readAfterJunk(bytes.indexOf(text))]).toEqual([text, 'SPEND_STATE_UNREADABLE']);
+  }
+  const used = [...bytes.keys()].filter((at) => bytes[at] !== 0 && at < bytes.length - 3);
+  for (const at of fc.sample(fc.constantFrom(...used), 60)) {
+    expect(['ok', 'SPEND_STATE_UNREADABLE']).toContain(await readAfterJunk(at));
+  }
 });
 
 test.each([

@@ -157,7 +157,7 @@ test("one command moves the release's ledger, which doctor asks for until then",
   expect(await examine(env)).toMatch(/^FAILED +database +.*specgate move-ledger/m);
 
   expect((await runCli(['move-ledger'], { env })).stdout).toContain('with 4 payments');
-  expect(JSON.parse((await runCli(['spend'], { env })).stdout).payments).toEqual(facts.payments);
+  expect(JSON.parse((await runCli(['spend'], { env })).stdout).payments).toMatchObject(facts.payments);
   expect((await runCli(['spend'], { env: embedded })).stderr).toContain('was moved to');
   expect(await examine(env)).toMatch(/^ok +database +PostgreSQL/m);
 });

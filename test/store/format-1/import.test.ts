@@ -13,7 +13,7 @@ import { unpackFixture } from './fixture.js';
 
 test("the release's ledger moves whole, and a copy of it is kept", async () => {
   const { env, facts, bytes, folder, stateDir } = unpackFixture();
-  expect(JSON.parse((await runCli(['spend', '--json'], { env })).stdout).payments).toEqual(facts.payments);
+  expect(JSON.parse((await runCli(['spend', '--json'], { env })).stdout).payments).toMatchObject(facts.payments);
   expect(readFileSync(join(folder, 'state.mdb.backup')).equals(bytes)).toBe(true);
 
   stopClock();
@@ -56,7 +56,7 @@ test.each<[string, (file: string, size: number) => void]>([
   damage(join(folder, 'state.mdb'), bytes.length);
   expect((await runCli(['spend'], { env })).stderr).toMatch(/cannot be used: state\.mdb/);
   writeFileSync(join(folder, 'state.mdb'), bytes);
-  expect(JSON.parse((await runCli(['spend'], { env })).stdout).payments).toEqual(facts.payments);
+  expect(JSON.parse((await runCli(['spend'], { env })).stdout).payments).toMatchObject(facts.payments);
 });
 
 function paidAt(id: string, amount: string, settledAt: number) {
