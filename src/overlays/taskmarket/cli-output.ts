@@ -22,7 +22,7 @@ const NEVER_SIGNED =
   /^(Failed to fetch device key|Unsupported state or unable to authenticate|No payment methods accepted)/;
 /** The steps of an upload that come before its submission. Only the PUT, which is no fetch, fails with a system code. */
 const UPLOAD_FAILED =
-  /^(POST \S+\/request-upload-url failed|Upload failed|File is empty|(connect|getaddrinfo) E[A-Z_]+ )/;
+  /^(POST \S+\/request-upload-url failed|Upload failed|File is empty|Unsupported `GLOBAL_AGENT|(connect|getaddrinfo) E[A-Z_]+ )/;
 /** A gateway gave up waiting, and the server behind it may not have. */
 const GATEWAY_TIMEOUTS: readonly unknown[] = [502, 504, 524];
 const USAGE_ERROR = /^error: (unknown|missing|required|option|too many) /;

@@ -1,7 +1,7 @@
 /** Reads TaskMarket to learn whether a payment whose answer was lost has taken effect. */
 import { api } from '../../../generated/taskmarket/operations.js';
 import { isObject, type JsonObject } from '../../common/json.js';
-import { latestPayments, type Payment } from '../../payments/ledger.js';
+import { latestPayments, type Payment, paymentsSince } from '../../payments/ledger.js';
 import type { CallContext } from '../../tools/index.js';
 import { WHOLE_BPS } from './award.js';
 import { isSameHex } from './chain.js';
@@ -158,4 +158,24 @@ function couldHaveMade({ order: { request }, createdAt }: Payment<Order>, task: 
     task.tags.toSorted().join() === (body.tags ?? []).toSorted().join() &&
     Math.abs(Date.parse(task.expiryTime) - postedAt - body.duration * 3_600_000) < CLOCK_SLACK_MS
   );
+}
+
+/** Whether the task that a payment posted has given its escrow back, through this ledger or by other means. */
+export async function wasWithdrawn(
+  { result, createdAt }: Payment<Order>,
+  cli: Cli,
+  context: CallContext,
+): Promise<boolean> {
+  const taskId = isObject(result?.data) ? result.data.taskId : undefined;
+  if (typeof taskId !== 'string') return false;
+  const later = await context.store.transact((transaction) => paymentsSince(transaction, createdAt));
+  if (
+    later.some(
+      ({ status, details }) => status === 'paid' && details.refundBaseUnits && isSameHex(details.taskId, taskId),
+    )
+  ) {
+    return true;
+  }
+  const task = await cli.read('task get', context, taskId).catch(() => undefined);
+  return task?.status === 'cancelled' || task?.status === 'expired';
 }

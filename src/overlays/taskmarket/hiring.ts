@@ -1,6 +1,5 @@
 /** A requester's writes, each a preview and its write. */
 import { api } from '../../../generated/taskmarket/operations.js';
-import { isObject } from '../../common/json.js';
 import { refuseOverCap } from '../../payments/budget.js';
 import { confirmedPair } from '../../payments/confirmed-pair.js';
 import { argumentsOf, required, type Tool } from '../../tools/index.js';
@@ -10,6 +9,7 @@ import type { Budgets } from './budgets.js';
 import { isSameHex } from './chain.js';
 import type { Cli } from './cli.js';
 import { buildTaskBody, createArguments, identifyTask, planTask } from './create.js';
+import { wasWithdrawn } from './evidence.js';
 import type { FeePair } from './payer.js';
 import { isStanding, readPitches } from './reads.js';
 import { planCancellation, planRefund, planRejection } from './reclaim.js';
@@ -37,13 +37,7 @@ export function hiringTools(forAFee: FeePair, cli: Cli, { rewards }: Budgets): R
         'Preview posting a task, whose reward goes into escrow. An auction needs auctionType, and a private task allowedViewers.',
       arguments: createArguments,
       identify: identifyTask,
-      async isUndone({ result }, context) {
-        const id = isObject(result?.data) ? result.data.taskId : undefined;
-        if (typeof id !== 'string') return false;
-        return ['cancelled', 'expired'].includes(
-          (await cli.read('task get', context, id).catch(() => undefined))?.status ?? '',
-        );
-      },
+      isUndone: (payment, context) => wasWithdrawn(payment, cli, context),
       async offer(args, context) {
         const plan = planTask(buildTaskBody(args));
         // The caps are known at once, and the wallet only after a second or two.

@@ -37,6 +37,7 @@ interface HandedIn {
   readonly paidBaseUnits?: string;
   readonly settlementTxHash?: string | null;
   readonly rating?: number | null;
+  readonly deadlines?: Deadline[];
 }
 
 export interface Agenda {
@@ -138,7 +139,7 @@ function listLatestByTask(submitted: readonly OwnSubmission[]): OwnSubmission[] 
     .slice(0, MOST_LISTED);
 }
 
-export function findRequesterStep(task: TaskDetail): Step | undefined {
+function findRequesterStep(task: TaskDetail): Step | undefined {
   const { reviewDeadline, decisionDeadline } = task.termsDeadlines ?? {};
   const dueAt = findDueTime(task);
   if (isResolved(task)) {
@@ -169,7 +170,7 @@ export function findRequesterStep(task: TaskDetail): Step | undefined {
   return { next: task.auctionBidCount ? 'Bids are still open.' : 'Nobody has answered yet.', dueAt };
 }
 
-export function findWorkerStep(task: TaskDetail): Step | undefined {
+function findWorkerStep(task: TaskDetail): Step | undefined {
   if (task.status === 'claimed' || task.status === 'worker_selected') {
     const dueAt = findDueTime(task);
     return hasPassed(dueAt)
@@ -191,7 +192,7 @@ function findBidderStep({ myBidPrice, currentLowestBid, bidDeadline }: OwnBid): 
 }
 
 /** That a task is completed does not say who won it. Only its awards do. */
-export function judgeWork(work: OwnSubmission, task: TaskDetail | undefined, wallet: string): HandedIn {
+function judgeWork(work: OwnSubmission, task: TaskDetail | undefined, wallet: string): HandedIn {
   const { taskId, submittedAt, rejectedAt, taskDescription = '' } = work;
   const about = { taskId, title: deriveTitle(task ?? { description: taskDescription }), submittedAt };
   const award = task?.awards?.find(({ workerAddress }) => isSameHex(workerAddress, wallet));
@@ -202,7 +203,9 @@ export function judgeWork(work: OwnSubmission, task: TaskDetail | undefined, wal
   }
   if (rejectedAt) return { ...about, outcome: 'rejected' };
   if (!task || (task.status === 'completed' && !task.awards?.length)) return { ...about, outcome: 'unknown' };
-  return { ...about, outcome: isResolved(task) ? 'lost' : 'undecided' };
+  return isResolved(task)
+    ? { ...about, outcome: 'lost' }
+    : { ...about, outcome: 'undecided', deadlines: listDeadlines(task) };
 }
 
 function withServedTool({ tool, ...row }: Row, context: CallContext): Row {

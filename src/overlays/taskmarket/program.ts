@@ -30,7 +30,7 @@ export async function runProgram(name: string, argv: readonly string[], options:
   const inherited = Object.entries(options.inherited).filter(([variable]) => INHERITED.test(variable));
   try {
     const file = await locate(name, inherited.find(([variable]) => /^PATH$/i.test(variable))?.[1]);
-    const env = { ...Object.fromEntries(inherited), ...routeThroughProxy(inherited), ...options.env };
+    const env = { ...Object.fromEntries(inherited), ...routeThroughProxy(options.inherited), ...options.env };
     // A desktop client's PATH may hold no node.
     return await (isScript(file)
       ? run(process.execPath, [file, ...argv], env, options)
@@ -44,15 +44,18 @@ export async function runProgram(name: string, argv: readonly string[], options:
   }
 }
 
-/** Newer versions of Node heed the first variable, also for uploads. The script makes fetch use the proxy on any. */
-function routeThroughProxy(inherited: readonly [string, string | undefined][]): NodeJS.ProcessEnv {
-  const proxies = inherited.filter(([variable, value]) => /^HTTPS?_PROXY$/i.test(variable) && value);
-  if (proxies.length === 0) return {};
-  return {
-    ...Object.fromEntries(proxies.map(([variable, value]) => [variable, toProxyUrl(value)])),
-    NODE_USE_ENV_PROXY: '1',
-    NODE_OPTIONS: `--import=${new URL('./use-proxy.js', import.meta.url)}`,
-  };
+/** Names each proxy in both letter cases, as we read it, and has Node load the script that uses them. */
+function routeThroughProxy(env: Host['env']): NodeJS.ProcessEnv {
+  const [http, https] = [toProxyUrl(env.http_proxy || env.HTTP_PROXY), toProxyUrl(env.https_proxy || env.HTTPS_PROXY)];
+  if (!http && !https) return {};
+  const values = Object.entries({ HTTP_PROXY: http, HTTPS_PROXY: https, NO_PROXY: env.no_proxy ?? env.NO_PROXY });
+  const variables = values
+    .filter(([, value]) => value)
+    .flatMap(([name, value]) => [
+      [name, value],
+      [name.toLowerCase(), value],
+    ]);
+  return { ...Object.fromEntries(variables), NODE_OPTIONS: `--import=${new URL('./use-proxy.js', import.meta.url)}` };
 }
 
 const isScript = (file: string): boolean => /\.[cm]?js$/i.test(file);

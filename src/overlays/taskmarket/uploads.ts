@@ -43,6 +43,8 @@ const COPY_LIFE_MS = 24 * 60 * 60_000;
 const PORTABLE_NAME =
   /^(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[\p{L}\p{M}\p{N}_.][\p{L}\p{M}\p{N}_.,+@() -]*(?<![. ])$/iu;
 const LONGEST_NAME_BYTES = 200;
+/** What can be read of a file that is not text. */
+const PRINTABLE_RUN = /[\t\n\r -~]{8,}/g;
 
 export async function freezeFiles(
   given: readonly GivenFile[],
@@ -144,7 +146,7 @@ const tooLarge = (): CallError => invalid(`The files of one submission can total
 
 function refuseUnfit(name: string, bytes: Buffer, context: CallContext): void {
   if (bytes.length === 0) throw invalid(`${quoted(name)} is empty, which TaskMarket refuses.`);
-  const text = decodeText(bytes);
+  const text = isText(bytes) ? decodeText(bytes) : (bytes.toString('latin1').match(PRINTABLE_RUN)?.join('\n') ?? '');
   if (holdsMask(text)) {
     const cause = `${quoted(name)} holds a mask from an earlier result, so it is not the real content.`;
     throw new CallError('MASKED_VALUE', `${cause} Take that out. Nothing was sent.`);

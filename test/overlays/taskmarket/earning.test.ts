@@ -83,6 +83,8 @@ describe('files', () => {
       'work/out/a.md': 'Inside',
       'work/.env': `GITHUB_TOKEN=${TOKEN}\n`,
       'work/wide.txt': Buffer.from(`\uFEFFkey ${TOKEN}`, 'utf16le'),
+      'work/dump.bin': Buffer.from(`\0\xff${TOKEN}\0`, 'latin1'),
+      'work/all.bin': Buffer.from(Array.from({ length: 256 }, (_, byte) => byte)),
       'work/empty': '',
       'work/huge': '',
       'work-2/b.md': 'Outside',
@@ -107,6 +109,7 @@ describe('files', () => {
       [{ path: 'huge' }, 'INVALID_ARGUMENTS', '25 MB'],
       [{ path: 'out/a.md', text: 'x' }, 'INVALID_ARGUMENTS', 'either'],
       [{ path: '.env' }, 'SECRET_FOUND', 'published'],
+      [{ path: 'dump.bin' }, 'SECRET_FOUND', 'published'],
       [{ path: 'wide.txt' }, 'SECRET_FOUND', 'published'],
       [{ text: `Use ${TOKEN}` }, 'SECRET_FOUND', 'published'],
       [{ text: 'password: [REDACTED]' }, 'MASKED_VALUE', 'mask'],
@@ -120,6 +123,16 @@ describe('files', () => {
     }
     expect((await use('preview_pitch_task', about('pitch', { text: TOKEN }))).code).toBe('SECRET_FOUND');
     expect(cli.commands).toEqual([]);
+  });
+
+  test('bytes and invisible characters are no secret, and the question says what is not text', async () => {
+    const { preview } = await rehearse({ workDir: makeFolders().workDir });
+    const work = [
+      { name: 'all.bin', path: 'all.bin' },
+      { name: 'log.txt', text: '\u001b[31mred\u202e\u{E0041}' },
+    ];
+    const { question } = await preview('submit_work', about('bounty', { files: work }));
+    expect(question.match(/^.*not text/gm)).toEqual([expect.stringContaining('"all.bin": 256 bytes')]);
   });
 
   test('a path needs the operator to name a folder', async () => {

@@ -18,6 +18,14 @@ test('a task is posted anew after its cancellation, and not before', async () =>
   expect([second === taskId, await post(), count('task create')]).toEqual([false, second, 2]);
 });
 
+test('a task that was cancelled by other means is posted anew too', async () => {
+  const { write, market, count } = await rehearse();
+  await write('create_task', brief);
+  Object.assign(market.listings.at(-1)?.task ?? {}, { status: 'cancelled' });
+  await write('create_task', brief);
+  expect(count('task create')).toBe(2);
+});
+
 test('a worker who hands in more after a rejection can be rejected again', async () => {
   const { write, market, listing, count } = await rehearse();
   const reject = () => write('reject_submission', about('to award', { worker: FIRST, reason: 'Junk' }));

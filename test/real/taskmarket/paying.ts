@@ -7,7 +7,7 @@ import { latestPayments } from '../../../src/payments/ledger.js';
 import { openStore } from '../../../src/store/store.js';
 import { scriptedCli } from '../../overlays/taskmarket/fixtures.js';
 import { call, connectStdio } from '../../support/executable.js';
-import { type Faults, REAL_CLI, startPayingApi, WALLET } from '../../support/paying-api.js';
+import { type Faults, REAL_CLI, startPayingApi, WALLET, WORKER_WALLET } from '../../support/paying-api.js';
 import { scratchFolder } from '../../support/scratch.js';
 
 type Client = Parameters<typeof call>[0];
@@ -39,10 +39,10 @@ const bundledCli = lazy(() => {
 });
 
 /** The real CLI, with the version that a test gives it and a quick `address`. `first` runs before it. */
-export function quickCli({ first = '', version = '1.13.0' } = {}) {
+export function quickCli({ first = '', version = '1.13.0', wallet = WALLET } = {}) {
   return scriptedCli(`${first}
     if (argv[0] === '--version') console.log('${version}');
-    else if (argv[0] === 'address') ok({ address: '${WALLET}' });
+    else if (argv[0] === 'address') ok({ address: '${wallet}' });
     else import('${bundledCli()}');`);
 }
 
@@ -56,6 +56,13 @@ export async function startMarket(faults: Faults = {}, more: Record<string, stri
     ...api,
     env,
     serve: (changes = {}) => connectStdio(['serve', 'taskmarket', '--unattended'], { env: { ...env, ...changes } }),
+    /** Gives a function that starts a server for the other wallet. Its servers share a ledger of their own. */
+    async addWorker() {
+      const own = { TASKMARKET_CLI: quickCli({ wallet: WORKER_WALLET }), SPECGATE_STATE_DIR: scratchFolder() };
+      const workerEnv = { ...(await api.prepareWallet(WORKER_WALLET)), ...own };
+      return (changes = {}) =>
+        connectStdio(['serve', 'taskmarket', '--role=earn', '--unattended'], { env: { ...workerEnv, ...changes } });
+    },
     /** Newest first. */
     ledger: () => store.transact((transaction) => latestPayments(transaction, 100)),
   };
