@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, timingSafeEqual } from 'node:crypto';
 import { isObject } from './json.js';
 
 /** The same text for equal JSON values, whatever the order of their keys. A bigint counts as `convert` gives it. */
@@ -18,4 +18,9 @@ export function fingerprint(value: unknown): string {
 /** SHA-256, in hex. */
 export function hashBytes(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex');
+}
+
+/** Digests have one length, so the time taken tells nothing of the secret, not even its length. */
+export function isSameSecret(given: string, secret: string): boolean {
+  return timingSafeEqual(Buffer.from(hashBytes(given)), Buffer.from(hashBytes(secret)));
 }

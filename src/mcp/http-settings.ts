@@ -1,4 +1,5 @@
 /** The settings of the HTTP transport. Every start loads this table, so it imports nothing of HTTP. */
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { ZodType } from 'zod';
 import type { OptionsOf, SettingTable } from '../settings/setting.js';
 import { list, text, wholeNumber } from '../settings/types.js';
@@ -86,6 +87,12 @@ export interface HttpOptions extends OptionsOf<typeof httpSettings> {
   readonly behindGateway?: boolean;
   /** Whether what this replica shares with the others can be reached. */
   readonly isReady?: () => Promise<boolean>;
+  /** Serves `/console` and all below it, with guards of its own. */
+  readonly console?: {
+    serve(request: IncomingMessage, response: ServerResponse): void;
+    /** Hears where the server listens, such as `http://127.0.0.1:3000`. */
+    onListening(origin: string): void;
+  };
 }
 
 type Limit = 'maxConcurrentRequests' | 'maxConnections' | 'maxSseSessions' | 'headersTimeoutMs' | 'bodyTimeoutMs';

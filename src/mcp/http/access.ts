@@ -8,6 +8,7 @@ import type { HttpOptions } from '../http-settings.js';
 import { Refusal } from './replies.js';
 
 const SET_A_TOKEN = 'Set SPECGATE_TOKEN to a long random secret';
+const HOST_NOT_ALLOWED = 'This Host is not allowed. The operator can list it in --allowed-hosts.';
 
 /** Refuses a set-up that would hand the tools to strangers. `address` is where we listen, if that is ours to say. */
 export function checkExposure(toolServer: ToolServer, options: HttpOptions, address?: string): void {
@@ -52,9 +53,7 @@ export class Access {
       throw new Refusal(403, 'With no token, only this machine may call. The operator can set SPECGATE_TOKEN.');
     }
     const isOurName = this.#isOurName(host, localAddress);
-    if (!isOurName && !this.#acceptsAnyHost) {
-      throw new Refusal(403, 'This Host is not allowed. The operator can list it in --allowed-hosts.');
-    }
+    if (!isOurName && !this.#acceptsAnyHost) throw new Refusal(403, HOST_NOT_ALLOWED);
     if (origin === undefined) return false;
     if (this.#origins.has(origin)) {
       response.setHeader('access-control-allow-origin', origin).appendHeader('vary', 'origin');
@@ -62,6 +61,14 @@ export class Access {
     }
     if (isOurName && origin === `http://${host}`) return false;
     throw new Refusal(403, 'This Origin is not allowed. The operator can list it in --allowed-origins.');
+  }
+
+  /** Throws a 403 unless a page of this very server asks, or no page does. A listed origin counts for nothing here. */
+  checkOwnPage({ headers, socket }: IncomingMessage): void {
+    const host = headers.host?.toLowerCase() ?? '';
+    if (!this.#isOurName(host, socket.localAddress)) throw new Refusal(403, HOST_NOT_ALLOWED);
+    if (![undefined, `http://${host}`, `https://${host}`].includes(headers.origin))
+      throw new Refusal(403, 'This Origin is not allowed.');
   }
 
   /** Digests have one length, so the time taken tells nothing of the token, not even its length. */

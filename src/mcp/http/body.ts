@@ -31,6 +31,18 @@ export async function readBody(request: IncomingMessage, timeoutMs: number): Pro
   return parseIncoming(bytes.toString().trim());
 }
 
+/** Any JSON, where the body is no MCP message. */
+export async function readJson(request: IncomingMessage, timeoutMs: number): Promise<unknown> {
+  if (!UTF8_JSON.test(request.headers['content-type'] ?? '')) throw notJson();
+  if (request.readableEnded) return 'body' in request ? request.body : undefined;
+  const bytes = await receive(request, timeoutMs);
+  try {
+    return JSON.parse(bytes.toString());
+  } catch {
+    throw notJson();
+  }
+}
+
 /** A body parser, such as Express's, ran before us. */
 function alreadyParsed(request: IncomingMessage): Incoming {
   const message = checkIncoming('body' in request ? request.body : undefined);

@@ -81,9 +81,12 @@ export function createHttpHandler(toolServer: ToolServer, info: ServerInfo, opti
   }
 
   function handle(request: IncomingMessage, response: ServerResponse, next?: () => void): void {
-    const handler = paths.get(readPath(request));
-    if (!handler && next) next();
+    const path = readPath(request);
+    const handler = paths.get(path);
+    const page = /^\/console(\/|$)/.test(path) ? options.console : undefined;
+    if (!handler && !page && next) next();
     else if (!response.socket) awaitTurn(response, () => handle(request, response));
+    else if (page) page.serve(request, response);
     else if (!response.destroyed)
       serve(request, response, handler).catch((error: unknown) => sendFailure(response, error));
   }

@@ -46,6 +46,7 @@ export async function listenHttp(toolServer: ToolServer, info: ServerInfo, optio
   server.on('error', (error) => process.emitWarning(error));
   const bound = server.address();
   const port = typeof bound === 'object' && bound ? bound.port : wantedPort;
+  options.console?.onListening(`http://${name}:${port}`);
 
   const stopListening = server.close.bind(server);
   const shutDown = lazy(async () => {
