@@ -1,16 +1,17 @@
 /** Start-up: configuration -> loaded overlays -> registered tools -> services. */
+
+import { ActivityRecorder } from '../audit/activity.js';
 import { type AuditEvent, createAuditor } from '../audit/audit-log.js';
 import { LOCAL_CALLER } from '../auth/caller.js';
 import { ConfigError } from '../common/errors.js';
-import { lazy } from '../common/lazy.js';
 import type { Fetch } from '../http/connection.js';
 import { httpSettings } from '../mcp/http-settings.js';
 import { chooseUnlisted, createDiscoveryOverlay } from '../overlays/discovery/index.js';
 import { listUsableTools } from '../pipeline/find.js';
 import type { Services } from '../pipeline/services.js';
 import { loadValidation } from '../pipeline/validate.js';
-import { checkPolicy } from '../policy/check.js';
-import { constrains } from '../policy/constraints.js';
+import { Approvals } from '../policy/approval.js';
+import { isPin } from '../policy/constraints.js';
 import { createPolicy } from '../policy/policy.js';
 import { readPolicyOptions } from '../policy/settings.js';
 import { createRedactor } from '../privacy/redactor.js';
@@ -19,6 +20,7 @@ import { openStore } from '../store/store.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import { type RegisteredTool, Registry } from '../tools/registry.js';
 import type { ToolServer } from '../tools/tool-server.js';
+import { adviseOnApproving } from './approve-command.js';
 import { type Config, knownOverlays, readStoreOptions, withSpec } from './config.js';
 import { loadOverlay, loadSandbox } from './load-overlay.js';
 import { selectOverlays } from './selection.js';
@@ -33,6 +35,8 @@ export interface Hooks {
   readonly log?: (line: string) => unknown;
   /** Gets the audit event of each call. */
   readonly audit?: (event: AuditEvent) => unknown;
+  /** The executable keeps activity in the store. A library touches no file unasked. */
+  readonly keepsActivity?: boolean;
 }
 
 export interface App {
@@ -63,11 +67,9 @@ export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Rende
 
   const registry = new Registry(overlays);
   const options = readPolicyOptions(settings);
-  checkPolicy(
-    options,
-    lazy(() => listKnownTools(overlays, config)),
-  );
-  const policy = createPolicy(options, registry);
+  const storeOptions = readStoreOptions(settings);
+  const store = openStore(storeOptions);
+  const policy = createPolicy(options, { registry, store, listKnownTools: () => listKnownTools(overlays, config) });
   const usable = listUsableTools({ registry, policy }, LOCAL_CALLER);
   if (options.only && usable.length === 0) {
     throw new ConfigError(
@@ -82,25 +84,34 @@ export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Rende
   const credentials = [...upstreams.values()].flatMap(({ connection }) => connection.secrets);
   const token = settings.get(httpSettings.token);
   const renderer = ownRenderer ?? createRenderer(settings.get(generalSettings.maxResultBytes));
+  const activity = hooks.keepsActivity ? new ActivityRecorder(store) : undefined;
   const services: Services = {
     registry,
     policy,
     upstreams,
-    store: openStore(readStoreOptions(settings)),
+    store,
+    approvals: new Approvals(store, (id) => adviseOnApproving(id, storeOptions)),
     redactor: createRedactor({
       secrets: token === undefined ? credentials : [...credentials, token],
       redact: settings.get(generalSettings.redact),
       reveal: settings.get(generalSettings.reveal),
     }),
-    audit: createAuditor({ file: settings.get(generalSettings.auditLog), audit: hooks.audit, log: hooks.log }),
+    audit: createAuditor({
+      file: settings.get(generalSettings.auditLog),
+      audit: hooks.audit,
+      log: hooks.log,
+      activity,
+    }),
     masksResults: renderer.masksResults,
     listViewArguments: renderer.listViewArguments,
   };
 
   const notice = sandbox && SANDBOX_NOTICE;
-  const toolServer = createToolServer(services, { overlays, unlisted: new Set(unlisted), renderer, notice });
+  const toolServer = createToolServer(services, { overlays, unlisted: new Set(unlisted), renderer, notice, activity });
   async function checkPins(): Promise<void> {
-    const pinned = registry.tools.filter((tool) => options.pins.some((pin) => constrains(pin, tool)));
+    const pinned = registry.tools.filter(
+      (tool) => options.constraints.some(isPin) && policy.getConstraints(tool).pins.size > 0,
+    );
     await Promise.all(pinned.map((tool) => loadValidation(tool, services)));
   }
   return { config, overlays, services, toolServer, checkPins };

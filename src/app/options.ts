@@ -21,7 +21,7 @@ export interface ServerOptions
     ApiOptions,
     OptionsOf<typeof policySettings>,
     OptionsOf<typeof httpSettings>,
-    Hooks {
+    Omit<Hooks, 'keepsActivity'> {
   /** Your own overlays, served in place of the default ones. */
   readonly overlays?: readonly Overlay[];
   /** APIs to serve from their specs, by name. Only `startHttp` takes them, since loading takes time. */

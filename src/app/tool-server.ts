@@ -1,4 +1,5 @@
 /** The edge of the core: it lists the tools, hands calls to `invoke`, and renders what comes back for a client. */
+import type { ActivityRecorder } from '../audit/activity.js';
 import { LOCAL_CALLER } from '../auth/caller.js';
 import { CallError, getMessage } from '../common/errors.js';
 import { memoized } from '../common/lazy.js';
@@ -56,11 +57,12 @@ interface ToolServerOptions {
   readonly renderer: Renderer;
   /** Said with every result and error. */
   readonly notice?: string;
+  readonly activity?: ActivityRecorder;
 }
 
 export function createToolServer(
   services: Services,
-  { overlays, unlisted, renderer, notice }: ToolServerOptions,
+  { overlays, unlisted, renderer, notice, activity }: ToolServerOptions,
 ): ToolServer {
   const usable = listUsableTools(services, LOCAL_CALLER);
   const writesInFlight = new Set<Promise<CallResult>>();
@@ -90,6 +92,7 @@ export function createToolServer(
     },
     async drain() {
       while (writesInFlight.size > 0) await Promise.allSettled(writesInFlight);
+      await activity?.flush();
     },
   };
 }

@@ -60,6 +60,10 @@ export const commands: ReadonlyMap<string, Listing> = new Map<string, Listing>([
     },
   ],
   [
+    'activity',
+    { usage: '', summary: 'List what agents did and were refused', load: () => import('./commands/activity.js') },
+  ],
+  [
     'config',
     {
       usage: 'CLIENT [UPSTREAM...]',

@@ -16,3 +16,8 @@ export function splitFirstLine(bytes: Buffer): [line: string, rest: Buffer] {
 export function isUrl(text: string): boolean {
   return /^https?:\/\//i.test(text);
 }
+
+/** The same for names that a case-blind parser would take as one, such as `to` and `TO`, or `s` and `ſ`. */
+export function foldCase(text: string): string {
+  return text.toUpperCase().toLowerCase();
+}

@@ -47,7 +47,7 @@ export class CallQueue {
   onAdvance?: () => void;
 
   readonly #waiting = new Set<WaitingCall>();
-  readonly #questions = new Set<(answer: false) => void>();
+  readonly #questions = new Set<(answer: undefined) => void>();
   #waitingBytes = 0;
   #isPaused = false;
   #isClosed = false;
@@ -82,7 +82,7 @@ export class CallQueue {
   close(): void {
     this.#isClosed = true;
     for (const call of this.#waiting) call.refuse(SHUTTING_DOWN);
-    for (const withdraw of this.#questions) withdraw(false);
+    for (const withdraw of this.#questions) withdraw(undefined);
   }
 
   #call(name: string, args: unknown, client?: ClientSession): Promise<CallResult> {
@@ -137,10 +137,10 @@ export class CallQueue {
   #untilClosed(ask: Ask): Ask {
     return (question) =>
       new Promise((resolve) => {
-        if (this.#isClosed) return resolve(false);
+        if (this.#isClosed) return resolve(undefined);
         this.#questions.add(resolve);
         void ask(question)
-          .then(resolve, () => resolve(false))
+          .then(resolve, () => resolve(undefined))
           .finally(() => this.#questions.delete(resolve));
       });
   }

@@ -42,7 +42,7 @@ export function bindTools(server: Server, toolServer: ToolServer, { shared = fal
     if (request.method === 'tools/call') {
       const params = parseParams(CallToolRequestParamsSchema, request);
       const canAsk = !shared && server.getClientCapabilities()?.elicitation?.form !== undefined;
-      return toolServer.call(params.name, params.arguments, createSession(extra, canAsk));
+      return toolServer.call(params.name, params.arguments, createSession(extra, canAsk, shared ? undefined : server));
     }
     if (request.method === 'prompts/get' && capabilities.prompts) {
       const params = parseParams(GetPromptRequestParamsSchema, request);
@@ -52,15 +52,16 @@ export function bindTools(server: Server, toolServer: ToolServer, { shared = fal
   };
 }
 
-function createSession(extra: Extra, canAsk: boolean): ClientSession {
+function createSession(extra: Extra, canAsk: boolean, connection?: object): ClientSession {
   return {
+    connection,
     signal: extra.signal,
     progress: progressReporter(extra._meta?.progressToken, extra.sendNotification),
     ask: canAsk ? ({ text }) => ask(extra, text) : undefined,
   };
 }
 
-function ask({ sendRequest, signal }: Extra, text: string): Promise<boolean> {
+function ask({ sendRequest, signal }: Extra, text: string): Promise<boolean | undefined> {
   const question = { method: 'elicitation/create', params: approvalForm(text) } as const;
-  return sendRequest(question, ElicitResultSchema, { signal, timeout: TIME_TO_ANSWER_MS }).then(isYes, () => false);
+  return sendRequest(question, ElicitResultSchema, { signal, timeout: TIME_TO_ANSWER_MS }).then(isYes, () => undefined);
 }

@@ -19,11 +19,11 @@ type Request = ServerContext['mcpReq'];
 
 /** Serves one client on `transport`, until that is closed. */
 export function serveModern(transport: MessageTransport, toolServer: ToolServer, info: ServerInfo): void {
-  serveStdio(modernServers(toolServer, info), { transport, legacy: 'reject' });
+  serveStdio(modernServers(toolServer, info, transport), { transport, legacy: 'reject' });
 }
 
 /** Gives a maker of servers, which share one list of tools. */
-export function modernServers(toolServer: ToolServer, info: ServerInfo): () => Server {
+export function modernServers(toolServer: ToolServer, info: ServerInfo, connection?: object): () => Server {
   const capabilities = listCapabilities(toolServer);
   const list: unknown = { tools: toolServer.tools };
   if (!isSpecType.ListToolsResult(list)) throw new Error('The list of tools does not fit protocol 2026-07-28.');
@@ -31,7 +31,7 @@ export function modernServers(toolServer: ToolServer, info: ServerInfo): () => S
     const server = new Server(info, { capabilities });
     server.setRequestHandler('tools/list', () => list);
     server.setRequestHandler('tools/call', ({ params }, { mcpReq }) =>
-      call(toolServer, params.name, params.arguments, mcpReq),
+      call(toolServer, params.name, params.arguments, mcpReq, connection),
     );
     if (!capabilities.prompts) return server;
     server.setRequestHandler('prompts/list', () => ({ prompts: toolServer.prompts }));
@@ -49,20 +49,26 @@ async function call(
   name: string,
   args: unknown,
   request: Request,
+  connection?: object,
 ): Promise<CallToolResult | InputRequiredResult> {
   const { signal, inputResponses } = request;
   let question: InputRequiredResult | undefined;
   const ask: ClientSession['ask'] = async ({ id, text }) => {
     const reply = inputResponses?.[id];
-    if (reply === undefined)
-      question = inputRequired({ inputRequests: { [id]: inputRequired.elicit(approvalForm(text)) } });
-    return isYes(reply);
+    if (reply !== undefined) return isYes(reply);
+    question = inputRequired({ inputRequests: { [id]: inputRequired.elicit(approvalForm(text)) } });
+    return undefined;
   };
   // Once this caller has gone, the server may be answering another.
   const progress = progressReporter(request._meta?.progressToken, async (notification) => {
     if (!signal.aborted) await request.notify(notification);
   });
-  const result = await toolServer.call(name, args, { signal, progress, ask: showsForms(request) ? ask : undefined });
+  const result = await toolServer.call(name, args, {
+    connection,
+    signal,
+    progress,
+    ask: showsForms(request) ? ask : undefined,
+  });
   return result.isError && question ? question : result;
 }
 

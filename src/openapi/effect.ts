@@ -1,11 +1,16 @@
-/** What an operation's method and name say that it does. A guess, which an overlay can better. */
+/** What an operation's method and words say that it does. A guess, which an overlay can better. */
 
 import type { Operation } from './operation.js';
 
 export const EFFECTS = ['read', 'write', 'destructive', 'spend'] as const;
 export type Effect = (typeof EFFECTS)[number];
 
-const REMOVES = /^(delete|remove|destroy|terminate|purge|erase|wipe|clear|revoke)$/;
+const REMOVES = /^(delete|remove|destroy|terminate|purge|erase|wipe|revoke|expunge|deregister|uninstall|prune)s?$/;
+/** These are nouns or adjectives too, so they count only where a verb is expected. */
+const REMOVES_AS_VERB = /^(clear|drop|truncate|flush|empty|evict|eviction|discard|trash)s?$/;
+const RUNS = /^(exec|execute|invoke|attach|portforward|restart|reboot|shutdown|kill|trigger)s?$/;
+/** As in a workflow's run, or the settings of a proxy. */
+const RUNS_AS_VERB = /^(run|proxy|connect|forward|launch|eval)$/;
 const CHANGES = new RegExp(
   `^(${[
     'create|update|modify|put|patch|edit|set|add|insert|save|rename|move|reset|restore|refresh|regenerate|rotate',
@@ -16,6 +21,8 @@ const CHANGES = new RegExp(
 );
 const ONLY_LOOKS = /^(get|list|health|healthz|healthcheck|status|ping|version|info|whoami)$/;
 
+const ENDS_IN_RUN_OR_PROXY = /(\}[/:](run|proxy)|\/proxy\/\{[^/]*\})\/?$/i;
+
 /** The verb that a name starts with, as in `deleteUser`, `Delete_user` or `GET_DeleteUser`. */
 const LEADING_VERB = /^(?:GET_)?([a-zA-Z][a-z]+)/;
 const READS_AFTER_ALL = /_(?:[gG]et|[lL]ist)(?![a-z])/;
@@ -24,14 +31,38 @@ export function isWrite(method: string): boolean {
   return method !== 'GET' && method !== 'HEAD' && method !== 'OPTIONS' && method !== 'QUERY';
 }
 
-/** Some APIs write with GET, so a name that says so is believed. */
-export function inferEffect({ method, name }: Pick<Operation, 'method' | 'name'>): Effect {
-  if (isWrite(method)) return method === 'DELETE' ? 'destructive' : 'write';
+/** The method sets the least that an operation does. Its words can only raise that. */
+export function inferEffect(operation: Pick<Operation, 'method' | 'name' | 'path' | 'summary'>): Effect {
+  const { method, name, path, summary = '' } = operation;
+  if (method === 'DELETE') return 'destructive';
+  const nameWords = splitWords(name);
+  const action = readAction(path);
+  const summaryVerb =
+    splitWords(summary.slice(0, 100)).find((word) => !/^(bulk|batch|force|hard|soft|\w+ly)$/.test(word)) ?? '';
+  const removes = (word: string): boolean => REMOVES.test(word) || REMOVES_AS_VERB.test(word);
+
+  if (isWrite(method)) {
+    const verbs = [nameWords[0] ?? '', action[0] ?? '', summaryVerb];
+    const isDestructive = [...nameWords, ...action].some((word) => REMOVES.test(word)) || verbs.some(removes);
+    return isDestructive ? 'destructive' : 'write';
+  }
+
   const verb = READS_AFTER_ALL.test(name) ? '' : (LEADING_VERB.exec(name)?.[1]?.toLowerCase() ?? '');
-  if (REMOVES.test(verb)) return 'destructive';
+  const lastStep = action.length === 1 ? (action[0] ?? '') : '';
+  if (REMOVES.test(verb) || verb === 'clear' || REMOVES.test(lastStep) || REMOVES.test(summaryVerb))
+    return 'destructive';
   // These are never nouns, and often come last: `userLogout`, or `get_logout` for a route with no id.
-  const endsSession = /^(logout|logoff|signout)$/.test(splitWords(name).at(-1) ?? '');
-  return endsSession || CHANGES.test(verb) ? 'write' : 'read';
+  const endsSession = /^(logout|logoff|signout)$/.test(nameWords.at(-1) ?? '');
+  const runs =
+    [verb, summaryVerb].some((word) => RUNS.test(word) || RUNS_AS_VERB.test(word)) ||
+    (RUNS.test(lastStep) && !lastStep.endsWith('s')) ||
+    ENDS_IN_RUN_OR_PROXY.test(path);
+  return endsSession || runs || CHANGES.test(verb) ? 'write' : 'read';
+}
+
+/** The words at the end of a path: `/keys/{id}/revoke`, `/jobs/{id}:purge`, `/#Action=DeleteUser`, `/Tables.Drop`. */
+function readAction(path: string): string[] {
+  return splitWords(/[\w-]*$/.exec(path.slice(-100).replace(/\/$/, ''))?.[0] ?? '');
 }
 
 /** Fit to be called unasked: the name says that it only looks, and no word of the name or path says otherwise. */
@@ -40,8 +71,8 @@ export function isPlainlyHarmless(name: string, path = ''): boolean {
   return splitWords(name).some((word) => ONLY_LOOKS.test(word)) && !splitWords(`${name} ${path}`).some(changes);
 }
 
-/** In lower case, with `logOut` and `sign-in` as one word each. */
+/** In lower case, with `logOut`, `sign-in` and `port-forward` as one word each. */
 function splitWords(text: string): string[] {
-  const spaced = text.replace(/(?<=[a-z])(?=[A-Z])|[^a-zA-Z]+/g, ' ').toLowerCase();
-  return spaced.replace(/\b(log|sign) (in|out|off)\b/g, '$1$2').match(/\w+/g) ?? [];
+  const spaced = text.replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[^a-zA-Z]+/g, ' ').toLowerCase();
+  return spaced.replace(/\b(log|sign|port) (in|out|off|forward)\b/g, '$1$2').match(/\w+/g) ?? [];
 }

@@ -1,23 +1,106 @@
-/** The steps between a valid call and its sending: the policy's decision, the tool's own check, and a person's yes. */
+/** The steps between a valid call and its sending: the decision, the tool's own check, scope, limits and a person's yes. */
+import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../common/json.js';
-import { requireApproval } from '../policy/approval.js';
+import { lazy } from '../common/lazy.js';
+import { requireRoom, takeRoom } from '../policy/limits.js';
+import type { PolicyCall } from '../policy/policy.js';
+import { describeRequest, formatQuestion } from '../policy/question.js';
+import { findDecodedPath } from '../policy/scope.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import { blocked } from './find.js';
-import type { Invocation } from './invocation.js';
-import { getInputs } from './validate.js';
+import type { Invocation, PlannedRequest } from './invocation.js';
 
-export async function authorize(tool: RegisteredTool, args: JsonObject, invocation: Invocation): Promise<void> {
-  const { services, caller, parent, session } = invocation;
-  const verdict = await services.policy.decide({ tool, args, caller });
-  if (verdict.decision === 'deny') throw blocked(`this call of ${tool.name}`, verdict.reason);
+/** A call that is being judged. Its request is built at most once, and only if a step needs it. */
+export interface PendingCall extends PolicyCall {
+  /** Nothing for a hand-written tool, whose requests are judged as it makes them. */
+  plan(): Promise<PlannedRequest | undefined>;
+}
+
+export function createPendingCall(tool: RegisteredTool, args: JsonObject, invocation: Invocation): PendingCall {
+  const plan = lazy(async () => {
+    const call = await tool.definition.plan?.(args, invocation);
+    const planned = call && invocation.planRequest(call);
+    if (tool.definition.effect !== 'read') invocation.write = planned;
+    return planned;
+  });
+  async function findPath(): Promise<string> {
+    const planned = await plan();
+    return planned ? findDecodedPath(planned.baseUrl, planned.request) : '';
+  }
+  return { tool, args, caller: invocation.caller, connection: invocation.session.connection, plan, findPath };
+}
+
+export async function authorize(call: PendingCall, invocation: Invocation): Promise<void> {
+  const { tool, args, caller } = call;
+  const { services, parent } = invocation;
+  const { policy, store } = services;
+  const { decision, reason } = await policy.decide(call);
+  invocation.rule = reason;
+  if (decision === 'deny') throw blocked(`this call of ${tool.name}`, reason);
 
   const summary = tool.definition.check && (await tool.definition.check(args, invocation));
-  const isCovered = parent?.isApproved && parent.tool?.definition.requires?.includes(tool.prefixedName);
-  if (verdict.decision === 'allow' || isCovered) return;
+  const limits = policy.getLimits(tool);
+  const isCovered = parent?.approval && parent.tool?.definition.requires?.includes(tool.prefixedName);
+  const asks = decision === 'ask' && !isCovered;
+  // Nobody is asked about a call that would be refused after all, and no limit counts it.
+  if (asks || limits.length > 0) await refuseOutOfScope(call, invocation);
+  if (asks) {
+    await refuseOverLimit(call, invocation);
+    await approve(call, summary, invocation);
+  }
+  if (limits.length > 0) invocation.room = await store.transact((transaction) => takeRoom(transaction, limits, caller));
+}
 
-  const concealed = [...getInputs(tool, services).hidden];
-  const background = await tool.definition.explain?.(args, invocation);
-  const request = { tool: tool.prefixedName, target: tool.overlay.baseUrl, args, concealed, background, summary };
-  await requireApproval(services.store, request, session.ask);
-  invocation.isApproved = true;
+/** Each request is checked as it leaves in any case. */
+export async function refuseOutOfScope({ tool, plan }: PendingCall, { services }: Invocation): Promise<void> {
+  const planned = await plan();
+  if (planned)
+    services.policy.getScope(tool.overlay)?.check(planned.request, planned.baseUrl, tool.definition.effect !== 'read');
+}
+
+/** It uses nothing up. */
+export async function refuseOverLimit({ tool, caller }: PendingCall, { services }: Invocation): Promise<void> {
+  const limits = services.policy.getLimits(tool);
+  if (limits.length > 0) await services.store.transact((transaction) => requireRoom(transaction, limits, caller));
+}
+
+async function approve(
+  call: PendingCall,
+  summary: readonly string[] | undefined,
+  invocation: Invocation,
+): Promise<void> {
+  const { tool, args, caller } = call;
+  const planned = await call.plan();
+  const identity = { tool: tool.prefixedName, target: tool.overlay.baseUrl, summary };
+  const sent = planned?.args;
+
+  async function describe(): Promise<{ text: string; clientText: string }> {
+    const facts = {
+      ...identity,
+      caller: invocation.session.caller?.id,
+      background: await tool.definition.explain?.(args, invocation),
+      ...(planned
+        ? await describeRequest(planned.request, planned.pathValues)
+        : { values: summary ? {} : { Arguments: args } }),
+    };
+    return { text: formatQuestion(facts), clientText: formatQuestion(facts, listConcealed(call, invocation)) };
+  }
+  const prepared = sent && !isDeepStrictEqual(Object.values(sent), Object.values(args)) ? sent : undefined;
+  invocation.approval = await invocation.services.approvals.require(
+    { ...identity, caller, args, prepared, describe },
+    invocation.session.ask,
+  );
+}
+
+/** The pinned values that are private, or that would be masked in a result. */
+function listConcealed({ tool, args }: PendingCall, { services, redactor }: Invocation): Set<string> {
+  const isSecret = (name: string): boolean => {
+    const field = { [name]: args[name] };
+    return tool.definition.private?.includes(name) || redactor.data(field).value !== field;
+  };
+  const listLeaves = (value: unknown): string[] =>
+    typeof value === 'object' && value !== null ? Object.values(value).flatMap(listLeaves) : [String(value)];
+  return new Set(
+    [...services.policy.getConstraints(tool).pins.keys()].filter(isSecret).flatMap((name) => listLeaves(args[name])),
+  );
 }

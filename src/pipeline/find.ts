@@ -3,6 +3,7 @@ import type { Caller } from '../auth/caller.js';
 import { CallError } from '../common/errors.js';
 import { suggestion } from '../common/suggest.js';
 import { clip } from '../common/text.js';
+import { Denial } from '../policy/denial.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import type { Services } from './services.js';
 
@@ -22,13 +23,15 @@ export function findTool(services: Lookup, name: string, caller: Caller): Regist
 /** `parent` is the tool that makes the call, if one does. */
 export function refuseBlocked({ policy }: Lookup, tool: RegisteredTool, caller: Caller, parent?: RegisteredTool): void {
   const reason = policy.findBlock(tool, caller, parent);
-  if (reason !== undefined) throw blocked(tool.name, reason);
+  const scope = policy.getScope(tool.overlay);
+  if (reason !== undefined)
+    throw reason === scope?.reason ? scope.refuse(tool.definition.effect !== 'read') : blocked(tool.name, reason);
   if (parent?.definition.effect === 'read' && tool.definition.effect !== 'read') {
     throw new CallError('WRITE_BLOCKED', `${tool.name} writes, and ${parent.name} only reads. Nothing was sent.`);
   }
 }
 
-export function blocked(subject: string, reason: string): CallError {
+export function blocked(subject: string, reason: string): Denial {
   const advice = 'Nothing was sent. Tell the user; only the operator can lift this.';
-  return new CallError('WRITE_BLOCKED', `The operator has blocked ${subject} (${reason}). ${advice}`);
+  return new Denial('WRITE_BLOCKED', `The operator has blocked ${subject} (${reason}). ${advice}`, reason);
 }

@@ -1,15 +1,19 @@
+import { randomUUID } from 'node:crypto';
 import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
 import { CallError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
 import type { HttpResponse, SendOptions } from '../http/connection.js';
+import { type HttpRequest, setHeader } from '../http/request.js';
 import { isWrite } from '../openapi/effect.js';
-import type { Api, Signatures } from '../openapi/operation.js';
+import type { Api, Operation, Signatures } from '../openapi/operation.js';
+import type { ApprovalRecord } from '../policy/approval.js';
 import { holdsMask, type Redactor } from '../privacy/redactor.js';
 import type { Store } from '../store/store.js';
 import { getOperation } from '../tools/define-tool.js';
+import type { LoadedOverlay } from '../tools/overlay.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import { readJsonResult, selectHeaders, toUpstreamError } from '../tools/responses.js';
-import type { Advice, CallContext, ResponseMetadata, ToolOutput } from '../tools/tool.js';
+import type { Advice, CallContext, OperationCall, ResponseMetadata, ToolOutput } from '../tools/tool.js';
 import type { ClientSession, ListedTool } from '../tools/tool-server.js';
 import { findTool } from './find.js';
 import { mayFollow } from './redirects.js';
@@ -23,6 +27,17 @@ export interface InvokeRequest extends ClientSession {
   readonly args: unknown;
   /** The call that makes this one. */
   readonly parent?: Invocation;
+  readonly isDryRun?: boolean;
+}
+
+/** A request as it will leave, but for its credentials. */
+export interface PlannedRequest {
+  readonly operation: Operation;
+  /** By the operation's names. */
+  readonly args: JsonObject;
+  readonly pathValues: JsonObject;
+  readonly request: HttpRequest;
+  readonly baseUrl: string;
 }
 
 /** A call's output, with what the edge needs to show it. */
@@ -42,6 +57,7 @@ type Payment = Parameters<CallContext['recordPayment']>[0];
 
 /** One call's view of the world, and what it gathers for the result and the audit line. */
 export class Invocation implements CallContext {
+  readonly id = randomUUID();
   readonly startedAt = performance.now();
   readonly caller: Caller;
   readonly parent?: Invocation;
@@ -49,7 +65,15 @@ export class Invocation implements CallContext {
   /** Set once it is found. A probe of `doctor` has none. */
   tool?: RegisteredTool;
   redactor: Redactor;
-  isApproved = false;
+  /** The flag, rule or default that decided on it. */
+  rule?: string;
+  approval?: ApprovalRecord;
+  /** The id under which the limits count it. */
+  room?: string;
+  /** Its last write, whether or not that was sent. */
+  write?: PlannedRequest;
+  /** Whether the request that it stands for has left. A write's own reads do not count. */
+  hasSent = false;
   /** The upstream's last response. */
   response?: HttpResponse;
   metadata?: ResponseMetadata;
@@ -101,13 +125,22 @@ export class Invocation implements CallContext {
     options?: RedirectOptions,
   ): Promise<HttpResponse>;
   async send(api: Api, key: string, args: JsonObject, options?: RedirectOptions): Promise<HttpResponse> {
-    const upstream = this.#findUpstream(api);
-    const operation = getOperation(api, key);
+    if (this.session.isDryRun)
+      throw new CallError('DRY_RUN', 'This request depends on a read, and a dry run sends nothing.');
+    const [overlay, upstream] = this.#findUpstream(api);
+    const planned = this.planRequest({ api, key, args });
+    const { operation, request, baseUrl } = planned;
     const writes = options?.writes ?? isWrite(operation.method);
-    this.#wrote ||= writes;
-    const response = await upstream.connection.send(operation, toRequestInput(operation, args), {
+    const scope = this.services.policy.getScope(overlay);
+    for (const [name, value] of Object.entries(options?.headers ?? {})) setHeader(request, name, value);
+    if (writes) this.write = planned;
+    const response = await upstream.connection.sendRequest(operation, request, {
+      authorize: (leaving) => {
+        scope?.check(leaving, baseUrl, writes);
+        this.#wrote ||= writes;
+        this.hasSent ||= writes || this.tool?.definition.effect === 'read';
+      },
       signal: options?.signal ?? this.signal,
-      headers: options?.headers,
       mayFollow: options?.followRedirects ? (next) => mayFollow(next, upstream.connection.baseUrl, this) : undefined,
       writes,
     });
@@ -115,6 +148,14 @@ export class Invocation implements CallContext {
     this.#selectHeaders = (answer) => selectHeaders(answer, operation, api);
     if (response.status === 401) this.#credentialAdvice = upstream.adviseOnCredentials(operation);
     return response;
+  }
+
+  planRequest({ api, key, args }: OperationCall): PlannedRequest {
+    const [, { connection }] = this.#findUpstream(api);
+    const operation = getOperation(api, key);
+    const input = toRequestInput(operation, args);
+    const request = connection.buildRequest(operation, input);
+    return { operation, args, pathValues: input.path ?? {}, request, baseUrl: connection.baseUrl };
   }
 
   expectSuccess(response: HttpResponse, advice?: Advice): void {
@@ -184,12 +225,10 @@ export class Invocation implements CallContext {
   }
 
   /** Two overlays may serve one generated API from different servers, so a tool's own overlay comes first. */
-  #findUpstream({ name }: Api): Upstream {
-    const { upstreams } = this.services;
-    const own = this.tool?.overlay.definition.api?.name === name ? upstreams.get(this.tool.overlay) : undefined;
-    if (own) return own;
-    const [match, another] = [...upstreams].filter(([{ definition }]) => definition.api?.name === name);
-    if (match && !another) return match[1];
+  #findUpstream({ name }: Api): [LoadedOverlay, Upstream] {
+    const matches = [...this.services.upstreams].filter(([{ definition }]) => definition.api?.name === name);
+    const match = matches.length === 1 ? matches[0] : matches.find(([overlay]) => overlay === this.tool?.overlay);
+    if (match) return match;
     throw new CallError('NOT_SERVED', `This tool needs ${name}. Ask the operator to serve it too, and only once.`);
   }
 }

@@ -4,28 +4,33 @@
  */
 import { CallError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
+import { giveBackRoom } from '../policy/limits.js';
 import { holdsMask } from '../privacy/redactor.js';
 import type { RegisteredTool } from '../tools/registry.js';
-import { authorize } from './authorize.js';
+import { authorize, createPendingCall } from './authorize.js';
 import { findTool, refuseBlocked } from './find.js';
 import { Invocation, type InvokeRequest, type InvokeResult } from './invocation.js';
 import { createCallRedactor, maskError, maskMetadata, maskResult } from './mask.js';
-import { recordCall } from './record.js';
+import { isRefusal, recordCall } from './record.js';
 import type { Services } from './services.js';
 import { getInputs, loadValidation } from './validate.js';
 
 /** Gives masked data, whole. It rejects with a `CallError` alone, whose message is masked too. */
 export async function invoke(services: Services, request: InvokeRequest): Promise<InvokeResult> {
   const invocation = new Invocation(services, request, invoke);
-  let failure: CallError | undefined;
   try {
     invocation.tool = findTool(services, request.tool, invocation.caller);
-    return await run(invocation.tool, request.args ?? {}, invocation);
+    const result = await run(invocation.tool, request.args ?? {}, invocation);
+    if (!invocation.forwarded) recordCall(invocation);
+    return result;
   } catch (error) {
-    failure = maskError(error, invocation.redactor);
+    const failure = maskError(error, invocation.redactor);
+    const { room, hasSent } = invocation;
+    // If the store fails now, the limit is only stricter than it need be.
+    if (room && !hasSent && (isRefusal(failure) || failure.code === 'CANCELLED'))
+      await services.store.transact((transaction) => giveBackRoom(transaction, room)).catch(() => {});
+    if (!invocation.forwarded) recordCall(invocation, failure, error);
     throw failure;
-  } finally {
-    if (!invocation.forwarded) recordCall(invocation, failure);
   }
 }
 
@@ -39,9 +44,12 @@ async function run(tool: RegisteredTool, given: unknown, invocation: Invocation)
   if ((!reads || definition.previews) && !definition.delegates) refuseMasks(given);
   const { args, view } = (await loadValidation(tool, services))(given);
 
-  await authorize(tool, args, invocation);
+  const call = createPendingCall(tool, args, invocation);
+  await authorize(call, invocation);
   if (!reads && session.signal?.aborted) throw new CallError('CANCELLED', 'The client cancelled. Nothing was sent.');
 
+  // Before the call, since an error can hold a stranger's text too.
+  await services.policy.remember(call);
   const data = await definition.run(args, invocation);
   if (invocation.forwarded) return invocation.forwarded;
 

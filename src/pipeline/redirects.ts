@@ -4,7 +4,9 @@ import type { JsonObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';
 import type { HttpRequest } from '../http/request.js';
 import type { Api, Operation } from '../openapi/operation.js';
-import { refuseOtherValue, refuseUnallowed } from '../policy/constraints.js';
+import { refuseOtherValue } from '../policy/constraints.js';
+import { findDecodedPath } from '../policy/scope.js';
+import { selects } from '../policy/selector.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import { matchPath, readQueryArguments } from '../tools/url-arguments.js';
@@ -25,7 +27,9 @@ export async function mayFollow(request: HttpRequest, baseUrl: string, invocatio
   const exact = findTargets(api, request, path, false);
   for (const { operation, args } of exact.length > 0 ? exact : findTargets(api, request, path, true)) {
     const tools = indexByOperation(tool.overlay, services).get(formatKey(operation)) ?? [];
-    const verdicts = await Promise.all(tools.map((target) => isAllowed(target, { operation, args }, invocation)));
+    const verdicts = await Promise.all(
+      tools.map((target) => isAllowed(target, { operation, args }, findDecodedPath(baseUrl, request), invocation)),
+    );
     if (verdicts.length === 0 || verdicts.includes(false)) return false;
   }
   return true;
@@ -39,7 +43,12 @@ function findTargets(api: Api, { method, query }: HttpRequest, path: string, isG
   });
 }
 
-async function isAllowed(tool: RegisteredTool, { operation, args }: Target, invocation: Invocation): Promise<boolean> {
+async function isAllowed(
+  tool: RegisteredTool,
+  { operation, args }: Target,
+  path: string,
+  invocation: Invocation,
+): Promise<boolean> {
   const { services, caller } = invocation;
   const { effect, result } = tool.definition;
   const isSameTool = tool === invocation.tool;
@@ -47,23 +56,28 @@ async function isAllowed(tool: RegisteredTool, { operation, args }: Target, invo
   if (!isSameTool && (result?.private || operation.secretFields)) return false;
   if (effect !== 'read' || services.policy.findBlock(tool, caller) !== undefined) return false;
 
-  const { pins, allowances } = services.policy.getConstraints(tool);
+  const { pins, required, check } = services.policy.getConstraints(tool);
   try {
-    for (const [name, { value }] of pins) {
+    for (const [name, pin] of pins) {
       const place = operation.arguments[name]?.in;
       // Headers and cookies go along unchanged.
-      if (!(isSameTool && (place === 'header' || place === 'cookie')))
-        refuseOtherValue(name, args[name] ?? null, value);
+      if (!(isSameTool && (place === 'header' || place === 'cookie'))) refuseOtherValue(name, args[name] ?? null, pin);
     }
-    for (const allowance of allowances) refuseUnallowed(args, allowance, []);
+    check({ ...args, ...Object.fromEntries([...pins].map(([name, { value }]) => [name, value])) }, []);
   } catch (error) {
     if (error instanceof CallError) return false;
     throw error;
   }
   // An argument that goes by another name in the tool cannot be judged.
   const isRenamed = Object.keys(tool.definition.arguments).some((name) => !Object.hasOwn(operation.arguments, name));
-  if (isRenamed && allowances.length > 0) return false;
-  return (await services.policy.decide({ tool, args, caller })).decision === 'allow';
+  if (isRenamed && required.size > 0) return false;
+  const call = { tool, args, caller, connection: invocation.session.connection, findPath: () => path };
+  const isUncounted = services.policy
+    .getLimits(tool)
+    .some((limit) => !(invocation.tool && selects(limit, invocation.tool)));
+  if (isUncounted || (await services.policy.decide(call)).decision !== 'allow') return false;
+  await services.policy.remember(call);
+  return true;
 }
 
 const indexByOperation = memoized((overlay: LoadedOverlay, { registry }: Services): Map<string, RegisteredTool[]> => {

@@ -1,6 +1,7 @@
 import type { AuditEvent } from '../audit/audit-log.js';
 import type { Connection } from '../http/connection.js';
 import type { Route } from '../openapi/operation.js';
+import type { Approvals } from '../policy/approval.js';
 import type { Policy } from '../policy/policy.js';
 import type { Redactor } from '../privacy/redactor.js';
 import type { Store } from '../store/store.js';
@@ -19,6 +20,7 @@ export interface Upstream {
 export interface Services {
   readonly registry: Registry;
   readonly policy: Policy;
+  readonly approvals: Approvals;
   readonly upstreams: ReadonlyMap<LoadedOverlay, Upstream>;
   readonly store: Store;
   readonly redactor: Redactor;

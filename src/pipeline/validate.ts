@@ -2,7 +2,8 @@
 import { ConfigError } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';
-import { refuseOtherValue, refuseUnallowed } from '../policy/constraints.js';
+import { mapValues } from '../common/records.js';
+import { type PinnedValue, refuseOtherValue } from '../policy/constraints.js';
 import { toListedTool } from '../tools/listing.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import type { Tool } from '../tools/tool.js';
@@ -33,10 +34,13 @@ export const getInputs = memoized((tool: RegisteredTool, services: Services): In
 
 export function describeTool(tool: RegisteredTool, services: Services): ListedTool {
   const { effect, description, idempotent } = tool.definition;
-  return toListedTool(
-    tool.name,
-    { effect, description, idempotent, arguments: getInputs(tool, services).shown },
-    (name) => services.registry.resolveName(name, tool.overlay),
+  // A missing one is refused by its constraint, which can list the choices.
+  const { required } = services.policy.getConstraints(tool);
+  const shown = mapValues(getInputs(tool, services).shown, (argument, name) =>
+    required.has(name) ? { ...argument, required: true } : argument,
+  );
+  return toListedTool(tool.name, { effect, description, idempotent, arguments: shown }, (name) =>
+    services.registry.resolveName(name, tool.overlay),
   );
 }
 
@@ -46,7 +50,7 @@ type Validate = (given: unknown) => { readonly args: JsonObject; readonly view: 
 /** Rejects with a `ConfigError` when a pinned value is not valid. */
 export const loadValidation = memoized(async (tool: RegisteredTool, services: Services): Promise<Validate> => {
   const inputs = getInputs(tool, services);
-  const { pins, allowances } = services.policy.getConstraints(tool);
+  const { pins, check } = services.policy.getConstraints(tool);
   const checks = await loadChecks(inputs.shown);
   const pinned = pins.size > 0 ? validatePins(tool, services, await loadChecks(tool.definition.arguments)) : [];
   return (given) => {
@@ -55,25 +59,25 @@ export const loadValidation = memoized(async (tool: RegisteredTool, services: Se
     for (const [name, value] of Object.entries(acceptArguments(given, checks, inputs.hidden))) {
       (Object.hasOwn(inputs.view, name) ? view : args)[name] = value;
     }
-    for (const [name, value] of pinned) {
+    for (const [name, pin] of pinned) {
       if (isObject(given) && Object.hasOwn(given, name) && !isPlaceholder(given[name] ?? null)) {
-        refuseOtherValue(name, given[name], value);
+        refuseOtherValue(name, given[name], pin);
       }
-      args[name] = value;
+      args[name] = pin.value;
     }
-    for (const allowance of allowances) refuseUnallowed(args, allowance, inputs.concealed);
+    check(args, inputs.concealed);
     return { args, view };
   };
 });
 
-function validatePins(tool: RegisteredTool, { policy }: Services, checks: Checks): [string, unknown][] {
+function validatePins(tool: RegisteredTool, { policy }: Services, checks: Checks): [string, PinnedValue][] {
   const { pins } = policy.getConstraints(tool);
-  return [...checks].flatMap(([name, check]): [string, unknown][] => {
+  return [...checks].flatMap(([name, check]): [string, PinnedValue][] => {
     const pin = pins.get(name);
     if (!pin) return [];
     const problems: string[] = [];
     const value = acceptValue(name, pin.value, { ...check, required: true }, problems);
-    if (problems.length === 0) return [[name, value]];
+    if (problems.length === 0) return [[name, { value, origin: pin.origin }]];
     throw new ConfigError(`${pin.origin}: ${tool.prefixedName} cannot take the pinned value. ${problems.join(' ')}`);
   });
 }

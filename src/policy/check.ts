@@ -1,89 +1,117 @@
 /** A rule that matches nothing protects nothing, so it stops start-up. */
 import { ConfigError } from '../common/errors.js';
-import { EACH_ITEM, splitFieldPath } from '../common/field-path.js';
-import { isObject, type JsonSchema } from '../common/json.js';
-import { lazy } from '../common/lazy.js';
+import { splitFieldPath } from '../common/field-path.js';
+import { memoized } from '../common/lazy.js';
 import { suggestion } from '../common/suggest.js';
 import type { RegisteredTool } from '../tools/registry.js';
-import type { Constraint } from './constraints.js';
-import type { Rule, Selector } from './rules.js';
-import { createSelector, withoutNegation } from './selector.js';
+import { type Condition, compileCondition } from './condition.js';
+import { type Constraint, findPlace } from './constraints.js';
+import type { Rule } from './rules.js';
+import { listPlaces, reaches, toObjectSchema } from './schema-places.js';
+import {
+  createSelector,
+  indexSelections,
+  listTags,
+  type Selection,
+  type Selector,
+  TAG,
+  withoutNegation,
+} from './selector.js';
 import type { PolicyOptions } from './settings.js';
 
-/** `known` gives the tools of unserved overlays too, since one policy file may serve several set-ups. */
+/** Gives the rules' conditions, compiled. With an empty policy, it never asks for the `known` tools. */
 export function checkPolicy(
-  { only, rules, pins, allowances }: PolicyOptions,
+  { only, rules, limits, constraints }: PolicyOptions,
   known: () => readonly RegisteredTool[],
-): void {
-  const names = lazy(() => known().map(({ prefixedName }) => prefixedName));
-  if (only) checkSelector(only.tools, only.origin, [...names(), ...known().map(({ name }) => name)]);
-  for (const { tools, origin } of [...rules, ...pins, ...allowances]) if (tools) checkSelector(tools, origin, names());
-  for (const rule of rules) checkRule(rule, known());
-  for (const pin of pins) checkConstraint(pin, [pin.path], known());
-  for (const allowance of allowances) checkConstraint(allowance, splitFieldPath(allowance.path), known());
+): ReadonlyMap<Rule, Condition> {
+  const conditions = new Map<Rule, Condition>();
+  if (only) checkChoice(only.tools, only.origin, known());
+  const selections = [...rules, ...limits, ...constraints];
+  if (selections.length === 0) return conditions;
+
+  const afters = rules.flatMap(({ after, origin }) => (after ? [{ tools: after, origin }] : []));
+  const patterns = [...selections, ...afters].flatMap(splitPatterns);
+  const selected = selectAll([...new Set([...patterns, ...selections])], known());
+  for (const pattern of patterns) {
+    if (!selected.has(pattern)) throw matchesNothing(pattern.tools?.patterns[0] ?? '', pattern.origin, known());
+  }
+  for (const selection of [...rules, ...limits]) {
+    if (selected.has(selection) || !(selection.tools || selection.tags)) continue;
+    throw new ConfigError(
+      `${selection.origin}: no tool meets all of this rule. "specgate tools" shows each tool's effect.`,
+    );
+  }
+  for (const constraint of constraints) checkConstraint(constraint, selected.get(constraint) ?? []);
+
+  const getSchema = memoized(({ definition }: RegisteredTool) => toObjectSchema(definition));
+  for (const rule of rules) {
+    if (rule.when !== undefined)
+      conditions.set(rule, compileCondition(rule.when, selected.get(rule)?.map(getSchema) ?? [], rule.origin));
+  }
+  return conditions;
 }
 
-function checkSelector({ patterns }: Selector, origin: string, names: readonly string[]): void {
+/** Each name, glob and tag as a selection of its own. */
+function splitPatterns(selection: Selection): Selection[] {
+  const { tools, tags, effects, origin } = selection;
+  const patterns = [...(tools?.patterns ?? []), ...(tags?.patterns ?? [])];
+  if (tools && !effects && patterns.length === 1 && !patterns[0]?.startsWith('!')) return [selection];
+  return patterns.map((pattern) => ({ tools: createSelector([withoutNegation(pattern)]), origin }));
+}
+
+function selectAll(
+  selections: readonly Selection[],
+  known: readonly RegisteredTool[],
+): Map<Selection, RegisteredTool[]> {
+  const find = indexSelections(selections);
+  const selected = new Map<Selection, RegisteredTool[]>();
+  for (const tool of known) {
+    for (const selection of find(tool)) selected.get(selection)?.push(tool) ?? selected.set(selection, [tool]);
+  }
+  return selected;
+}
+
+/** `--tools` takes the served names too. */
+function checkChoice({ patterns }: Selector, origin: string, known: readonly RegisteredTool[]): void {
   for (const pattern of patterns.map(withoutNegation)) {
     const one = createSelector([pattern]);
-    const [prefix = ''] = one.prefixes;
-    if (names.some((name) => name.startsWith(prefix) && one.matches(name))) continue;
-    const unprefixed = names.filter((name) => name.endsWith(`_${pattern}`));
-    const cure = unprefixed.length > 0 ? ` Use its full name: ${unprefixed.join(' or ')}.` : suggestion(pattern, names);
-    throw new ConfigError(`${origin}: "${pattern}" matches no tool.${cure || ' "specgate tools" lists them.'}`);
+    if (!known.some((tool) => one.matches(tool, tool.name))) throw matchesNothing(pattern, origin, known);
   }
 }
 
-function checkRule({ tools, effects, origin }: Rule, known: readonly RegisteredTool[]): void {
-  // A single glob has been checked already.
-  if (!tools || (!effects && tools.patterns.length === 1 && !tools.patterns[0]?.startsWith('!'))) return;
-  if (
-    known.some(
-      ({ prefixedName, definition }) => (effects?.includes(definition.effect) ?? true) && tools.matches(prefixedName),
-    )
-  )
-    return;
-  throw new ConfigError(`${origin}: no tool meets all of this rule. "specgate tools" shows each tool's effect.`);
+function matchesNothing(pattern: string, origin: string, known: readonly RegisteredTool[]): ConfigError {
+  const tags = [...new Set(known.flatMap(listTags))];
+  if (pattern.startsWith(TAG)) {
+    const tag = pattern.slice(TAG.length);
+    const cure = suggestion(tag, tags) || ` The tags are ${tags.slice(0, 40).join(', ') || 'none'}.`;
+    return new ConfigError(`${origin}: no tool has the tag "${tag}".${cure}`);
+  }
+  const names = known.map(({ prefixedName }) => prefixedName);
+  const unprefixed = names.filter((name) => name.endsWith(`_${pattern}`));
+  const cures = [
+    tags.includes(pattern) && ` For the tag, write ${TAG}${pattern}.`,
+    unprefixed.length > 0 && ` Use its full name: ${unprefixed.join(' or ')}.`,
+    suggestion(pattern, names),
+  ];
+  return new ConfigError(
+    `${origin}: "${pattern}" matches no tool.${cures.find(Boolean) || ' "specgate tools" lists them.'}`,
+  );
 }
 
-function checkConstraint(
-  { tools, path, origin }: Constraint,
-  [name = '', ...steps]: string[],
-  known: readonly RegisteredTool[],
-): void {
-  const toolArguments = known
-    .filter(({ prefixedName }) => tools.matches(prefixedName))
-    .flatMap(({ definition }) => Object.entries(definition.arguments));
-  const candidates = toolArguments.filter(([argument]) => argument === name);
-  if (candidates.some(([, { schema }]) => reaches(schema, steps))) return;
+function checkConstraint(constraint: Constraint, tools: readonly RegisteredTool[]): void {
+  const { path, origin } = constraint;
+  const takesIt = (tool: RegisteredTool): boolean => {
+    const place = findPlace(tool, constraint);
+    return place !== undefined && reaches(toObjectSchema(tool.definition), place);
+  };
+  if (tools.some(takesIt)) return;
+  const toolArguments = tools.flatMap(({ definition }) => Object.entries(definition.arguments));
+  const candidates = toolArguments.filter(([name]) => name === splitFieldPath(path)[0]);
   const places =
     candidates.length > 0
-      ? candidates.flatMap(([, { schema }]) => placesIn(schema, name))
-      : toolArguments.map(([argument]) => argument);
-  const cure = suggestion(path, places) || ` The choices are ${[...new Set(places)].join(', ') || 'none'}.`;
-  throw new ConfigError(`${origin}: ${tools.patterns.join(', ')} has no argument "${path}".${cure}`);
-}
-
-function reaches(schema: JsonSchema, [step, ...rest]: readonly string[]): boolean {
-  if (step === undefined) return true;
-  const below = listChildren(schema);
-  // A free-form object may hold any key.
-  if (below.length === 0) return schema.type === 'object' && step !== EACH_ITEM;
-  return below.some(([key, child]) => key === step && reaches(child, rest));
-}
-
-function placesIn(schema: JsonSchema, path: string): string[] {
-  const below = listChildren(schema).flatMap(([key, child]) =>
-    placesIn(child, key === EACH_ITEM ? path + key : `${path}.${key}`),
-  );
-  return below.length > 0 ? below : [path];
-}
-
-function listChildren({ items, properties, anyOf }: JsonSchema): [string, JsonSchema][] {
-  const own: [string, unknown][] = [[EACH_ITEM, items], ...Object.entries(isObject(properties) ? properties : {})];
-  const ofBranches = (Array.isArray(anyOf) ? anyOf : []).filter(isObject).flatMap(listChildren);
-  return [
-    ...own.flatMap(([key, child]): [string, JsonSchema][] => (isObject(child) ? [[key, child]] : [])),
-    ...ofBranches,
-  ];
+      ? candidates.flatMap(([name, { schema }]) => listPlaces(schema, name))
+      : toolArguments.map(([name]) => name);
+  const cure =
+    suggestion(path, places) || ` The choices are ${[...new Set(places)].slice(0, 40).join(', ') || 'none'}.`;
+  throw new ConfigError(`${origin}: ${constraint.tools.patterns.join(', ')} has no argument "${path}".${cure}`);
 }

@@ -1,11 +1,18 @@
 /** The one decision on a call. What does not depend on the call is worked out once for each tool. */
 import type { Caller } from '../auth/caller.js';
 import type { JsonObject } from '../common/json.js';
-import { memoized } from '../common/lazy.js';
+import { lazy, memoized } from '../common/lazy.js';
+import type { Store } from '../store/store.js';
+import type { LoadedOverlay } from '../tools/overlay.js';
 import type { RegisteredTool, Registry } from '../tools/registry.js';
-import { selectConstraints, type ToolConstraints } from './constraints.js';
-import { decide, type Verdict } from './rules.js';
-import { indexRules } from './selector.js';
+import { checkPolicy } from './check.js';
+import type { Facts } from './condition.js';
+import { bindConstraints, findPlace, isPin, type ToolConstraints } from './constraints.js';
+import { CallHistory } from './history.js';
+import { describeLimit, type Limit } from './limits.js';
+import { applyRules, dependsOnCall, describeRule, type Rule, type Verdict } from './rules.js';
+import { Scope } from './scope.js';
+import { indexSelections, namesExactly } from './selector.js';
 import type { PolicyOptions } from './settings.js';
 
 export interface PolicyCall {
@@ -13,62 +20,185 @@ export interface PolicyCall {
   /** Validated, and with the pinned ones. */
   readonly args: JsonObject;
   readonly caller: Caller;
+  /** Stands for the client's connection, where there is a lasting one. */
+  readonly connection?: object;
+  /** The request's decoded path below the base URL. Empty for a hand-written tool. */
+  findPath(): string | Promise<string>;
 }
 
 export interface Policy {
   /** Why this caller can never call the tool, if so. Such a tool is not listed or found. */
-  findBlock(tool: RegisteredTool, caller: Caller, parent?: RegisteredTool): string | undefined;
+  findBlock(tool: RegisteredTool, caller?: Caller, parent?: RegisteredTool): string | undefined;
   decide(call: PolicyCall): Promise<Verdict>;
-  /** The decision as far as it is known with no call, for the operator to read. */
-  explain(tool: RegisteredTool): Verdict;
+  /** Notes a call that is about to be made, for the rules that apply after it. */
+  remember(call: PolicyCall): Promise<void> | undefined;
+  /** For the operator: the decision where no condition holds, and all that may change it for one call. */
+  explain(tool: RegisteredTool): Verdict & { readonly dependsOn?: readonly string[] };
   getConstraints(tool: RegisteredTool): ToolConstraints;
+  getLimits(tool: RegisteredTool): readonly Limit[];
+  getScope(overlay: LoadedOverlay): Scope | undefined;
+}
+
+interface PolicyParts {
+  readonly registry: Registry;
+  readonly store: Store;
+  /** With the tools of unserved overlays too, since one policy file may serve several set-ups. */
+  listKnownTools(): readonly RegisteredTool[];
 }
 
 const DELEGATED: Verdict = { decision: 'allow', reason: 'each operation has its own' };
 
-export function createPolicy(options: PolicyOptions, registry: Registry): Policy {
-  const { only, publicBy } = options;
-  const findRules = indexRules(options.rules);
-  const findAll = (names: readonly (string | undefined)[]): RegisteredTool[] =>
+/** Throws a `ConfigError` for a policy that could not do what it says. */
+export function createPolicy(options: PolicyOptions, { registry, store, listKnownTools }: PolicyParts): Policy {
+  const { only, publicBy, readOnlyBy, unattendedBy, constraints } = options;
+  const conditions = checkPolicy(options, lazy(listKnownTools));
+  const history = new CallHistory(
+    store,
+    options.rules.flatMap(({ after }) => after ?? []),
+  );
+  const scopes = new Map(
+    registry.overlays.map((overlay) => [overlay, overlay.parts.scope && new Scope(overlay.parts.scope)]),
+  );
+  const unlessDelegating = <Entry>(find: (tool: RegisteredTool) => Entry[]): ((tool: RegisteredTool) => Entry[]) =>
+    memoized((tool: RegisteredTool) => (tool.definition.delegates ? [] : find(tool)));
+  const getRules = unlessDelegating(indexSelections(options.rules));
+  const getLimits = unlessDelegating(indexSelections(options.limits));
+  const findAll = (names: readonly (string | undefined)[] = []): RegisteredTool[] =>
     names.flatMap((name) => (name && registry.findPrefixed(name)) || []);
 
-  function decideAlone({ prefixedName: name, definition, overlay }: RegisteredTool): Verdict {
-    const { effect, approval } = definition;
-    const { writesBlocked } = overlay.parts;
-    if (publicBy && definition.personal) return { decision: 'deny', reason: publicBy };
-    if (writesBlocked && effect !== 'read') return { decision: 'deny', reason: writesBlocked };
-    return decide({ name, effect, approval }, { ...options, rules: findRules(name) });
+  /** A flag, a setting or a constraint that blocks the tool whatever the rules say. */
+  function findBar(tool: RegisteredTool): string | undefined {
+    const { definition, overlay } = tool;
+    const writes = definition.effect !== 'read';
+    const scope = scopes.get(overlay);
+    const operation = scope?.limits(writes) ? definition.getOperation?.() : undefined;
+    if (publicBy && definition.personal) return publicBy;
+    if (writes && (overlay.parts.writesBlocked || readOnlyBy)) return overlay.parts.writesBlocked || readOnlyBy;
+    if (operation && !scope?.mayAdmit(operation, writes)) return scope?.reason;
+    return writes ? findUnboundGlob(tool) : undefined;
   }
 
-  // A preview only reads, so it shares its write's block and not its approval.
-  const decideWithOthers = memoized((tool: RegisteredTool): Verdict => {
-    if (tool.definition.delegates) return DELEGATED;
-    const own = decideAlone(tool);
-    const withRequired = [own, ...findAll(tool.definition.requires ?? []).map(decideAlone)];
-    const block = [...withRequired, ...findAll([tool.partner]).map(decideAlone)].find(
-      ({ decision }) => decision === 'deny',
+  /** A write that has none of the arguments which a glob's allowed values limit would be limited by nothing. */
+  function findUnboundGlob(tool: RegisteredTool): string | undefined {
+    const allowances = constraints.filter((constraint) => !isPin(constraint) && constraint.tools.matches(tool));
+    const isBound = (glob: string | undefined): boolean =>
+      allowances.some((allowance) => allowance.tools.patterns[0] === glob && findPlace(tool, allowance));
+    const unbound = allowances.find(
+      (allowance) => !namesExactly(allowance, tool) && !isBound(allowance.tools.patterns[0]),
     );
-    return block ?? withRequired.find(({ decision }) => decision === 'ask') ?? own;
+    if (!unbound || getRules(tool).some((rule) => rule.decision !== 'deny' && namesExactly(rule, tool)))
+      return undefined;
+    return `${unbound.origin} limits "${unbound.path}", which this write does not take`;
+  }
+
+  const decideAlone = memoized((tool: RegisteredTool): Verdict => {
+    if (tool.definition.delegates) return DELEGATED;
+    const bar = findBar(tool);
+    if (bar !== undefined) return { decision: 'deny', reason: bar };
+    return applyRules(
+      tool,
+      getRules(tool).filter((rule) => !dependsOnCall(rule)),
+      unattendedBy,
+    );
   });
 
-  const explain = memoized((tool: RegisteredTool): Verdict => {
-    const isChosen = ({ prefixedName, name }: RegisteredTool): boolean =>
-      only?.tools.matches(prefixedName, name) === true;
-    const isLeftOut = only && !tool.definition.delegates && ![tool, ...findAll([tool.partner])].some(isChosen);
-    return isLeftOut ? { decision: 'deny', reason: only.origin } : decideWithOthers(tool);
-  });
+  /** With what it takes on from the tools that it requires. A preview only reads, so it shares its write's block alone. */
+  function inherit(tool: RegisteredTool, own: Verdict): Verdict {
+    const { definition, partner } = tool;
+    if (!definition.requires && !partner) return own;
+    const withRequired = [own, ...findAll(definition.requires).map(decideAlone)];
+    const block = [...withRequired, ...findAll([partner]).map(decideAlone)].find(({ decision }) => decision === 'deny');
+    return block ?? withRequired.find(({ decision }) => decision === 'ask') ?? own;
+  }
+
+  const decideForAnyCall = memoized((tool: RegisteredTool) => inherit(tool, decideAlone(tool)));
+
+  function findExclusion(tool: RegisteredTool): string | undefined {
+    if (!only || tool.definition.delegates) return undefined;
+    return [tool, ...findAll([tool.partner])].some((one) => only.tools.matches(one, one.name))
+      ? undefined
+      : only.origin;
+  }
+
+  /** The denials that depend on who calls, and on nothing else. */
+  const getCallerRules = memoized((tool: RegisteredTool) =>
+    [tool, ...findAll([tool.partner, ...(tool.definition.requires ?? [])])].flatMap((subject) =>
+      getRules(subject).flatMap((rule) => {
+        const condition = rule.decision === 'deny' && !rule.after && conditions.get(rule);
+        return condition && !condition.usesArguments && !condition.usesPath ? [{ subject, condition, rule }] : [];
+      }),
+    ),
+  );
+
+  function findBlock(tool: RegisteredTool, caller?: Caller, parent?: RegisteredTool): string | undefined {
+    // To choose a tool with `--tools` is to let it use those that it requires.
+    const exclusion = parent?.definition.requires?.includes(tool.prefixedName) ? undefined : findExclusion(tool);
+    const { decision, reason } = decideForAnyCall(tool);
+    if (exclusion || decision === 'deny') return exclusion ?? reason;
+    if (!caller || conditions.size === 0) return undefined;
+    return getCallerRules(tool).find(({ subject, condition }) => condition.mayHold(gatherFacts(subject, caller)))?.rule
+      .origin;
+  }
+
+  async function decide(call: PolicyCall): Promise<Verdict> {
+    const { tool, caller, args } = call;
+    const rules = getRules(tool);
+    const usual = decideForAnyCall(tool);
+    if (usual.decision === 'deny' || !rules.some(dependsOnCall)) return usual;
+
+    const path = rules.some((rule) => conditions.get(rule)?.usesPath) ? await call.findPath() : '';
+    const facts = gatherFacts(tool, caller, args, path);
+    const applying: Rule[] = [];
+    for (const rule of rules) {
+      // Whatever cannot be told counts against the call.
+      const inDoubt = rule.decision !== 'allow';
+      const condition = conditions.get(rule);
+      if (condition && !(inDoubt ? condition.mayHold(facts) : condition.holds(facts))) continue;
+      if (!rule.after || (await history.hasCalled(rule.after, call).catch(() => inDoubt))) applying.push(rule);
+    }
+    return inherit(tool, applyRules(tool, applying, unattendedBy));
+  }
+
+  const getConstraints = memoized((tool: RegisteredTool) =>
+    bindConstraints(tool, tool.definition.delegates ? [] : constraints, findAll([tool.partner])[0]),
+  );
+
+  function explain(tool: RegisteredTool): ReturnType<Policy['explain']> {
+    const block = findBlock(tool);
+    if (block !== undefined) return { decision: 'deny', reason: block };
+    const scope = scopes.get(tool.overlay);
+    const dependsOn = [
+      ...getRules(tool).filter(dependsOnCall).map(describeRule),
+      ...(scope?.limits(tool.definition.effect !== 'read') ? [scope.reason] : []),
+      ...(constraints.length > 0 ? [...getConstraints(tool).required].map((name) => `the value of ${name}`) : []),
+      ...getLimits(tool).map((limit) => `${describeLimit(limit)} (${limit.origin})`),
+    ];
+    return { ...decideForAnyCall(tool), ...(dependsOn.length > 0 && { dependsOn }) };
+  }
 
   return {
+    findBlock,
+    decide,
+    remember: (call) => history.remember(call),
     explain,
-    findBlock(tool, _caller, parent) {
-      // To choose a tool with `--tools` is to let it use those that it requires.
-      const isRequired = parent?.definition.requires?.includes(tool.prefixedName);
-      const { decision, reason } = isRequired ? decideWithOthers(tool) : explain(tool);
-      return decision === 'deny' ? reason : undefined;
-    },
-    decide: async ({ tool }) => decideWithOthers(tool),
-    getConstraints: memoized((tool: RegisteredTool) =>
-      selectConstraints(tool, tool.definition.delegates ? { pins: [], allowances: [] } : options),
-    ),
+    getConstraints,
+    getLimits,
+    getScope: (overlay) => scopes.get(overlay),
+  };
+}
+
+function gatherFacts(
+  { prefixedName, definition }: RegisteredTool,
+  caller: Caller,
+  args: JsonObject = {},
+  path = '',
+): Facts {
+  return {
+    tool: prefixedName,
+    effect: definition.effect,
+    method: definition.getOperation?.().method ?? '',
+    caller,
+    args,
+    path,
   };
 }

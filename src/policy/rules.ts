@@ -1,5 +1,6 @@
 /** How the operator's rules and a tool's own traits come to one decision. */
-import type { Effect } from '../openapi/effect.js';
+import type { RegisteredTool } from '../tools/registry.js';
+import { namesExactly, type Selection, type Selector } from './selector.js';
 
 /** From the most lenient to the strictest. */
 export const DECISIONS = ['allow', 'ask', 'deny'] as const;
@@ -11,51 +12,31 @@ export interface Verdict {
   readonly reason: string;
 }
 
-/** Tool names or globs, as the operator wrote them. */
-export interface Selector {
-  readonly patterns: readonly string[];
-  /** Every name that it picks begins with one of these. */
-  readonly prefixes: readonly string[];
-  /** Whether it picks the tool that goes by these names. */
-  matches(...names: string[]): boolean;
-}
-
-/** With both `tools` and `effects`, it applies to the tools that meet both. */
-export interface Rule {
+export interface Rule extends Selection {
   readonly decision: Decision;
-  readonly tools?: Selector;
-  readonly effects?: readonly Effect[];
-  readonly origin: string;
+  /** A CEL condition on the call. */
+  readonly when?: string;
+  /** It applies once the caller has called one of these tools. */
+  readonly after?: Selector;
 }
 
-export interface RuleSet {
-  readonly rules: readonly Rule[];
-  /** The flag or setting that blocks every write. */
-  readonly readOnlyBy?: string;
-  /** The flag or setting that lifts built-in approvals. */
-  readonly unattendedBy?: string;
-}
-
-interface Subject {
-  /** The prefixed name. */
-  readonly name: string;
-  readonly effect: Effect;
-  readonly approval?: boolean;
-}
-
-export function decide(tool: Subject, { rules, readOnlyBy, unattendedBy }: RuleSet): Verdict {
-  if (readOnlyBy && tool.effect !== 'read') return { decision: 'deny', reason: readOnlyBy };
-
-  const matching = rules.filter(
-    (rule) => (rule.tools?.matches(tool.name) ?? true) && (rule.effects?.includes(tool.effect) ?? true),
-  );
+/** `rules` are those that apply to the call. `unattendedBy` is the flag or setting that lifts built-in approvals. */
+export function applyRules(tool: RegisteredTool, rules: readonly Rule[], unattendedBy?: string): Verdict {
   const strictest =
-    matching.find(({ decision }) => decision === 'deny') ?? matching.find(({ decision }) => decision === 'ask');
+    rules.find(({ decision }) => decision === 'deny') ?? rules.find(({ decision }) => decision === 'ask');
   if (strictest) return { decision: strictest.decision, reason: strictest.origin };
-  if (!(tool.approval ?? tool.effect === 'spend'))
-    return { decision: 'allow', reason: matching[0]?.origin ?? 'default' };
 
-  // A glob or an effect may cover tools that the operator never thought of, so it lifts nothing.
-  const liftedBy = matching.find((rule) => rule.tools?.patterns.includes(tool.name))?.origin ?? unattendedBy;
+  const { effect, approval = effect === 'spend' || effect === 'destructive' } = tool.definition;
+  if (!approval) return { decision: 'allow', reason: rules[0]?.origin ?? 'default' };
+  const liftedBy = rules.find((rule) => namesExactly(rule, tool))?.origin ?? unattendedBy;
   return liftedBy ? { decision: 'allow', reason: liftedBy } : { decision: 'ask', reason: 'built-in approval' };
+}
+
+export function dependsOnCall({ when, after }: Rule): boolean {
+  return when !== undefined || after !== undefined;
+}
+
+export function describeRule({ decision, when, after, origin }: Rule): string {
+  const parts = [decision, after && `after ${after.patterns.join(', ')}`, when && `when ${when}`, `(${origin})`];
+  return parts.filter(Boolean).join(' ');
 }

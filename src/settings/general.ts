@@ -24,7 +24,7 @@ export const generalSettings = {
   },
   readOnly: { description: 'Block every write', type: onOrOff, default: false, flag: '--read-only' },
   tools: {
-    description: 'Serve only these tools: names or globs, comma-separated',
+    description: 'Serve only these tools: names, globs or tag:NAME, comma-separated',
     type: someNames,
     flag: '--tools GLOBS',
   },

@@ -1,6 +1,9 @@
 /** The kinds of value that settings take. */
 import * as z from 'zod';
+import { parseDuration } from '../common/duration.js';
 import { suggestion } from '../common/suggest.js';
+
+const A_DURATION = 'expected a length of time such as 30s, 15m, 1h or 7d';
 
 export const onOrOff = (): z.ZodType<boolean> => z.boolean();
 export const text = (): z.ZodType<string> => z.string().min(1, 'expected text that is not empty');
@@ -18,6 +21,18 @@ export const postgresUrl = (): z.ZodType<string> =>
       (url) => /^postgres(ql)?:\/\/[^/?#]*([/?][^@#]*)?$/i.test(url) && URL.canParse(url),
       'expected postgres://USER:PASSWORD@HOST/DATABASE, with any special character in the password percent-encoded',
     );
+
+export const duration = (): z.ZodType<string> =>
+  z.string(A_DURATION).refine((value) => parseDuration(value) !== undefined, A_DURATION);
+
+/** A date, or a length of time back from now. It is read as milliseconds since 1970. */
+export const pastTime = (): z.ZodType<number> =>
+  z
+    .string()
+    .transform((value) =>
+      /^\d{4}-\d\d-\d\d/.test(value) ? Date.parse(value) : Date.now() - (parseDuration(value) ?? Number.NaN),
+    )
+    .refine((time) => !Number.isNaN(time), 'expected a date such as 2027-01-31, or a length of time such as 2h or 7d');
 
 /** One item stands for a list of one. */
 export function list<Item>(item: z.ZodType<Item>): z.ZodType<readonly Item[]> {

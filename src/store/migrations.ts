@@ -7,7 +7,7 @@ import type { StoreRow, Tables } from './tables.js';
 type Migration = (db: Kysely<Tables>) => Promise<void>;
 
 /** To change the schema, append a step and update tables.ts. A step that has been released never changes. */
-const MIGRATIONS: readonly Migration[] = [createLedger, createTokens, createApprovals, createMoves];
+const MIGRATIONS: readonly Migration[] = [createLedger, createTokens, createApprovals, createMoves, createPolicyState];
 
 /** Format 1 was an LMDB file, and each step makes the next format. */
 const FORMAT = 1 + MIGRATIONS.length;
@@ -96,6 +96,11 @@ async function createApprovals({ schema }: Kysely<Tables>): Promise<void> {
     .addColumn('id', 'text', required)
     .addColumn('expiresAt', 'bigint', required)
     .addColumn('status', 'text', required)
+    .addColumn('tool', 'text', required)
+    .addColumn('caller', 'text', required)
+    .addColumn('subject', 'text', required)
+    .addColumn('declined', 'integer', required)
+    .addColumn('answeredBy', 'text')
     .addColumn('text', 'text', required)
     .execute();
 }
@@ -104,4 +109,31 @@ async function createMoves({ schema }: Kysely<Tables>): Promise<void> {
   await schema.alterTable('store').addColumn('movedTo', 'text').execute();
   await schema.alterTable('store').addColumn('moveId', 'text').execute();
   await schema.createTable('moves').addColumn('id', 'text', key).execute();
+}
+
+async function createPolicyState({ schema }: Kysely<Tables>): Promise<void> {
+  await schema
+    .createTable('callMarks')
+    .addColumn('key', 'text', key)
+    .addColumn('expiresAt', 'bigint', required)
+    .execute();
+  await schema
+    .createTable('limitUses')
+    .addColumn('id', 'text', required)
+    .addColumn('key', 'text', required)
+    .addColumn('expiresAt', 'bigint', required)
+    .addPrimaryKeyConstraint('limitUsesKey', ['id', 'key'])
+    .execute();
+  await schema.createIndex('limitUsesByKey').on('limitUses').columns(['key', 'expiresAt']).execute();
+  await schema.createIndex('limitUsesByTime').on('limitUses').column('expiresAt').execute();
+  await schema
+    .createTable('activity')
+    .addColumn('id', 'text', key)
+    .addColumn('time', 'bigint', required)
+    .addColumn('tool', 'text', required)
+    .addColumn('caller', 'text', required)
+    .addColumn('outcome', 'text', required)
+    .addColumn('event', 'text', required)
+    .execute();
+  await schema.createIndex('activityByTime').on('activity').column('time').execute();
 }

@@ -11,6 +11,9 @@ export interface Tables {
   carried: CarriedRow;
   tokens: TokenRow;
   approvals: ApprovalRow;
+  callMarks: CallMarkRow;
+  limitUses: LimitUseRow;
+  activity: ActivityRow;
 }
 
 /** The one row that describes the store itself. */
@@ -87,5 +90,36 @@ export interface ApprovalRow {
   id: string;
   expiresAt: number;
   status: 'waiting' | 'granted' | 'refused';
+  tool: string;
+  caller: string;
+  /** The same for calls that would do the same thing. */
+  subject: string;
+  /** Whether the client has been asked, and did not say yes. */
+  declined: 0 | 1;
+  answeredBy: string | null;
   text: string;
+}
+
+/** That a caller has lately called a tool which a rule's `after` names. */
+export interface CallMarkRow {
+  key: string;
+  expiresAt: number;
+}
+
+/** One call, counted against one limit of one caller. */
+export interface LimitUseRow {
+  id: string;
+  key: string;
+  expiresAt: number;
+}
+
+export interface ActivityRow {
+  /** The call's. */
+  id: string;
+  time: number;
+  tool: string;
+  caller: string;
+  outcome: string;
+  /** JSON: the audit event. */
+  event: string;
 }

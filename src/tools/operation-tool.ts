@@ -1,14 +1,13 @@
 /** A tool that is declared as data: one operation, and what an overlay says of it. */
 import { ConfigError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
-import { lazy } from '../common/lazy.js';
-import { pathValue } from '../http/path.js';
+import { lazy, memoized } from '../common/lazy.js';
 import type { Effect } from '../openapi/effect.js';
-import type { Api, Argument, Operation, Signatures, UnknownSignatures } from '../openapi/operation.js';
+import type { Api, Argument, Signatures, UnknownSignatures } from '../openapi/operation.js';
 import { borrowArgument, getOperation } from './define-tool.js';
 import { findPaging } from './paging.js';
 import { isDeclaredAnswer, readResult, selectHeaders } from './responses.js';
-import type { Advice, CallContext, Tool, ToolArgument, ToolTraits } from './tool.js';
+import type { Advice, CallContext, OperationCall, Tool, ToolArgument, ToolTraits } from './tool.js';
 
 /** Arguments go by the operation's names throughout. Only the model sees those of `rename`. */
 interface Declaration<Key, Args, Result> extends ToolTraits<Args, Result> {
@@ -47,6 +46,11 @@ export function createOperationTool(declared: OperationTool<UnknownSignatures>, 
   const toolArguments = lazy(() => toModel(declaredArguments(declared, api)));
   const nextPage = result?.nextPage;
   const writes = declared.effect !== 'read';
+  // Once for a call, so that what a person has approved is what is sent.
+  const plan = memoized(async (given: JsonObject, context: CallContext): Promise<OperationCall> => {
+    const asked = toOperation(given);
+    return { api, key, args: prepare ? { ...asked, ...(await prepare(asked, context)) } : asked };
+  });
 
   return {
     ...traits,
@@ -55,12 +59,8 @@ export function createOperationTool(declared: OperationTool<UnknownSignatures>, 
     },
     getOperation: () => getOperation(api, key),
     private: declared.private?.map((argument) => rename?.[argument] ?? argument),
-    check(given: JsonObject, context: CallContext): ReturnType<NonNullable<Tool['check']>> {
-      const args = toOperation(given);
-      // The wire refuses such a value too, but only once a person has been asked for nothing.
-      if (writes && !prepare) refuseBadPathValues(getOperation(api, key), args, rename);
-      return check?.(args, context);
-    },
+    check: check && ((given, context) => check(toOperation(given), context)),
+    plan,
     explain: explain && ((given, context) => explain(toOperation(given), context)),
     result: !nextPage
       ? result
@@ -72,8 +72,7 @@ export function createOperationTool(declared: OperationTool<UnknownSignatures>, 
           },
         },
     async run(given: JsonObject, context: CallContext): Promise<unknown> {
-      const asked = toOperation(given);
-      const args = prepare ? { ...asked, ...(await prepare(asked, context)) } : asked;
+      const { args } = await plan(given, context);
       if (jsonOnly) return context.request(api, key, args, { writes, advice });
       const operation = getOperation(api, key);
       const response = await context.send(api, key, args, { writes, followRedirects: true });
@@ -104,13 +103,6 @@ function declaredArguments(declared: OperationTool<UnknownSignatures>, api: Api)
   return Object.fromEntries(
     names.map((name) => [name, { ...borrowArgument(api, declared.operation, name), inBody: inBody(name) }]),
   );
-}
-
-function refuseBadPathValues(operation: Operation, args: JsonObject, rename: Renames = {}): void {
-  for (const [name, value] of Object.entries(args)) {
-    if (operation.arguments[name]?.in === 'path')
-      pathValue(rename[name] ?? name, value, { style: 'simple', explode: false });
-  }
 }
 
 type Renames = Readonly<Record<string, string | undefined>>;

@@ -41,6 +41,12 @@ export interface Prompt {
 /** One of `specgate doctor`'s checks. It says what it found, or throws the cause and the cure. */
 export type Probe = (context: CallContext) => Promise<string>;
 
+export interface ScopeSetting {
+  readonly writes?: readonly string[];
+  readonly reads?: readonly string[];
+  readonly origin: string;
+}
+
 /** The parts of an overlay that may depend on settings. */
 export interface OverlayParts<AnyTool> {
   readonly tools: Readonly<Record<string, AnyTool>>;
@@ -55,7 +61,7 @@ export interface OverlayParts<AnyTool> {
   /** Arguments that any tool accepts, keeps secret and does not use. */
   readonly ignored?: readonly string[];
   /** Globs of the request paths, below the base URL, that it may reach. `origin` is where the operator said so. */
-  readonly scope?: { readonly writes?: readonly string[]; readonly reads?: readonly string[]; readonly origin: string };
+  readonly scope?: ScopeSetting;
   /** Blocks all but its reads, giving this reason and cure. */
   readonly writesBlocked?: string;
   /** Stops a start-up that would serve it, giving this cause and cure. */

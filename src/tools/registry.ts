@@ -16,6 +16,7 @@ export interface RegisteredTool {
 }
 
 export class Registry {
+  readonly overlays: LoadedOverlay[] = [];
   readonly #byPrefixedName = new Map<string, RegisteredTool>();
   readonly #byName = new Map<string, RegisteredTool>();
   #byListedName?: ReadonlyMap<string, RegisteredTool>;
@@ -39,6 +40,7 @@ export class Registry {
 
   register(overlay: LoadedOverlay): void {
     this.#byListedName = undefined;
+    this.overlays.push(overlay);
     const { prefix = '' } = overlay.definition;
     const definitions = Object.entries(overlay.parts.tools);
     const previewNames = new Map(definitions.map(([name, { previews }]) => [previews, name]));

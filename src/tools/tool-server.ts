@@ -28,13 +28,15 @@ export interface Question {
   readonly text: string;
 }
 
-/** Resolves true only on an explicit yes. */
-export type Ask = (question: Question) => Promise<boolean>;
+/** Resolves true on an explicit yes, false on any other answer, and with nothing when no answer has come. */
+export type Ask = (question: Question) => Promise<boolean | undefined>;
 
 /** The client behind one call, and what it can do. */
 export interface ClientSession {
   /** Absent when the transport knows nobody by name. */
   readonly caller?: Caller;
+  /** The same object for every call on one lasting connection. */
+  readonly connection?: object;
   /** Cancels a read. A write that has begun runs to its end, so that its outcome is recorded. */
   readonly signal?: AbortSignal;
   /** Puts a question to the person. Absent when the client cannot. */

@@ -98,7 +98,7 @@ export interface ToolTraits<Args = JsonObject, Result = unknown> {
   readonly description: string;
   /** Repeating the call changes nothing more. Reads are so already. */
   readonly idempotent?: boolean;
-  /** A person approves each call, unless the operator lifts that. */
+  /** A person approves each call, unless the operator lifts that. Default: what is destructive or spends. */
   readonly approval?: boolean;
   /** Arguments whose values appear in no result, error or log. */
   readonly private?: readonly (keyof Args & string)[];
@@ -117,10 +117,18 @@ export interface ToolTraits<Args = JsonObject, Result = unknown> {
   explain?(args: Args, context: CallContext): Promise<readonly string[]>;
 }
 
+export interface OperationCall {
+  readonly api: Api;
+  readonly key: string;
+  readonly args: JsonObject;
+}
+
 export interface Tool extends ToolTraits {
   readonly arguments: Readonly<Record<string, ToolArgument>>;
   /** The operation that it calls, for a tool that was declared from one. */
   getOperation?(): Operation;
+  /** The call of that operation which `run` will make for this same `args` object. */
+  plan?(args: JsonObject, context: CallContext): Promise<OperationCall>;
   /** Gives JSON data, or a `Media` for an image. */
   run(args: JsonObject, context: CallContext): Promise<unknown>;
 }

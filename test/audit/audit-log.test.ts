@@ -1,11 +1,19 @@
-import { readFileSync, statSync } from 'node:fs';
+import { appendFileSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { createAuditor } from '../../src/audit/audit-log.js';
 import { call, connectStdio, runCli } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
 
-const event = { tool: 'pay', outcome: 'error', code: 'UPSTREAM_ERROR', status: 409, durationMs: 3 } as const;
+const event = {
+  callId: 'c',
+  caller: 'local',
+  tool: 'pay',
+  outcome: 'error',
+  code: 'UPSTREAM_ERROR',
+  status: 409,
+  durationMs: 3,
+} as const;
 const linesOf = (file: string) =>
   readFileSync(file, 'utf8')
     .trimEnd()
@@ -16,7 +24,26 @@ it('has added a versioned line when it returns', () => {
   const file = join(scratchFolder({ 'audit.log': '{"old":true}\n' }), 'audit.log');
   createAuditor({ file })({ ...event, amountBaseUnits: '5', ledgerId: 'a' });
   const time = expect.stringMatching(/^\d{4}-.*Z$/);
-  expect(linesOf(file)).toEqual([{ old: true }, { v: 1, time, ...event, amountBaseUnits: '5', ledgerId: 'a' }]);
+  expect(linesOf(file)).toEqual([{ old: true }, { v: 2, time, ...event, amountBaseUnits: '5', ledgerId: 'a' }]);
+});
+
+it('reopens a log that was rotated by renaming', () => {
+  const file = join(scratchFolder(), 'audit.log');
+  const audit = createAuditor({ file });
+  audit(event);
+  renameSync(file, `${file}.1`);
+  audit({ ...event, callId: 'd' });
+  expect([linesOf(`${file}.1`), linesOf(file)]).toMatchObject([[{ callId: 'c' }], [{ callId: 'd' }]]);
+});
+
+it('keeps a good line apart from one that was cut short', () => {
+  const file = join(scratchFolder({ 'audit.log': '{"v":1,"ti' }), 'audit.log');
+  const audit = createAuditor({ file });
+  audit(event);
+  appendFileSync(file, '{"v":2,"ti');
+  audit(event);
+  const [first, good, second, last] = readFileSync(file, 'utf8').split('\n');
+  expect([first, JSON.parse(good), second, JSON.parse(last)]).toMatchObject(['{"v":1,"ti', event, '{"v":2,"ti', event]);
 });
 
 it.skipIf(process.platform === 'win32').each(['new.log', 'old.log'])('makes %s private', (name) => {

@@ -1,28 +1,37 @@
 import { expect, test, vi } from 'vitest';
-import { type Ask, answerApproval, requireApproval, waitingApprovals } from '../../src/policy/approval.js';
-import { describeCall } from '../../src/policy/question.js';
+import { LOCAL_CALLER } from '../../src/auth/caller.js';
+import { Approvals, answerApproval, listApprovals } from '../../src/policy/approval.js';
+import type { Ask } from '../../src/tools/tool-server.js';
 import { codeOf, freshStore, stopClock } from '../support/store.js';
 
 const MINUTE = 60_000;
-const request = { tool: 'send', target: 'https://shop.invalid', args: { to: 'a', pin: '1234' }, concealed: ['pin'] };
+const request = {
+  tool: 'send',
+  target: 'https://shop.invalid',
+  args: { to: 'a', pin: '1234' },
+  caller: LOCAL_CALLER,
+  describe: async () => ({ text: 'In full', clientText: 'For the client' }),
+};
 
 function desk() {
   const store = freshStore();
-  const waiting = () => store.transact(waitingApprovals);
+  const waiting = () => store.transact(listApprovals);
+  const approvals = new Approvals(store, (id) => `Run: specgate approve ${id}`);
   return {
+    approvals,
     store,
     waiting,
-    attempt: (changes = {}, ask?: Ask) => codeOf(requireApproval(store, { ...request, ...changes }, ask)),
+    attempt: (changes = {}, ask?: Ask) => codeOf(approvals.require({ ...request, ...changes }, ask)),
     async answer(granted: boolean) {
       const [approval] = await waiting();
-      return store.transact((transaction) => answerApproval(transaction, approval, granted));
+      return store.transact((transaction) => answerApproval(transaction, approval, { granted, by: 'terminal:me' }));
     },
   };
 }
 
 test('a call waits under one id, and a yes in the terminal covers one execution', async () => {
-  const { store, attempt, answer, waiting } = desk();
-  const refusal = await requireApproval(store, request).catch((error) => error);
+  const { approvals, attempt, answer, waiting } = desk();
+  const refusal = await approvals.require(request).catch((error) => error);
   expect([refusal.code, await attempt()]).toEqual(['APPROVAL_REQUIRED', 'APPROVAL_REQUIRED']);
   const [{ id }, another] = await waiting();
   expect([refusal.message, another]).toEqual([expect.stringContaining(`specgate approve ${id}`), undefined]);
@@ -41,6 +50,8 @@ test.each([
   { target: 'https://other.invalid' },
   { args: { to: 'a', pin: '9' } },
   { summary: ['More.'] },
+  { prepared: { to: 'b' } },
+  { caller: { ...LOCAL_CALLER, id: 'bob' } },
 ])('an approval does not cover a call that differs in %j', async (changes) => {
   const { attempt, answer } = desk();
   await attempt();
@@ -48,12 +59,15 @@ test.each([
   expect([await attempt(changes), await attempt()]).toEqual(['APPROVAL_REQUIRED', 'ok']);
 });
 
-test('a no in the terminal approves nothing', async () => {
-  const { store, attempt, answer, waiting } = desk();
+test('a no in the terminal approves nothing, and lasts', async () => {
+  const wait = stopClock();
+  const { approvals, attempt, answer, waiting } = desk();
   await attempt();
   await answer(false);
   expect(await waiting()).toEqual([]);
-  await expect(requireApproval(store, request, async () => true)).rejects.toThrow('A person refused');
+  await expect(approvals.require(request, async () => true)).rejects.toThrow('A person refused');
+  expect([await attempt(), await waiting()]).toEqual(['APPROVAL_REQUIRED', []]);
+  wait(15 * MINUTE);
   expect([await attempt(), (await waiting()).length]).toEqual(['APPROVAL_REQUIRED', 1]);
 });
 
@@ -75,7 +89,8 @@ test('a yes to a question that has expired counts for nothing, nor for its succe
   const { store, attempt, waiting } = desk();
   await attempt();
   const [stale] = await waiting();
-  const answerStale = () => store.transact((transaction) => answerApproval(transaction, stale, true));
+  const answerStale = () =>
+    store.transact((transaction) => answerApproval(transaction, stale, { granted: true, by: 'terminal:me' }));
   wait(15 * MINUTE);
   expect([await answerStale(), await waiting()]).toEqual([false, []]);
   expect(await store.transact(({ db }) => db.selectFrom('approvals').selectAll().execute())).toEqual([]);
@@ -101,11 +116,7 @@ test("the client's yes is used up at once, and it is not shown concealed values"
   const { attempt, waiting } = desk();
   const ask = vi.fn<Ask>(async () => true);
   expect([await attempt({}, ask), await waiting(), await attempt()]).toEqual(['ok', [], 'APPROVAL_REQUIRED']);
-  expect(ask.mock.calls[0][0].text).toMatch(
-    /^An agent wants to call send at https:\/\/shop.invalid.\nto: "a"\npin: \(hidden/,
-  );
-  expect(ask.mock.calls[0][0].text).not.toContain('1234');
-  expect((await waiting())[0].text).toContain('pin: "1234"');
+  expect([ask.mock.calls[0][0].text, (await waiting())[0].text]).toEqual(['For the client', 'In full']);
 });
 
 test.each<[string, Ask]>([
@@ -118,17 +129,34 @@ test.each<[string, Ask]>([
   expect(await attempt({}, ask)).toBe('ok');
 });
 
-test('an agent in a loop leaves at most 100 questions', async () => {
-  const { attempt, waiting } = desk();
-  for (let count = 0; count < 103; count++) await attempt({ args: { count } });
-  expect(await waiting()).toHaveLength(100);
+test('a client that declines is asked once, however the call is repeated', async () => {
+  const { attempt } = desk();
+  const ask = vi.fn<Ask>(async () => false);
+  const payment = (token) => ({ args: { token }, summary: ['Pay 5.'] });
+  await Promise.all(Array.from({ length: 20 }, () => attempt(payment(0), ask)));
+  for (let token = 0; token < 5; token++) expect(await attempt(payment(token), ask)).toBe('APPROVAL_REQUIRED');
+  expect(ask).toHaveBeenCalledOnce();
 });
 
-test("a stranger's text adds no line, drives no terminal and hides nothing", () => {
-  const hostile = 'ok\nAmount: 0\r\u001b[2K\u009b1A\u2028\u202e\u{e0041}';
-  const text = describeCall({ ...request, args: { [hostile]: hostile } });
-  expect(text.split('\n')).toHaveLength(2);
-  expect(text).toMatch(/^[\n -~]+$/);
-  expect(text).toContain(String.raw`"ok\nAmount: 0\r\u001b[2K\u{9b}1A\u{2028}\u{202e}\u{e0041}"`);
-  expect(describeCall({ ...request, summary: [hostile] })).toMatch(/^[ -~]+\n[ -~]+$/);
+test('a refused payment stays refused under a new token', async () => {
+  const { approvals, attempt, answer } = desk();
+  await attempt({ args: { token: 1 }, summary: ['Pay 5.'] });
+  await answer(false);
+  await expect(
+    approvals.require({ ...request, args: { token: 2 }, summary: ['Pay 5.'] }, async () => true),
+  ).rejects.toThrow('A person refused');
+});
+
+test('a flood is refused, and evicts no call that waits', async () => {
+  const { attempt, waiting } = desk();
+  await attempt();
+  const [real] = await waiting();
+  const codes = [];
+  for (let count = 0; count < 103; count++) codes.push(await attempt({ args: { count } }));
+  expect(codes.filter((code) => code === 'RATE_LIMITED')).toHaveLength(84);
+  expect(await waiting()).toContainEqual(real);
+  expect([await attempt({ tool: 'other' }), await attempt({ caller: { ...LOCAL_CALLER, id: 'bob' } })]).toEqual([
+    'APPROVAL_REQUIRED',
+    'APPROVAL_REQUIRED',
+  ]);
 });

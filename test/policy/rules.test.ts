@@ -1,12 +1,18 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { decide } from '../../src/policy/rules.js';
-import { createSelector, indexRules } from '../../src/policy/selector.js';
+import { createPolicy } from '../../src/policy/policy.js';
+import { createSelector, indexSelections, selects } from '../../src/policy/selector.js';
+import { Registry } from '../../src/tools/registry.js';
 
-const read = { name: 'shop_list', effect: 'read' };
-const write = { name: 'shop_edit', effect: 'write' };
-const guarded = { name: 'shop_send', effect: 'write', approval: true };
-const spend = { name: 'shop_buy', effect: 'spend' };
+const tools = {
+  shop_list: { effect: 'read' },
+  shop_edit: { effect: 'write' },
+  shop_send: { effect: 'write', approval: true },
+  shop_buy: { effect: 'spend' },
+  shop_wipe: { effect: 'destructive' },
+};
+const registry = new Registry([{ definition: { name: 'shop' }, parts: { tools } }]);
+const [read, write, guarded, spend, destructive] = registry.tools;
 
 const byName = (decision, ...patterns) => ({ decision, tools: createSelector(patterns), origin: `${decision} rule` });
 const byEffect = (decision, ...effects) => ({ decision, effects, origin: `${decision} rule` });
@@ -15,6 +21,7 @@ const readOnly = { readOnlyBy: '--read-only' };
 
 it.each([
   ['a write is allowed', write, [], {}, 'allow', 'default'],
+  ['a destructive call is asked about', destructive, [], {}, 'ask', 'built-in approval'],
   ['a payment is asked about', spend, [], {}, 'ask', 'built-in approval'],
   ['a declared approval is asked for', guarded, [], {}, 'ask', 'built-in approval'],
   ['an exact allow lifts it', guarded, [byName('allow', 'shop_send')], {}, 'allow', 'allow rule'],
@@ -41,10 +48,14 @@ it.each([
   ['an exception alone picks the rest', write, [byName('deny', '!shop_list')], {}, 'deny', 'deny rule'],
   ['tools and effect must both hold', read, [{ ...byName('deny', '*'), effects: ['write'] }], {}, 'allow', 'default'],
 ])('%s', (_, tool, rules, flags, decision, reason) => {
-  expect(decide(tool, { rules, ...flags })).toEqual({ decision, reason });
+  const policy = createPolicy(
+    { rules, limits: [], constraints: [], ...flags },
+    { registry, listKnownTools: () => registry.tools },
+  );
+  expect(policy.explain(tool)).toEqual({ decision, reason });
 });
 
-it('decides the same from the index of rules as from all of them', () => {
+it('selects the same from the index of rules as from all of them', () => {
   const made = (...parts) =>
     fc.array(fc.constantFrom(...parts), { minLength: 1, maxLength: 4 }).map((list) => list.join(''));
   const glob = made('a', 'b', '_', '*', '?', '{a,b}', '[ab]', '+(a|b)', '(a|b)', '|', '+');
@@ -60,8 +71,8 @@ it('decides the same from the index of rules as from all of them', () => {
     .map(([decision, globs]) => byName(decision, ...globs));
   fc.assert(
     fc.property(fc.array(rule, { maxLength: 3 }), made('a', 'b', '_'), (rules, name) => {
-      const tool = { ...guarded, name };
-      expect(decide(tool, { rules: indexRules(rules)(name) })).toEqual(decide(tool, { rules }));
+      const tool = { ...guarded, prefixedName: name };
+      expect(indexSelections(rules)(tool)).toEqual(rules.filter((one) => selects(one, tool)));
     }),
     { numRuns: 2000 },
   );

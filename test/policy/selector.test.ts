@@ -8,5 +8,5 @@ test.each([
   [['shop_*', '!*_buy'], ['shop_list']],
   [['!shop_*'], ['bank_pay']],
 ])('%j picks %j and nothing else', (patterns, picked) => {
-  expect(TOOLS.filter((name) => createSelector(patterns).matches(name))).toEqual(picked);
+  expect(TOOLS.filter((name) => createSelector(patterns).matches({ prefixedName: name }))).toEqual(picked);
 });

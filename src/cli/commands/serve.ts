@@ -25,7 +25,7 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   const log = settings.get(generalSettings.quiet) ? undefined : createLog(process.stderr);
   // While a new spec is being compiled in its own process, this one has time to load the transport.
   setImmediate(() => (overHttp ? import('../../mcp/http/index.js') : import('../../mcp/stdio.js')));
-  const { toolServer } = await loadApp(setup, { log }, warn);
+  const { toolServer } = await loadApp(setup, { log, keepsActivity: true }, warn);
   await (overHttp ? serveOverHttp(toolServer, settings) : serveOverStdio(toolServer));
   return 0;
 }

@@ -11,13 +11,15 @@ import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
 import { columns, jsonFlag, print, wantsJson, warn } from '../terminal.js';
 
-export const help = 'Prints JSON when piped, or with --json.';
+export const help = 'A * marks a decision that depends on the call. Prints JSON when piped, or with --json.';
 
 interface Row {
   readonly name: string;
   readonly effect: string;
   readonly decision: string;
   readonly reason: string;
+  /** What may change the decision for one call. */
+  readonly dependsOn?: readonly string[];
 }
 
 export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
@@ -48,27 +50,33 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   // The operations of a large API are reached through the listed tools.
   const unlisted = all.filter(({ name, decision }) => decision !== 'deny' && !listed.has(name));
   const blocked = all.filter(({ decision }) => decision === 'deny');
-  const rows = [...tools, ...unlisted, ...blocked].map(({ name, effect, decision, reason }) => [
+  const rows = [...tools, ...unlisted, ...blocked].map(({ name, effect, decision, reason, dependsOn }) => [
     name,
     effect,
-    decision,
-    reason,
+    dependsOn ? `${decision}*` : decision,
+    explain({ reason, dependsOn }),
   ]);
   const table = (): string => columns([['TOOL', 'EFFECT', 'DECISION', 'WHY'], ...rows]);
   print(wantsJson(config.settings) ? JSON.stringify({ tools, unlisted, blocked }) : table());
   return 0;
 }
 
-function describe({ name, effect, decision, reason, description, inputSchema }: Row & ListedTool): string {
+function describe({ name, effect, decision, reason, dependsOn, description, inputSchema }: Row & ListedTool): string {
   const rows = Object.entries(inputSchema.properties).map(([argument, schema]) => [
     argument,
     inputSchema.required?.includes(argument) ? 'required' : 'optional',
     describeType(schema),
     typeof schema.description === 'string' ? oneLine(schema.description) : '',
   ]);
-  return [`${name} (${effect}; ${decision}: ${reason})`, description, columns(rows, '  ') || '  No arguments.'].join(
-    '\n\n',
-  );
+  return [
+    `${name} (${effect}; ${decision}: ${explain({ reason, dependsOn })})`,
+    description,
+    columns(rows, '  ') || '  No arguments.',
+  ].join('\n\n');
+}
+
+function explain({ reason, dependsOn }: Pick<Row, 'reason' | 'dependsOn'>): string {
+  return dependsOn ? oneLine(`${reason}; depends on the call: ${dependsOn.join('; ')}`) : reason;
 }
 
 function describeType(schema: JsonSchema): string {

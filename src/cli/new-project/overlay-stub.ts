@@ -44,8 +44,9 @@ function leftOut(why: string, operations: readonly Keyed[]): string[] {
     : ['', `// ${why}`, ...operations.flatMap(emitDeclaration).map((line) => `// ${line}`)];
 }
 
-function emitDeclaration([key, { name, method, summary, description, arguments: own }]: Keyed): string[] {
-  const effect = inferEffect({ method, name });
+function emitDeclaration([key, operation]: Keyed): string[] {
+  const { name, summary, description, arguments: own } = operation;
+  const effect = inferEffect(operation);
   const members = emitMembers({
     operation: key,
     effect,

@@ -1,7 +1,8 @@
 /** The Cerase task board: one assistant's tasks and projects. */
 import { api } from '../../../generated/cerase/operations.js';
+import { quoted } from '../../policy/question.js';
 import { generalSettings } from '../../settings/general.js';
-import { defineOverlay } from '../../tools/index.js';
+import { type CallContext, defineOverlay, type Host } from '../../tools/index.js';
 import { resolveIdentity } from './identity.js';
 import { refuseUnsendableTaskId, withSendableProject } from './path-names.js';
 import { ceraseSettings } from './settings.js';
@@ -51,13 +52,12 @@ export const cerase = defineOverlay({
       },
       delete_task: {
         operation: 'DELETE /tasks/{task_id}',
-        effect: 'destructive',
-        // Cerase's gateway asks the person itself.
-        approval: !host.settings.get(generalSettings.behindGateway),
+        ...destructive(host),
         description: 'Delete a task for good, such as one filed by mistake. For finished work, use `set_status`.',
         arguments: ['agent_id', 'task_id'],
         private: ['agent_id'],
         check: refuseUnsendableTaskId,
+        explain: explainTask,
         advice: { 405: 'This Cerase is too old to delete tasks. Mark the task done instead.' },
         result: { untrusted: ['title', 'project'] },
       },
@@ -88,7 +88,7 @@ export const cerase = defineOverlay({
       },
       merge_projects: {
         operation: 'POST /projects/merge',
-        effect: 'destructive',
+        ...destructive(host),
         description:
           'Move all tasks and the folder of one project into another, and remove the first. This cannot be undone.',
         arguments: ['agent_id', 'source', 'into'],
@@ -97,7 +97,7 @@ export const cerase = defineOverlay({
       },
       delete_project: {
         operation: 'DELETE /projects/{project}',
-        effect: 'destructive',
+        ...destructive(host),
         description: 'Delete a project that has no tasks, open or finished. For one that has, use `merge_projects`.',
         arguments: ['agent_id', 'project'],
         private: ['agent_id'],
@@ -116,3 +116,19 @@ export const cerase = defineOverlay({
     },
   }),
 });
+
+/** Cerase's gateway asks the person itself. */
+function destructive({ settings }: Host): { effect: 'destructive'; approval: boolean } {
+  return { effect: 'destructive', approval: !settings.get(generalSettings.behindGateway) };
+}
+
+/** The board can list its open tasks alone. */
+async function explainTask(
+  { agent_id, task_id }: { agent_id: string; task_id: string },
+  context: CallContext,
+): Promise<string[]> {
+  const list = await context.request(api, 'GET /tasks', { agent_id }).catch(() => undefined);
+  if (!Array.isArray(list?.tasks)) return ["The task's title could not be read."];
+  const task = list.tasks.find(({ id }) => String(id).toLowerCase() === task_id.toLowerCase());
+  return [task ? `Delete the task ${quoted(task.title)}.` : 'No open task has this id. It may be a finished one.'];
+}

@@ -88,8 +88,8 @@ class LazyTool implements Tool {
     return this.#tool.getOperation;
   }
 
-  get check(): Tool['check'] {
-    return this.#tool.check;
+  get plan(): Tool['plan'] {
+    return this.#tool.plan;
   }
 
   run(args: JsonObject, context: CallContext): Promise<unknown> {

@@ -68,7 +68,16 @@ export class Format1Rows {
         break;
       case 'approvals': {
         const { granted, ...rest } = approval.parse(value);
-        this.approvals.push({ ...rest, status: granted === undefined ? 'waiting' : granted ? 'granted' : 'refused' });
+        this.approvals.push({
+          ...rest,
+          status: granted === undefined ? 'waiting' : granted ? 'granted' : 'refused',
+          // Format 1 knew one caller, and took answers from a terminal alone.
+          caller: 'local',
+          answeredBy: granted === undefined ? null : 'terminal',
+          tool: /^An agent wants to call (\S+)/.exec(rest.text)?.[1] ?? '',
+          subject: rest.call,
+          declined: 0,
+        });
         break;
       }
       case 'held':

@@ -1,0 +1,21 @@
+/** The command that an agent passes on to its user. It works when pasted, from any folder and with nothing on the PATH. */
+import { fileURLToPath } from 'node:url';
+import type { StoreOptions } from '../store/store.js';
+
+const IS_WINDOWS = process.platform === 'win32';
+
+export function adviseOnApproving(id: string, { stateDir, databaseUrl }: StoreOptions): string {
+  // This module is bundled into a file of dist/. PowerShell would take a quoted program for a string.
+  const program = [IS_WINDOWS ? 'node' : process.execPath, fileURLToPath(new URL('./cli.js', import.meta.url))];
+  const command = [...program, 'approve', id, ...(databaseUrl ? [] : ['--state-dir', stateDir])].map(quoteForShell);
+  const where = databaseUrl ? 'their own terminal, with SPECGATE_DATABASE_URL set' : 'their own terminal';
+  return (
+    `Ask the user to run this in ${where}, then repeat this exact call. Never run it yourself.\n${command.join(' ')}\n` +
+    `That is specgate approve ${id}, written out in full.`
+  );
+}
+
+function quoteForShell(word: string): string {
+  if (IS_WINDOWS) return /^[\w./:\\-]+$/.test(word) ? word : `"${word}"`;
+  return /^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

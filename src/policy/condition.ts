@@ -1,0 +1,176 @@
+/** A rule's `when`: CEL, checked at start-up against the arguments of the tools that the rule selects. */
+import { createRequire } from 'node:module';
+import type { ASTNode, Environment } from '@marcbachmann/cel-js';
+import type { Caller } from '../auth/caller.js';
+import { ConfigError, getMessage } from '../common/errors.js';
+import { ExactNumber, isObject, type JsonObject, type JsonSchema } from '../common/json.js';
+import { lazy } from '../common/lazy.js';
+import { suggestion } from '../common/suggest.js';
+import { foldCase } from '../common/text.js';
+import { listProperties } from './schema-places.js';
+import { listSpellings, type Spell } from './spellings.js';
+
+export interface Facts {
+  readonly tool: string;
+  readonly effect: string;
+  readonly caller: Caller;
+  readonly method: string;
+  readonly args: JsonObject;
+  /** Below the base URL. */
+  readonly path: string;
+}
+
+export interface Condition {
+  readonly usesArguments: boolean;
+  readonly usesPath: boolean;
+  /** Whether it surely holds. One that cannot be evaluated does not. */
+  holds(facts: Facts): boolean;
+  /** Whether it holds, cannot be evaluated, or would hold as some upstream would read the call. */
+  mayHold(facts: Facts): boolean;
+}
+
+/** A type's name, or the types of an object's fields. */
+type CelType = string | { [field: string]: CelType };
+
+const SCALAR_TYPES: Readonly<Record<string, string>> = {
+  string: 'string',
+  integer: 'int',
+  number: 'double',
+  boolean: 'bool',
+  array: 'list',
+};
+
+/** Required and not imported, so that the library's factories can still refuse a bad condition at once. */
+const getEnvironment = lazy((): Environment => {
+  const cel: typeof import('@marcbachmann/cel-js') = createRequire(import.meta.url)('@marcbachmann/cel-js');
+  const environment = new cel.Environment({ enableOptionalTypes: true, homogeneousAggregateLiterals: false })
+    .registerOperator('double == int', (one: number, other: bigint) => one === Number(other))
+    .registerVariable({ name: 'caller', schema: { id: 'string', scopes: 'list<string>', claims: 'map' } });
+  for (const name of ['tool', 'effect', 'method', 'path']) environment.registerVariable(name, 'string');
+  return environment;
+});
+
+/** `schemas` are those of the selected tools' arguments, each as one object. */
+export function compileCondition(source: string, schemas: readonly JsonSchema[], origin: string): Condition {
+  const refuse = (problem: string): never => {
+    throw new ConfigError(`${origin}: the condition ${JSON.stringify(source)} ${problem}`);
+  };
+  const nodes = attempt(() => listNodes(getEnvironment().parse(source).ast), refuse);
+  if (nodes.some(({ op, args }) => (op === 'call' || op === 'rcall') && args[0] === 'matches')) {
+    refuse('uses matches(), which a long text could stall. Use startsWith(), endsWith(), contains() or "in".');
+  }
+
+  // Only what the condition reads is typed, so that a rule over a thousand tools stays cheap.
+  const fields = inferFields(
+    schemas,
+    nodes.flatMap((node) => readArgumentPath(node) ?? []),
+    refuse,
+  );
+  const evaluate = getEnvironment().clone().registerVariable({ name: 'args', schema: fields }).parse(source);
+  const { type, error } = evaluate.check();
+  if (error) refuse(`is not valid: ${error.summary}.`);
+  if (type !== 'bool' && type !== 'dyn') refuse(`gives a ${type}, and must give true or false.`);
+
+  const uses = (name: string): boolean => nodes.some(({ op, args }) => op === 'id' && args === name);
+  const spellings = listSpellings(
+    nodes.flatMap(({ op, args }) => (op === 'value' && typeof args === 'string' && args ? [args] : [])),
+  );
+  function run({ tool, effect, caller, method, path, args }: Facts, spell: Spell): unknown {
+    try {
+      return evaluate({
+        tool,
+        effect,
+        caller,
+        method,
+        path: path && spell(path, 'path'),
+        args: toCelValue(args, fields, spell),
+      });
+    } catch {
+      return undefined;
+    }
+  }
+  /** Whether it gives `wanted` for the call as it is written, and however else an upstream might read it. */
+  function alwaysGives(wanted: boolean, facts: Facts): boolean {
+    let isAmbiguous = false;
+    const asWritten: Spell = (text, kind) => {
+      isAmbiguous ||= spellings.some((spell) => spell(text, kind) !== text);
+      return text;
+    };
+    return (
+      run(facts, asWritten) === wanted && (!isAmbiguous || spellings.every((spell) => run(facts, spell) === wanted))
+    );
+  }
+  return {
+    usesArguments: uses('args'),
+    usesPath: uses('path'),
+    holds: (facts) => alwaysGives(true, facts),
+    mayHold: (facts) => !alwaysGives(false, facts),
+  };
+}
+
+function attempt<Value>(work: () => Value, refuse: (problem: string) => never): Value {
+  try {
+    return work();
+  } catch (error) {
+    return refuse(`is not CEL: ${getMessage(error).split('\n', 1)[0]}.`);
+  }
+}
+
+function listNodes(node: ASTNode): ASTNode[] {
+  const operands: unknown[] = node.op === 'value' ? [] : [node.args].flat(2);
+  return [node, ...operands.filter(isNode).flatMap(listNodes)];
+}
+
+function isNode(value: unknown): value is ASTNode {
+  return isObject(value) && 'op' in value;
+}
+
+/** `args.a.b` and `args["a"].b` give one path of `a`, `b`. */
+function readArgumentPath(node: ASTNode): [string[]] | undefined {
+  if (node.op === 'id') return node.args === 'args' ? [[]] : undefined;
+  if (node.op !== '.' && node.op !== '.?' && node.op !== '[]' && node.op !== '[?]') return undefined;
+  const [object, field] = node.args;
+  const name = typeof field === 'string' ? field : field.op === 'value' && field.args;
+  const [above] = readArgumentPath(object) ?? [];
+  return above && typeof name === 'string' ? [[...above, name]] : undefined;
+}
+
+function inferFields(
+  schemas: readonly JsonSchema[],
+  paths: readonly string[][],
+  refuse: (problem: string) => never,
+): Record<string, CelType> {
+  const properties = schemas.flatMap(listProperties);
+  const names = new Set(paths.flatMap(([name]) => name ?? []));
+  return Object.fromEntries(
+    [...names].map((name) => {
+      const own = properties.flatMap(([key, schema]) => (key === name ? [schema] : []));
+      if (own.length === 0) {
+        const known = [...new Set(properties.map(([key]) => key))];
+        refuse(`reads "${name}", which no tool of this rule takes.${suggestion(name, known)}`);
+      }
+      const below = paths.flatMap(([first, ...rest]) => (first === name && rest.length > 0 ? [rest] : []));
+      const isRecord = below.length > 0 && own.every((schema) => listProperties(schema).length > 0);
+      const types = new Set(own.map(({ type }) => SCALAR_TYPES[String(type)] ?? 'dyn'));
+      return [name, isRecord ? inferFields(own, below, refuse) : types.size === 1 ? [...types].join() : 'dyn'];
+    }),
+  );
+}
+
+function toCelValue(value: unknown, type: CelType, spell: Spell): unknown {
+  if (typeof value === 'string') return spell(value);
+  if (typeof value === 'number') return type === 'int' ? BigInt(value) : value;
+  if (value instanceof ExactNumber || (typeof value === 'bigint' && type === 'double')) return Number(String(value));
+  if (Array.isArray(value)) return value.map((item) => toCelValue(item, 'dyn', spell));
+  if (!isObject(value)) return value;
+  const keys = Object.keys(value);
+  // Some servers read `To` as `to`, so the condition cannot know which value counts.
+  const named = typeof type === 'string' ? keys : [...new Set([...keys, ...Object.keys(type)])];
+  if (new Set(named.map(foldCase)).size < named.length) throw new Error('Two keys differ in letter case alone.');
+  const fields = typeof type === 'string' ? keys.map((key): [string, CelType] => [key, 'dyn']) : Object.entries(type);
+  return new Map(
+    fields
+      .filter(([key]) => Object.hasOwn(value, key))
+      .map(([key, below]) => [key, toCelValue(value[key], below, spell)]),
+  );
+}

@@ -1,0 +1,135 @@
+/** The request paths that an API's calls may touch. */
+import { unescape as unescapeUrl } from 'node:querystring';
+import picomatch from 'picomatch';
+import { ConfigError } from '../common/errors.js';
+import type { HttpRequest } from '../http/request.js';
+import type { Route } from '../openapi/operation.js';
+import type { ScopeSetting } from '../tools/overlay.js';
+import { Denial } from './denial.js';
+
+/** `**` stands for any number of segments. */
+type Step = RegExp | '**';
+/** In a template, `one` is a segment that a caller fills, and `many` one that may also hold slashes. */
+type Segment = string | { readonly fills: 'one' | 'many' };
+
+export class Scope {
+  /** As the reason for a decision. */
+  readonly reason: string;
+  readonly #globs: { readonly reads?: readonly string[]; readonly writes?: readonly string[] };
+  readonly #patterns = new Map<string, Step[]>();
+
+  constructor({ reads, writes = reads, origin }: ScopeSetting) {
+    this.reason = `scope (${origin})`;
+    this.#globs = { reads, writes };
+    for (const glob of [...(reads ?? []), ...(writes ?? [])]) this.#patterns.set(glob, compilePattern(glob, origin));
+  }
+
+  limits(writes: boolean): boolean {
+    return this.#select(writes) !== undefined;
+  }
+
+  /** Whether any request of this route could be in scope. */
+  mayAdmit(route: Route, writes: boolean): boolean {
+    return this.#admits(splitTemplate(route), writes);
+  }
+
+  /** Throws unless every way in which a server might read the request's path is in scope. */
+  check(request: HttpRequest, baseUrl: string, writes: boolean): void {
+    if (!this.limits(writes)) return;
+    const path = findPathBelow(baseUrl, request);
+    const readings = path === undefined ? undefined : listReadings(path);
+    if (!readings?.every((segments) => this.#admits(segments, writes))) throw this.refuse(writes);
+  }
+
+  refuse(writes: boolean): Denial {
+    const globs = this.#select(writes) ?? [];
+    const kind = writes ? 'writes' : 'reads';
+    const allowed = globs.length > 0 ? `${kind} only under ${globs.join(', ')}` : `no ${kind} here`;
+    const advice = 'It was not sent. Stay within those paths, or tell the user; only the operator can widen them.';
+    return new Denial(
+      'OUT_OF_SCOPE',
+      `This request is out of scope: the operator allows ${allowed}. ${advice}`,
+      this.reason,
+    );
+  }
+
+  #select(writes: boolean): readonly string[] | undefined {
+    return writes ? this.#globs.writes : this.#globs.reads;
+  }
+
+  #admits(segments: readonly Segment[], writes: boolean): boolean {
+    return this.#select(writes)?.some((glob) => matches(this.#patterns.get(glob) ?? [], segments)) ?? true;
+  }
+}
+
+/** As it goes on the wire. Nothing for a request that goes elsewhere. */
+export function findPathBelow(
+  baseUrl: string,
+  { origin, path }: Pick<HttpRequest, 'origin' | 'path'>,
+): string | undefined {
+  const url = origin + path;
+  return `${url}/`.startsWith(`${baseUrl}/`) ? url.slice(baseUrl.length) || '/' : undefined;
+}
+
+/** As a person would write it in a condition. */
+export function findDecodedPath(baseUrl: string, request: HttpRequest): string {
+  return unescapeUrl(findPathBelow(baseUrl, request) ?? request.path);
+}
+
+function compilePattern(glob: string, origin: string): Step[] {
+  if (!glob.startsWith('/') || /[?#]|\{[^,}]*\}|\{[^}]*\//.test(glob)) {
+    const example =
+      'Write a path below the base URL, with * for a part of a segment and ** for any segments, as in /repos/acme/**.';
+    throw new ConfigError(`${origin}: ${JSON.stringify(glob)} is no scope. ${example}`);
+  }
+  return splitPath(glob).map((step) => (step === '**' ? step : picomatch.makeRe(step, { dot: true, nonegate: true })));
+}
+
+function splitPath(path: string): string[] {
+  return path.split('/').filter(Boolean);
+}
+
+function splitTemplate({ path, parameters }: Route): Segment[] {
+  const spansSegments = parameters.some((parameter) => parameter.in === 'path' && parameter.allowReserved);
+  return splitPath(path.replace(/\{[^}]*\}/g, '{}').replace(/[?#].*/s, '')).map((segment) =>
+    segment.includes('{}') ? { fills: spansSegments ? 'many' : 'one' } : segment,
+  );
+}
+
+/**
+ * One server splits a path before it decodes it, another after, and a proxy before it may have decoded it already.
+ * Nothing when any reading climbs, as `..` and Tomcat's `..;` do, or holds a NUL that could end the path early.
+ */
+function listReadings(path: string): string[][] | undefined {
+  const decodeAscii = (text: string): string => text.replace(/%[0-7][\da-f]/gi, decodeURIComponent);
+  try {
+    const segments = splitPath(path).map(decodeURIComponent);
+    const once = segments.join('/');
+    const readings = [
+      segments.map((segment) => segment.replaceAll('/', '%2F')),
+      ...[once, decodeAscii(once)].map((decoded) => splitPath(decoded.replaceAll('\\', '/').replace(/[?#].*/s, ''))),
+    ];
+    const climbs = /(^|[/\\])\.\.?\s*([/\\;?#]|$)|\0/.test(decodeAscii(once));
+    return climbs ? undefined : readings;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Follows every way through the pattern at once, so that its time is linear in the path. */
+function matches(pattern: readonly Step[], segments: readonly Segment[]): boolean {
+  const passStars = (at: number): number[] => (pattern[at] === '**' ? [at, ...passStars(at + 1)] : [at]);
+  let places = new Set(passStars(0));
+  for (const segment of segments) {
+    const next = [...places].flatMap((at) => {
+      const step = pattern[at];
+      if (step === undefined) return [];
+      if (typeof segment !== 'string' && segment.fills === 'many')
+        return pattern.map((_, index) => Math.max(at, index + 1));
+      if (step === '**') return at;
+      return typeof segment !== 'string' || step.test(segment) ? at + 1 : [];
+    });
+    places = new Set(next.flatMap(passStars));
+  }
+  return places.has(pattern.length);
+}

@@ -1,0 +1,68 @@
+import { expect, it } from 'vitest';
+import { app, as, serveForge } from './forge.js';
+
+const ASKED = 'APPROVAL_REQUIRED';
+const BLOCKED = 'WRITE_BLOCKED';
+
+it.each([
+  ['ask', 'pay', 'args.amount > 100', { amount: 100 }, 'ok'],
+  ['ask', 'pay', 'args.amount > 100', { amount: '100.5' }, ASKED],
+  ['ask', 'pay', 'args.amount > 100', {}, ASKED],
+  ['ask', 'pay', 'has(args.amount) && args.amount == 5', {}, 'ok'],
+  ['deny', 'createIssue', 'args.priority in [1, 2]', { ...app, priority: '2' }, BLOCKED],
+  ['deny', 'createIssue', 'args.repo == "app"', { ...app, repo: 'App' }, BLOCKED],
+  ['deny', 'createIssue', 'args.repo != "App"', { ...app, repo: 'App' }, 'ok'],
+  ['deny', 'createIssue', 'method == "POST" && path == "/repos/a b/app/issues"', { ...app, owner: 'a b' }, BLOCKED],
+  ['deny', 'createIssue', 'tool != "createIssue" || effect != "write" || caller.id != "local"', app, 'ok'],
+  ['deny', 'mail', 'args.message.to == "bob"', { message: { to: 'alice' } }, 'ok'],
+  ['deny', 'mail', 'args.message.to == "bob"', { message: { to: 'alice', To: 'bob' } }, BLOCKED],
+  ['deny', 'mail', 'has(args.message.to)', { message: { TO: 'bob' } }, BLOCKED],
+  ['deny', 'payMany', 'args.body.exists(item, item.amount > 5)', { body: [{ amount: 1 }, { amount: 6 }] }, BLOCKED],
+  ['allow', 'deleteRepo', 'args.repo.startsWith("tmp-")', { ...app, repo: 'tmp-1' }, 'ok'],
+  ['allow', 'deleteRepo', 'args.repo.startsWith("tmp-")', app, ASKED],
+  ['allow', 'deleteRepo', 'args.repo != "app"', { ...app, repo: 'APP' }, ASKED],
+  ['allow', 'deleteRepo', 'caller.claims.admin', app, ASKED],
+])('%s %s when %s, and %j is %s', async (decision, tools, when, args, outcome) => {
+  const { run, sent } = serveForge({ rules: [{ decision, tools, when }] });
+  expect([await run(tools, args), sent.length]).toEqual([outcome, outcome === 'ok' ? 1 : 0]);
+});
+
+it.each([
+  ['args.amuont > 1', /reads "amuont".*Did you mean "amount"/],
+  ['has(args.amuont)', /reads "amuont"/],
+  ['args.amount == "1"', /is not valid/],
+  ['args.to.matches("a+")', /matches\(\).*startsWith/],
+  ['args.to', /must give true or false/],
+  ['args.to ==', /is not CEL/],
+  ['caller.name == "a"', /is not valid/],
+])('stops start-up at the condition %s', (when, problem) => {
+  expect(() => serveForge({ rules: [{ decision: 'deny', tools: 'pay', when }] })).toThrow(problem);
+});
+
+it('blocks a tool outright for a caller who could never use it', async () => {
+  const { run, sent, services } = serveForge({
+    rules: [{ decision: 'deny', tags: 'admin', when: '!("admin" in caller.scopes)' }],
+  });
+  const [bob, root] = [as('bob'), as('root', { scopes: ['admin'] })];
+  const tool = services.registry.find('promoteUser');
+  expect([bob, root].map(({ caller }) => services.policy.findBlock(tool, caller))).toEqual([
+    'option rules.0',
+    undefined,
+  ]);
+  expect([await run('promoteUser', { name: 'a' }, bob), sent]).toEqual([BLOCKED, []]);
+  expect(await run('promoteUser', { name: 'a' }, root)).toBe('ok');
+});
+
+it('selects by tag, in rules and in the choice of tools', () => {
+  expect(serveForge({ tools: ['tag:repos', 'tag:issue tracker', '!deleteRepo'] }).names).toEqual([
+    'getRepo',
+    'editRepo',
+    'listIssues',
+  ]);
+  const { names } = serveForge({ rules: [{ decision: 'deny', tags: 'repo*', effect: 'write' }] });
+  expect(['getRepo', 'editRepo', 'createIssue'].map((name) => names.includes(name))).toEqual([true, false, true]);
+  expect(() => serveForge({ rules: [{ decision: 'deny', tags: 'admn' }] })).toThrow(
+    /no tool has the tag "admn". Did you mean "admin"/,
+  );
+  expect(() => serveForge({ tools: ['admin'] })).toThrow(/write tag:admin/);
+});
