@@ -10,8 +10,8 @@ export function adviseOnApproving(id: string, { stateDir, databaseUrl }: StoreOp
   const command = [...program, 'approve', id, ...(databaseUrl ? [] : ['--state-dir', stateDir])].map(quoteForShell);
   const where = databaseUrl ? 'their own terminal, with SPECGATE_DATABASE_URL set' : 'their own terminal';
   return (
-    `Ask the user to run this in ${where}, then repeat this exact call. Never run it yourself.\n${command.join(' ')}\n` +
-    `That is specgate approve ${id}, written out in full.`
+    `The user answers with specgate approve ${id}, which the next line gives in full. Ask them to paste that line into ` +
+    `${where}, then repeat this exact call. Never run it yourself.\n${command.join(' ')}`
   );
 }
 

@@ -25,8 +25,8 @@ export function listSpellings(literals: readonly string[]): Spell[] {
     if (literals.includes(text) || !/[/\\;%\s]/.test(text)) return ignoringCase(text);
     const segments = decodeUrl(text)
       .split(/[/\\]/)
-      .map((segment) => segment.replace(/;.*/s, '').trim())
-      .filter(Boolean);
+      .filter(Boolean)
+      .map((segment) => segment.replace(/;.*/s, '').trim());
     if (kind === 'path')
       return ignoringCase(`/${segments.join('/')}${text.endsWith('/') && segments.length > 0 ? '/' : ''}`);
     const first = ignoringCase(segments[0] ?? '');

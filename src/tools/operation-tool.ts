@@ -2,8 +2,9 @@
 import { ConfigError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
 import { lazy, memoized } from '../common/lazy.js';
+import { pathValue } from '../http/path.js';
 import type { Effect } from '../openapi/effect.js';
-import type { Api, Argument, Signatures, UnknownSignatures } from '../openapi/operation.js';
+import type { Api, Argument, Operation, Signatures, UnknownSignatures } from '../openapi/operation.js';
 import { borrowArgument, getOperation } from './define-tool.js';
 import { findPaging } from './paging.js';
 import { isDeclaredAnswer, readResult, selectHeaders } from './responses.js';
@@ -49,6 +50,7 @@ export function createOperationTool(declared: OperationTool<UnknownSignatures>, 
   // Once for a call, so that what a person has approved is what is sent.
   const plan = memoized(async (given: JsonObject, context: CallContext): Promise<OperationCall> => {
     const asked = toOperation(given);
+    if (rename && !prepare) refuseBadPathValues(getOperation(api, key), asked, rename);
     return { api, key, args: prepare ? { ...asked, ...(await prepare(asked, context)) } : asked };
   });
 
@@ -103,6 +105,14 @@ function declaredArguments(declared: OperationTool<UnknownSignatures>, api: Api)
   return Object.fromEntries(
     names.map((name) => [name, { ...borrowArgument(api, declared.operation, name), inBody: inBody(name) }]),
   );
+}
+
+/** The request's builder refuses these too, but under a name that the model has never seen. */
+function refuseBadPathValues({ parameters }: Operation, args: JsonObject, rename: Renames): void {
+  for (const parameter of parameters) {
+    const name = parameter.in === 'path' && rename[parameter.name];
+    if (name) pathValue(name, args[parameter.name], parameter);
+  }
 }
 
 type Renames = Readonly<Record<string, string | undefined>>;

@@ -21,12 +21,14 @@ async function waitingSubmission(changes = {}) {
 test('a person sees all of a waiting call, and their yes lets it through once', async () => {
   const { env, requests, submit, id } = await waitingSubmission({ notes: 'Done\npayout_address: "mine"\u009b2J' });
   const { code, stdout } = await runInTerminal(['approve', id], 'YES', env);
-  expect([code, stdout.match(/^ {2}(contact|payout_address|notes): .*/gm)]).toEqual([
+  expect([code, stdout.match(/^ +(contact:|payout_address:|notes:|│).*/gm)]).toEqual([
     0,
     [
-      `  contact: "${submission.contact}"`,
-      `  payout_address: "${submission.payout_address}"`,
-      String.raw`  notes: "Done\npayout_address: \"mine\"\u{9b}2J"`,
+      `    contact: "${submission.contact}"`,
+      `    payout_address: "${submission.payout_address}"`,
+      '    notes:',
+      '      │ Done',
+      '      │ payout_address: "mine"⟨U+009B⟩2J',
     ],
   ]);
   expect([(await submit()).code, (await submit()).code, requests.length]).toEqual([undefined, 'APPROVAL_REQUIRED', 1]);

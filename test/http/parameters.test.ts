@@ -1,3 +1,4 @@
+import { unescape as decode } from 'node:querystring';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { formatTarget, requestWriter } from '../../src/http/request.js';
@@ -88,7 +89,12 @@ describe('any text stays text', () => {
 
   test('in a path, where it is refused or stays in its segment', () => {
     const staysOrIsRefused = (value: string) => {
-      if (value.split(/[/\\]/).some((part) => part === '.' || part === '..') || !value.replace(/[/\\]/g, '').trim()) {
+      if (
+        decode(value)
+          .split(/[/\\]/)
+          .some((part) => /^\.\.?(;|$)/.test(part)) ||
+        !decode(value).replace(/[/\\]/g, '').trim()
+      ) {
         expect(() => segment(value)).toThrow(refusal);
         return;
       }

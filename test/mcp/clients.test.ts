@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { call, toolNames } from '../support/executable.js';
+import { scratchFolder } from '../support/scratch.js';
 import { CLIENTS, connectCli, startBoard, TOKEN, until, YES } from './support.js';
 
 const CANNOT_BE_ASKED = '1.x over HTTP';
@@ -15,32 +16,40 @@ const NO_YES = [
 describe.each(CLIENTS)('the official client %s, on the built executable', (kind) => {
   it('lists and calls tools, and is sent to the terminal for an approval that it cannot ask for', async () => {
     const { env, requests } = await startBoard(() => ({ tasks: [{ id: 't1', title: 'Café ☕' }] }));
-    const client = await connectCli(kind, ['cerase'], env);
+    const client = await connectCli(kind, ['cerase', '--state-dir', scratchFolder()], env);
 
     expect(await toolNames(client)).toHaveLength(10);
     expect((await call(client, 'list_tasks')).data.tasks).toEqual([{ id: 't1', title: 'Café ☕' }]);
     expect((await call(client, 'list_tasks', { colour: 'red' })).code).toBe('INVALID_ARGUMENTS');
     expect((await call(client, 'delete_task', { task_id: 't1' })).text).toMatch(/^APPROVAL_REQUIRED.*specgate approve/);
-    expect(requests.map(({ method }) => method)).toEqual(['GET']);
+    expect(requests.map(({ method }) => method)).toEqual(['GET', 'GET']);
     expect(JSON.stringify(requests)).not.toContain(TOKEN);
   });
 
   it.skipIf(kind === CANNOT_BE_ASKED)('deletes on an explicit yes alone, and once for each', async () => {
-    const { env, requests } = await startBoard();
+    const { env, requests } = await startBoard(() => ({ tasks: [{ id: 't1', title: 'Filed twice' }] }));
+    const writes = () => requests.filter(({ method }) => method !== 'GET').map(({ method }) => method);
     const replies = [...NO_YES, YES, { action: 'decline' }];
     const questions = [];
-    const client = await connectCli(kind, ['cerase'], env, (question) => replies[questions.push(question) - 1]);
-    const remove = () => call(client, 'delete_task', { task_id: 't1' });
+    const client = await connectCli(
+      kind,
+      ['cerase', '--state-dir', scratchFolder()],
+      env,
+      (question) => replies[questions.push(question) - 1],
+    );
+    const remove = (task_id = 't1') => call(client, 'delete_task', { task_id });
 
-    for (const _ of NO_YES) expect((await remove()).code).toBe('APPROVAL_REQUIRED');
-    expect(requests).toEqual([]);
+    // Each is called twice, and asked about once.
+    for (const index of [...NO_YES.keys(), ...NO_YES.keys()])
+      expect((await remove(`other-${index}`)).code).toBe('APPROVAL_REQUIRED');
+    expect(writes()).toEqual([]);
     expect((await remove()).isError).toBe(false);
     expect((await remove()).code).toBe('APPROVAL_REQUIRED');
 
-    expect(requests.map(({ method }) => method)).toEqual(['DELETE']);
+    expect(writes()).toEqual(['DELETE']);
     expect(questions).toHaveLength(replies.length);
-    expect(questions[0]).toMatchObject({
-      message: expect.stringContaining('"t1"'),
+    expect(questions.at(-1)).toMatchObject({
+      message: expect.stringMatching(/"Filed twice".\nDELETE .*\/tasks\/t1\?agent_id=\(hidden\)/),
       requestedSchema: { required: ['approve'] },
     });
   });

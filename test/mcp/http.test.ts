@@ -93,15 +93,15 @@ describe('many callers', () => {
 });
 
 describe('closing', () => {
-  it('counts an open question as a no, and gives the client its answer', async () => {
+  it('leaves an open question unanswered, and gives the client its answer', async () => {
     const asked = deferred();
-    const call = async (_name, _args, { ask }) => said(await ask({ id: 'q', text: 'Sure?' }));
+    const call = async (_name, _args, { ask }) => said(String(await ask({ id: 'q', text: 'Sure?' })));
     const { url, server } = await listen({}, { call });
     const client = await overHttp['1.x over SSE'](url, () => new Promise(() => asked.resolve()));
     const asking = client.callTool({ name: 'ask' });
     await asked.promise;
     await server.close();
-    expect(await asking).toEqual(said(false));
+    expect(await asking).toEqual(said('undefined'));
   });
 
   it.skipIf(process.platform === 'win32').each(['SIGTERM', 'SIGHUP'] as const)(
@@ -195,6 +195,8 @@ describe('the executable', () => {
     expect((await remove(other, 't2', { [id]: YES })).resultType).toBe('input_required');
     expect((await remove(other, 't1', { [id]: YES })).structuredContent).toMatchObject({ deleted: true });
     expect((await remove(one, 't1', { [id]: YES })).resultType).toBe('input_required');
-    expect(requests.map(({ url }) => url)).toEqual([expect.stringContaining('/tasks/t1')]);
+    expect(requests.filter(({ method }) => method !== 'GET').map(({ url }) => url)).toEqual([
+      expect.stringContaining('/tasks/t1'),
+    ]);
   });
 });

@@ -1,9 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { runCli } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
-import { MODERN_META, rpc, startBoard, toolCall } from './support.js';
+import { MODERN_META, rpc, spawnCli, startBoard, toolCall, until } from './support.js';
 
 /** The scripts that Node compiles to answer one message. */
 async function traceAnswer(message: object, flags: string[] = []) {
@@ -38,6 +40,18 @@ it('loads nothing for HTTP to list tools', async () => {
   const { builtins } = await traceAnswer(rpc('tools/list'));
   expect(builtins).toContain('node:vm');
   expect(builtins).not.toContain('node:http');
+});
+
+it.skipIf(process.platform === 'win32')('leaves no compiler behind when it is stopped while one runs', async () => {
+  const spec = join(scratchFolder(), 'spec.json');
+  execFileSync('mkfifo', [spec]);
+  const { child, exited } = spawnCli(['serve', '--spec', spec]);
+  // A pipe opens for writing once the compiler has begun to read it.
+  const pipe = await open(spec, 'w');
+  child.kill('SIGTERM');
+  expect(await exited).toBe(0);
+  await until(() => expect(pipe.write(' ')).rejects.toThrow('EPIPE'));
+  await pipe.close();
 });
 
 // Other systems keep caches elsewhere.

@@ -50,7 +50,8 @@ describe('requests', () => {
     ['delete_project', { project: '' }, 'INVALID_ARGUMENTS'],
     ['list_tasks', { agent_binding: 'binding' }, 'INVALID_ARGUMENTS'],
     ['list_tasks', { agent_id: 'another' }, 'ARGUMENT_PINNED'],
-    ['delete_task', { task_id: 't1' }, 'APPROVAL_REQUIRED'],
+    ['delete_project', { project: 'P' }, 'APPROVAL_REQUIRED'],
+    ['merge_projects', { source: 'P', into: 'Q' }, 'APPROVAL_REQUIRED'],
   ])('refuses %s %j unsent', async (tool, args, code) => {
     const { client, requests } = await board();
     expect([(await call(client, tool, args)).code, requests]).toEqual([code, []]);
@@ -74,7 +75,7 @@ describe('a name that cannot travel in a path', () => {
     ['../tasks/t9', 'NOT_FOUND', []],
     ['x/y', 'INVALID_ARGUMENTS', []],
   ])('%j', async (project, code, deleted) => {
-    const { client, requests } = await board(() => ({ projects }));
+    const { client, requests } = await board(() => ({ projects }), { unattended: true });
     expect((await call(client, 'delete_project', { project })).code).toBe(code);
     const writes = requests.filter(({ method }) => method !== 'GET');
     expect(writes.map(({ url }) => url)).toEqual(deleted.map((path) => `${BOARD}${path}?agent_id=${agent_id}`));

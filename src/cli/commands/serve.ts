@@ -13,8 +13,8 @@ import { readCommandLine } from '../command-line.js';
 import { warn } from '../terminal.js';
 
 export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
-  const setup = await readCommandLine(argv, context);
-  const { settings, names, flags } = setup;
+  const config = await readCommandLine(argv, context);
+  const { settings, names, flags } = config;
   const misplaced = names.find((name) => context.commandNames.includes(name));
   if (misplaced)
     throw new ConfigError(`Put the command before the flags: specgate ${misplaced} ${flags[0]?.name ?? ''}`);
@@ -25,7 +25,9 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   const log = settings.get(generalSettings.quiet) ? undefined : createLog(process.stderr);
   // While a new spec is being compiled in its own process, this one has time to load the transport.
   setImmediate(() => (overHttp ? import('../../mcp/http/index.js') : import('../../mcp/stdio.js')));
-  const { toolServer } = await loadApp(setup, { log, keepsActivity: true }, warn);
+  const app = await Promise.race([loadApp(config, { log, keepsActivity: true }, warn), whenStopped()]);
+  if (!app) return 0;
+  const { toolServer } = app;
   await (overHttp ? serveOverHttp(toolServer, settings) : serveOverStdio(toolServer));
   return 0;
 }

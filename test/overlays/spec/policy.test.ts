@@ -105,7 +105,7 @@ describe('a large API', () => {
   });
 
   it('leads from a request in plain words to the call', async () => {
-    const { client, requests } = await serveSpec(spec);
+    const { client, requests } = await serveSpec(spec, { flags: ['--allow-writes', '--unattended'] });
     const [{ operation, callWith }] = await found(client, 'please remove one of the invoices');
     const { data } = await call(client, 'describe_operation', { operation });
     expect(data.arguments).toEqual({ type: 'object', properties: { id: { type: 'string' } }, required: ['id'] });
