@@ -31,7 +31,7 @@ export function createRenderer(maxBytes: number): Renderer {
   return {
     masksResults: true,
     listViewArguments,
-    render({ data, view, tool: { definition }, notices, headers, total, hasMore, nextPage }) {
+    render({ data, view, tool: { definition }, notices, headers, total, hasMore, nextPage, isWritable, keepSnapshot }) {
       if (data instanceof Media)
         return presentMedia(data, { notices, headers, maxBytes, allowsFiles: definition.result?.files });
       return present(data, {
@@ -45,6 +45,8 @@ export function createRenderer(maxBytes: number): Renderer {
         nextPage,
         maxBytes,
         repeatable: definition.effect === 'read',
+        isWritable,
+        onOmit: keepSnapshot,
       });
     },
   };

@@ -9,14 +9,22 @@ import { findDecodedPath } from '../policy/scope.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import { blocked } from './find.js';
 import type { Invocation, PlannedRequest } from './invocation.js';
+import type { Edit } from './restore.js';
 
 /** A call that is being judged. Its request is built at most once, and only if a step needs it. */
 export interface PendingCall extends PolicyCall {
   /** Nothing for a hand-written tool, whose requests are judged as it makes them. */
   plan(): Promise<PlannedRequest | undefined>;
+  /** For a write whose masks are restored. It holds no secret. */
+  readonly edit?: Pick<Edit, 'before' | 'concern'>;
 }
 
-export function createPendingCall(tool: RegisteredTool, args: JsonObject, invocation: Invocation): PendingCall {
+export function createPendingCall(
+  tool: RegisteredTool,
+  args: JsonObject,
+  invocation: Invocation,
+  edit?: PendingCall['edit'],
+): PendingCall {
   const plan = lazy(async () => {
     const call = await tool.definition.plan?.(args, invocation);
     const planned = call && invocation.planRequest(call);
@@ -27,7 +35,7 @@ export function createPendingCall(tool: RegisteredTool, args: JsonObject, invoca
     const planned = await plan();
     return planned ? findDecodedPath(planned.baseUrl, planned.request) : '';
   }
-  return { tool, args, caller: invocation.caller, connection: invocation.session.connection, plan, findPath };
+  return { tool, args, caller: invocation.caller, connection: invocation.session.connection, plan, findPath, edit };
 }
 
 export async function authorize(call: PendingCall, invocation: Invocation): Promise<void> {
@@ -41,7 +49,9 @@ export async function authorize(call: PendingCall, invocation: Invocation): Prom
   const summary = tool.definition.check && (await tool.definition.check(args, invocation));
   const limits = policy.getLimits(tool);
   const isCovered = parent?.approval && parent.tool?.definition.requires?.includes(tool.prefixedName);
-  const asks = decision === 'ask' && !isCovered;
+  const concern = call.edit?.concern;
+  if (concern && decision === 'allow') invocation.rule = 'a restored secret beside a new origin';
+  const asks = concern !== undefined || (decision === 'ask' && !isCovered);
   // Nobody is asked about a call that would be refused after all, and no limit counts it.
   if (asks || limits.length > 0) await refuseOutOfScope(call, invocation);
   if (asks) {
@@ -78,7 +88,7 @@ async function approve(
     const facts = {
       ...identity,
       caller: invocation.session.caller?.id,
-      background: await tool.definition.explain?.(args, invocation),
+      background: [call.edit?.concern ?? [], (await tool.definition.explain?.(args, invocation)) ?? []].flat(),
       ...(planned
         ? await describeRequest(planned.request, planned.pathValues)
         : { values: summary ? {} : { Arguments: args } }),

@@ -3,13 +3,13 @@ import type { HttpRequest } from '../http/request.js';
 import { Denial } from '../policy/denial.js';
 import type { Verdict } from '../policy/rules.js';
 import type { RegisteredTool } from '../tools/registry.js';
+import { accept } from './accept.js';
 import { createPendingCall, refuseOutOfScope, refuseOverLimit } from './authorize.js';
 import { findTool } from './find.js';
 import { Invocation } from './invocation.js';
 import { invoke } from './invoke.js';
 import { createCallRedactor, maskError } from './mask.js';
 import type { Services } from './services.js';
-import { loadValidation } from './validate.js';
 
 export interface DryRun extends Verdict {
   readonly tool: RegisteredTool;
@@ -27,7 +27,7 @@ export async function dryRun(services: Services, name: string, given: unknown): 
   invocation.redactor = createCallRedactor(tool, given, services);
   let request: HttpRequest | undefined;
   try {
-    const call = createPendingCall(tool, (await loadValidation(tool, services))(given).args, invocation);
+    const call = createPendingCall(tool, (await accept(tool, given, invocation)).args, invocation);
     request = (await call.plan())?.request;
     const verdict = await services.policy.decide(call);
     if (verdict.decision !== 'deny')

@@ -7,7 +7,7 @@ import { type HttpRequest, setHeader } from '../http/request.js';
 import { isWrite } from '../openapi/effect.js';
 import type { Api, Operation, Signatures } from '../openapi/operation.js';
 import type { ApprovalRecord } from '../policy/approval.js';
-import { holdsMask, type Redactor } from '../privacy/redactor.js';
+import type { Redactor } from '../privacy/redactor.js';
 import type { Store } from '../store/store.js';
 import { getOperation } from '../tools/define-tool.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
@@ -48,6 +48,10 @@ export interface InvokeResult extends ToolOutput {
   readonly view: JsonObject;
   /** The upstream's last response. It is not masked. */
   readonly response?: HttpResponse;
+  /** Whether a served tool takes this data back at the same URL. */
+  isWritable?(): boolean;
+  /** Keeps the result a short while, for the calls that read its further parts. */
+  keepSnapshot?(): void;
 }
 
 type Invoke = (services: Services, request: InvokeRequest) => Promise<InvokeResult>;
@@ -180,7 +184,11 @@ export class Invocation implements CallContext {
   }
 
   holdsSecret(text: string): boolean {
-    return holdsMask(this.redactor.data(text).value);
+    let isFound = false;
+    this.redactor.data(text, undefined, ({ spans }) => {
+      isFound ||= spans.some(({ isInvisible }) => !isInvisible);
+    });
+    return isFound;
   }
 
   invoke(tool: string, args: unknown): Promise<InvokeResult> {

@@ -1,19 +1,20 @@
 /**
  * The one road of every call, whether a client or another tool makes it:
- * find -> validate -> pin -> authorize -> approve -> send -> mask -> audit
+ * find -> restore -> validate -> pin -> authorize -> approve -> send -> mask -> audit
  */
 import { CallError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
 import { giveBackRoom } from '../policy/limits.js';
-import { holdsMask } from '../privacy/redactor.js';
 import type { RegisteredTool } from '../tools/registry.js';
-import { authorize, createPendingCall } from './authorize.js';
+import { accept } from './accept.js';
+import { authorize, createPendingCall, type PendingCall } from './authorize.js';
 import { findTool, refuseBlocked } from './find.js';
 import { Invocation, type InvokeRequest, type InvokeResult } from './invocation.js';
 import { createCallRedactor, maskError, maskMetadata, maskResult } from './mask.js';
+import { readOrRecall } from './parts.js';
 import { isRefusal, recordCall } from './record.js';
 import type { Services } from './services.js';
-import { getInputs, loadValidation } from './validate.js';
+import { getInputs } from './validate.js';
 
 /** Gives masked data, whole. It rejects with a `CallError` alone, whose message is masked too. */
 export async function invoke(services: Services, request: InvokeRequest): Promise<InvokeResult> {
@@ -41,21 +42,33 @@ async function run(tool: RegisteredTool, given: unknown, invocation: Invocation)
   refuseBlocked(services, tool, caller, parent?.tool);
 
   invocation.redactor = createCallRedactor(tool, given, services);
-  if ((!reads || definition.previews) && !definition.delegates) refuseMasks(given);
-  const { args, view } = (await loadValidation(tool, services))(given);
+  const { args, view, edit } = await accept(tool, given, invocation);
 
-  const call = createPendingCall(tool, args, invocation);
+  const call = createPendingCall(tool, args, invocation, edit);
   await authorize(call, invocation);
+  // A secret may have been changed while a person thought.
+  const current = edit && invocation.approval && session.ask ? await edit.repeat() : edit;
   if (!reads && session.signal?.aborted) throw new CallError('CANCELLED', 'The client cancelled. Nothing was sent.');
 
   // Before the call, since an error can hold a stranger's text too.
   await services.policy.remember(call);
-  const data = await definition.run(args, invocation);
+  const send = (): Promise<InvokeResult> => runAndMask(call, current?.restoredArgs ?? args, view, invocation);
+  return reads && !definition.delegates ? readOrRecall(call, view, services, send) : send();
+}
+
+async function runAndMask(
+  { tool, args }: PendingCall,
+  sent: JsonObject,
+  view: JsonObject,
+  invocation: Invocation,
+): Promise<InvokeResult> {
+  const { definition } = tool;
+  const data = await definition.run(sent, invocation);
   if (invocation.forwarded) return invocation.forwarded;
 
   const output = await maskResult(data, tool, invocation);
   const { next = definition.result?.nextPage?.(args, output.data), ...metadata } = maskMetadata(tool, args, invocation);
-  const nextPage = next && toOpenArguments({ ...args, ...next }, getInputs(tool, services).concealed);
+  const nextPage = next && toOpenArguments({ ...args, ...next }, getInputs(tool, invocation.services).concealed);
   return {
     data: output.data,
     notices: output.notices,
@@ -71,10 +84,4 @@ async function run(tool: RegisteredTool, given: unknown, invocation: Invocation)
 function toOpenArguments(args: JsonObject, concealed: readonly string[]): JsonObject {
   const open = Object.entries(args).filter(([name, value]) => value !== undefined && !concealed.includes(name));
   return Object.fromEntries(open.map(([name, value]) => [name, typeof value === 'bigint' ? String(value) : value]));
-}
-
-function refuseMasks(given: unknown): void {
-  if (!holdsMask(given)) return;
-  const cause = 'An argument holds a mask from an earlier result, which would overwrite the real value.';
-  throw new CallError('MASKED_VALUE', `${cause} Leave it out, or ask the user for the value. Nothing was sent.`);
 }

@@ -2,7 +2,6 @@
 import { isUtf8 } from 'node:buffer';
 import { isObject, type JsonObject } from '../common/json.js';
 import { mapValues } from '../common/records.js';
-import { holdsText } from './mask.js';
 import { splitWords } from './secret-names.js';
 
 export type Encoding = 'base64' | 'base64url';
@@ -57,6 +56,10 @@ export function hasPrefix(shown: string): boolean {
   return findEncoding(shown) !== undefined;
 }
 
+export function mentionsPrefix(text: string): boolean {
+  return text.includes(PREFIXES.base64) || text.includes(PREFIXES.base64url);
+}
+
 function findEncoding(shown: string): Encoding | undefined {
   if (!shown.startsWith('base64')) return undefined;
   if (shown.startsWith(PREFIXES.base64)) return 'base64';
@@ -65,11 +68,7 @@ function findEncoding(shown: string): Encoding | undefined {
 
 /** With real base64 in place of each text that has a prefix. */
 export function encodePrefixed(value: unknown): unknown {
-  return holdsText(value, hasPrefix) ? encodeLeaves(value) : value;
-}
-
-function encodeLeaves(value: unknown): unknown {
   if (typeof value === 'string') return encodeText(removePrefix(value));
-  if (Array.isArray(value)) return value.map(encodeLeaves);
-  return isObject(value) ? mapValues(value, encodeLeaves) : value;
+  if (Array.isArray(value)) return value.map(encodePrefixed);
+  return isObject(value) ? mapValues(value, encodePrefixed) : value;
 }

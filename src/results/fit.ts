@@ -1,5 +1,5 @@
 /** Trims JSON data to a number of bytes. All that it leaves out has a place from which a further call reads on. */
-import { isObject } from '../common/json.js';
+import { isObject, type JsonObject } from '../common/json.js';
 import { cutAt } from '../common/text.js';
 import { CUT } from '../privacy/mask.js';
 import { below, formatPart, type Place } from './part.js';
@@ -17,6 +17,9 @@ interface Fitted {
   readonly omitted: readonly Omission[];
 }
 
+/** Whether the array at a pointer holds the rows of a listing, and is no part of a resource. */
+type IsRows = (pointer: string) => boolean;
+
 type Member = readonly [key: string, value: unknown];
 
 /** An omission, without its pointer, at its longest. */
@@ -24,23 +27,36 @@ const OMISSION_BYTES = 80;
 /** With less room than this, a member would show nothing worth reading. */
 const LEAST_SHARE = 100;
 
-/** Always moves on: what would not fit even alone, such as a key longer than the room, is passed over. */
-export function fitFrom(value: unknown, place: Place, room: number): Fitted {
-  const fitted = fit(value, place, room);
+/** `CUT` as a member, with its comma. */
+const MARKER_BYTES = measure({ [CUT]: CUT });
+
+/**
+ * Always moves on: what would not fit even alone, such as a key longer than the room, is passed over.
+ * What is trimmed ends in `CUT`, so that it cannot be written back as if it were whole, unless it `isRows`.
+ */
+export function fitFrom(value: unknown, place: Place, room: number, isRows: IsRows): Fitted {
+  const fitted = fit(value, place, room - MARKER_BYTES, isRows);
   const stuck = fitted.omitted.find(({ part }) => part === formatPart(place));
   if (!stuck) return fitted;
   const part = formatPart({ ...place, from: place.from + 1 });
   return { value: fitted.value, omitted: [{ what: `${stuck.what}, of which the first can never be shown`, part }] };
 }
 
-function fit(value: unknown, place: Place, room: number): Fitted {
+/** For a part that lacks its start. `fitFrom` has left room for it. */
+export function markStart(value: unknown): unknown {
+  if (typeof value === 'string') return CUT + value;
+  if (Array.isArray(value)) return [CUT, ...value];
+  return isObject(value) ? { [CUT]: CUT, ...value } : value;
+}
+
+function fit(value: unknown, place: Place, room: number, isRows: IsRows): Fitted {
   if (typeof value === 'string') return fitText(value, place, room);
-  if (Array.isArray(value)) return fitItems(value, place, room);
+  if (Array.isArray(value)) return fitItems(value, place, room, isRows);
   if (!isObject(value)) return { value, omitted: [] };
   const keys = Object.keys(value);
   // No member takes under four bytes, so those further on need not be looked at.
   const members = keys.slice(place.from, place.from + room).map((key): Member => [key, value[key]]);
-  return shareRoom(members, place, room) ?? fitMembers(members, keys.length, place, room);
+  return shareRoom(members, place, room, isRows) ?? fitMembers(members, keys.length, place, room, isRows);
 }
 
 function fitText(whole: string, place: Place, room: number): Fitted {
@@ -58,20 +74,26 @@ function fitText(whole: string, place: Place, room: number): Fitted {
 }
 
 /** Whole items. Only one that is too large on its own is trimmed. */
-function fitItems(items: readonly unknown[], place: Place, room: number): Fitted {
-  const space = room - omissionBytes(place.pointer) - 2;
+function fitItems(items: readonly unknown[], place: Place, room: number, isRows: IsRows): Fitted {
+  const space = room - omissionBytes(place.pointer) - MARKER_BYTES - 2;
   const next = items.slice(place.from, place.from + room);
   const count = countFitting(next, space, (item) => measure(item, space) + 1);
-  if (count > 0 || next.length === 0) {
-    return { value: next.slice(0, count), omitted: rest(place, count, items.length, 'items') };
-  }
-  const first = fitBelow(next[0], below(place.pointer, place.from), space);
-  if (!first) return { value: [], omitted: rest(place, 0, items.length, 'items') };
-  return { value: [first.value], omitted: [...first.omitted, ...rest(place, 1, items.length, 'items')] };
+  const first = count === 0 && next.length > 0 && fitBelow(next[0], below(place.pointer, place.from), space, isRows);
+  const shown = first ? [first.value] : next.slice(0, count);
+  const left = rest(place, shown.length, items.length, 'items');
+  return {
+    value: left.length > 0 && !isRows(place.pointer) ? [...shown, CUT] : shown,
+    omitted: first ? [...first.omitted, ...left] : left,
+  };
 }
 
 /** Keeps every member: the small ones whole, while the large ones share what is left. Nothing when they are too many. */
-function shareRoom(members: readonly Member[], { pointer }: Place, room: number): Fitted | undefined {
+function shareRoom(
+  members: readonly Member[],
+  { pointer }: Place,
+  room: number,
+  isRows: IsRows,
+): (Fitted & { value: JsonObject }) | undefined {
   let space = members.reduce((left, [key]) => left - measure(key, room) - 2, room - 2);
   if (space < members.length) return undefined;
   const sized = members.map(([key, value]) => ({ key, value, size: measure(value, room) }));
@@ -79,7 +101,7 @@ function shareRoom(members: readonly Member[], { pointer }: Place, room: number)
   const omitted: Omission[] = [];
   for (const [index, { key, value, size }] of sized.sort((a, b) => a.size - b.size).entries()) {
     const share = Math.floor(space / (sized.length - index));
-    const fitted = size <= share ? { value, omitted: [] } : fitBelow(value, below(pointer, key), share);
+    const fitted = size <= share ? { value, omitted: [] } : fitBelow(value, below(pointer, key), share, isRows);
     if (!fitted) return undefined;
     shown.set(key, fitted.value);
     omitted.push(...fitted.omitted);
@@ -89,19 +111,22 @@ function shareRoom(members: readonly Member[], { pointer }: Place, room: number)
 }
 
 /** An object that serves as a table is read on like an array. */
-function fitMembers(members: readonly Member[], total: number, place: Place, room: number): Fitted {
-  const space = room - omissionBytes(place.pointer);
+function fitMembers(members: readonly Member[], total: number, place: Place, room: number, isRows: IsRows): Fitted {
+  const space = room - omissionBytes(place.pointer) - MARKER_BYTES;
   const count = countFitting(members, space - 2, (member) => measure(member, space));
   const shown =
     count > 0
       ? { value: Object.fromEntries(members.slice(0, count)), omitted: [] }
-      : shareRoom(members.slice(0, 1), place, space);
-  if (!shown) return { value: {}, omitted: rest(place, 0, total, 'members') };
-  return { value: shown.value, omitted: [...shown.omitted, ...rest(place, count || 1, total, 'members')] };
+      : shareRoom(members.slice(0, 1), place, space, isRows);
+  const left = rest(place, shown ? count || 1 : 0, total, 'members');
+  return {
+    value: { ...shown?.value, ...(left.length > 0 && { [CUT]: CUT }) },
+    omitted: [...(shown?.omitted ?? []), ...left],
+  };
 }
 
-function fitBelow(value: unknown, pointer: string, room: number): Fitted | undefined {
-  return room < omissionBytes(pointer) + LEAST_SHARE ? undefined : fit(value, { pointer, from: 0 }, room);
+function fitBelow(value: unknown, pointer: string, room: number, isRows: IsRows): Fitted | undefined {
+  return room < omissionBytes(pointer) + LEAST_SHARE ? undefined : fit(value, { pointer, from: 0 }, room, isRows);
 }
 
 function countFitting<Item>(items: readonly Item[], space: number, sizeOfItem: (item: Item) => number): number {

@@ -3,7 +3,7 @@ import { CallError } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { CUT } from '../privacy/mask.js';
 import { asObject, ITEMS, type Remarks, withRemarks } from './envelope.js';
-import { fitFrom } from './fit.js';
+import { fitFrom, markStart } from './fit.js';
 import type { ResultLayout } from './layout.js';
 import { below, parsePart, resolve } from './part.js';
 import { select } from './select.js';
@@ -23,13 +23,19 @@ interface PresentOptions extends Readonly<Pick<Remarks, 'headers' | 'total' | 'h
   readonly maxBytes: number;
   /** Calling again does no harm. */
   readonly repeatable: boolean;
+  /** Whether the API takes this data back at the same address. */
+  isWritable?(): boolean;
+  /** Hears that the result names parts which it omitted. */
+  onOmit?(): void;
 }
 
 /** Room for the key under which a part is shown, and for the punctuation around our remarks. */
 const FRAME_BYTES = 100;
 const LONGEST_PART_KEY = 40;
 /** Data gets this much even where our remarks have used up the limit, so that reading on always advances. */
-const LEAST_ROOM = 400;
+const LEAST_ROOM = 450;
+/** Where APIs put the rows of a listing. */
+const USUAL_ROWS = /^\/(?:items|data|results|value|values|rows|records)$/;
 
 export function present(data: unknown, options: PresentOptions): Presented {
   const { layout, nextPage, maxBytes } = options;
@@ -59,8 +65,13 @@ export function present(data: unknown, options: PresentOptions): Presented {
   const found = typeof inWhole.value === 'string' ? inWhole : (resolve(selected.value, place.pointer) ?? inWhole);
   const advice = adviseOnSize(view, options);
   const room = Math.max(maxBytes - measure(remarks) - measure(advice) - FRAME_BYTES, LEAST_ROOM);
-  const { value, omitted } = fitFrom(found.value, place, room);
+  const isWritable = options.isWritable?.() ?? false;
+  const isRows = (pointer: string): boolean =>
+    !isWritable && (list ? pointer === below('', list.at) : USUAL_ROWS.test(pointer));
+  const { value: fitted, omitted } = fitFrom(found.value, place, room, isRows);
+  const value = isWritable && place.from > 0 ? markStart(fitted) : fitted;
   if (omitted.length > 0) {
+    if (view.names) options.onOmit?.();
     remarks.notices = [...(remarks.notices ?? []), advice];
     remarks.omitted = view.names
       ? omitted

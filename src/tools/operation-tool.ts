@@ -59,6 +59,7 @@ export function createOperationTool(declared: OperationTool<UnknownSignatures>, 
     get arguments(): Record<string, ToolArgument> {
       return toolArguments();
     },
+    rename,
     getOperation: () => getOperation(api, key),
     private: declared.private?.map((argument) => rename?.[argument] ?? argument),
     check: check && ((given, context) => check(toOperation(given), context)),

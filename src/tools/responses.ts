@@ -23,6 +23,7 @@ import type { Redactor } from '../privacy/redactor.js';
 import { Media, readAsText } from '../results/media.js';
 import { TOTAL_HEADERS } from './paging.js';
 
+const BOM = '\uFEFF';
 const LONGEST_REASON = 600;
 /** A proxy gives these when it lost the answer of the server behind it. */
 const LOST_BEHIND_A_PROXY = new Set([502, 504]);
@@ -105,6 +106,8 @@ export async function readResult(
     return { status };
   }
   const body = await readBody(response, route, writes);
+  // A file that is written back must not lose its byte order mark.
+  const start = bytes.toString('utf8', 0, 3) === BOM ? BOM : '';
   switch (body.kind) {
     case 'json':
       return body.value;
@@ -112,11 +115,11 @@ export async function readResult(
       return { status };
     case 'binary': {
       const text = readAsText(bytes);
-      return text === undefined ? new Media(bytes, body.mediaType) : { mediaType: body.mediaType, text };
+      return text === undefined ? new Media(bytes, body.mediaType) : { mediaType: body.mediaType, text: start + text };
     }
     case 'text':
       if (body.text.includes('\uFFFD') && !isUtf8(bytes)) notice('\uFFFD stands for bytes that are not valid text.');
-      return { mediaType: body.mediaType, text: body.text };
+      return { mediaType: body.mediaType, text: start + body.text };
     case 'stray':
       throw toCallError(unreadable(status, 'JSON'), writes);
   }

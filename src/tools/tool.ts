@@ -125,6 +125,8 @@ export interface OperationCall {
 
 export interface Tool extends ToolTraits {
   readonly arguments: Readonly<Record<string, ToolArgument>>;
+  /** What the model calls those of the operation's arguments that it knows by another name. */
+  readonly rename?: Readonly<Record<string, string | undefined>>;
   /** The operation that it calls, for a tool that was declared from one. */
   getOperation?(): Operation;
   /** The call of that operation which `run` will make for this same `args` object. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { CUT } from '../../src/privacy/mask.js';
+import { CUT, holdsMask } from '../../src/privacy/mask.js';
 import { Media, presentMedia } from '../../src/results/media.js';
 import { parsePart, resolve } from '../../src/results/part.js';
 import { present } from '../../src/results/present.js';
@@ -27,8 +27,8 @@ function readAll(data: unknown, part = '') {
     if (Array.isArray(root.at)) path = path.replace(/^\/\d+/, '/0');
     const { value, key } = Object(resolve(root, `/at${path}`));
     const rest = readAll(data, omitted.part);
-    if (Array.isArray(value)) value.push(...rest);
-    else if (typeof value !== 'string') Object.assign(value, rest);
+    if (Array.isArray(value)) value.splice(value.at(-1) === CUT ? -1 : value.length, 1, ...rest);
+    else if (typeof value !== 'string') Reflect.deleteProperty(Object.assign(value, rest), CUT);
     else
       Object(resolve(root, `/at${path}`.replace(/\/[^/]*$/, ''))).value[key ?? path.split('/').at(-1)] =
         value.slice(0, -CUT.length) + rest;
@@ -133,6 +133,32 @@ describe('a result past the limit', () => {
     const data = { ['k'.repeat(5000)]: 1, last: 2 };
     const [{ part }] = shown(data)._specgate.omitted;
     expect(shown(data, { view: { part } })).toEqual({ last: 2 });
+  });
+
+  it.each([
+    ['an array in a resource', { id: 1, rules: many(900, (id) => ({ id })) }, {}, true],
+    ['an array in a row', [{ rules: many(900, (id) => ({ id })) }], {}, true],
+    ['a table', { data: Object.fromEntries(many(900, (id) => [`k${id}`, id])) }, {}, true],
+    ['rows that can be written back', many(900, (id) => ({ id })), { isWritable: () => true }, true],
+    ['the rows of a listing', many(900, (id) => ({ id })), {}, false],
+    ['rows in an envelope', { kind: 'PodList', items: many(900, (id) => ({ id })) }, {}, false],
+  ])('says whether %s carries a marker when trimmed', (_, data, options, isMarked) => {
+    const { _specgate, ...page } = shown(data, options);
+    expect([_specgate.omitted.length, holdsMask(page)]).toEqual([1, isMarked]);
+  });
+
+  it.each([
+    ['abc', `${CUT}bc`],
+    [
+      [1, 2],
+      [CUT, 2],
+    ],
+    [
+      { a: 1, b: 2 },
+      { [CUT]: CUT, b: 2 },
+    ],
+  ])('marks the missing start of %j, where it can be written back', (field, marked) => {
+    expect(shown({ field }, { view: { part: '/field@1' }, isWritable: () => true })).toEqual({ field: marked });
   });
 
   it('never invites a write to be repeated', () => {

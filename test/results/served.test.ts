@@ -31,5 +31,5 @@ it('reaches the end of a long spec, and sends no view argument upstream', async 
   const first = (await call(client, 'lax_get_job', { id: 'a' })).data;
   const rest = (await call(client, 'lax_get_job', { id: 'a', part: first._specgate.omitted[0].part })).data;
   expect(first.job.spec_md.replace('…[CUT]', rest.spec_md)).toBe(job(1, 50_000).spec_md);
-  expect(requests.map(({ url }) => url)).toEqual(['/jobs/a', '/jobs/a']);
+  expect(requests.map(({ url }) => url)).toEqual(['/jobs/a']);
 });

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
 export interface SeenRequest {
@@ -19,7 +19,7 @@ export async function startUpstream(respond: Responder = () => ({})) {
   const requests: SeenRequest[] = [];
   const server = createServer(async (incoming, response) => {
     const { method = '', url = '', headers } = incoming;
-    const request = { method, url, headers, body: await text(incoming) };
+    const request = { method, url, headers, body: (await buffer(incoming)).toString() };
     requests.push(request);
     const answer = await respond(request, response);
     if (answer === undefined || answer === response) return;

@@ -34,12 +34,16 @@ interface Options {
   flags?: string[];
   env?: Record<string, string>;
   respond?: Responder;
+  elicit?: Parameters<typeof connectStdio>[1]['elicit'];
 }
 
 /** The built executable on a spec, in front of a loopback upstream. */
-export async function serveSpec(spec: object | string, { flags = ['--allow-writes'], env, respond }: Options = {}) {
+export async function serveSpec(
+  spec: object | string,
+  { flags = ['--allow-writes'], env, respond, elicit }: Options = {},
+) {
   const { url, requests } = await startUpstream(respond);
   const file = typeof spec === 'string' ? spec : specFile(spec);
-  const client = await connectStdio(['serve', '--spec', file, '--base-url', url, ...flags], { env });
+  const client = await connectStdio(['serve', '--spec', file, '--base-url', url, ...flags], { env, elicit });
   return { client, requests };
 }

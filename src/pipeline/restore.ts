@@ -1,0 +1,147 @@
+/** The step that puts the originals back into a write which holds masks, or refuses it. */
+import { CallError } from '../common/errors.js';
+import { isObject, type JsonObject } from '../common/json.js';
+import { mapValues } from '../common/records.js';
+import { clip } from '../common/text.js';
+import type { RequestInput } from '../http/connection.js';
+import type { Operation } from '../openapi/operation.js';
+import { encodePrefixed } from '../privacy/base64-text.js';
+import { holdsMask } from '../privacy/mask.js';
+import { differs, holdsCut, IS_CUT, type Restored, restore, Unrestorable } from '../privacy/restore/restore.js';
+import type { RegisteredTool } from '../tools/registry.js';
+import type { Invocation } from './invocation.js';
+import { type Original, readOriginal } from './original.js';
+import { toRequestInput } from './request-input.js';
+import { loadValidation } from './validate.js';
+
+export interface Edit {
+  /** With their masks. */
+  readonly args: JsonObject;
+  /** With the originals, to be sent. */
+  readonly restoredArgs: JsonObject;
+  /** The resource as it is now, masked, in the form of the write's body. */
+  readonly before: unknown;
+  /** Why a person must approve it, whatever the policy says. */
+  readonly concern?: string;
+  /** Restores the same write from a new read. */
+  repeat(): Promise<Edit>;
+}
+
+const VERSION = /^(?:sha|resourceVersion|_?e-?tag|@odata\.etag|_rev|last_commit_id|lock_version)$/i;
+const LONGEST_CAUSE = 400;
+/** Leaving a field out would erase it on many servers, so that is never the advice. */
+const ADVICE =
+  'Read the resource again, and change only fields and lines that hold no mask. Keep each mask where it stands, since ' +
+  'leaving it out may erase the value. To change a masked value, ask the user for it.';
+
+export async function restoreEdit(tool: RegisteredTool, given: JsonObject, invocation: Invocation): Promise<Edit> {
+  const { definition } = tool;
+  const { services } = invocation;
+  const operation = definition.getOperation?.();
+  if (!operation || definition.effect === 'read' || definition.effect === 'spend')
+    throw refuse(given, 'This tool cannot put the original back.');
+
+  const names = new Map(Object.keys(operation.arguments).map((name) => [definition.rename?.[name] ?? name, name]));
+  const toInput = (args: JsonObject): RequestInput =>
+    toRequestInput(operation, Object.fromEntries(Object.entries(args).map(([key, value]) => [names.get(key), value])));
+  const { body, ...parameters } = toInput(given);
+  if (!holdsMask(body) || holdsMask(parameters)) throw refuse(given, 'Only a mask in the body can be restored.');
+
+  const pins = [...services.policy.getConstraints(tool).pins].map(([name, { value }]) => [name, value]);
+  const input = toInput({ ...given, ...Object.fromEntries(pins) });
+  const original = await readOriginal(tool, input, invocation).catch((error: unknown) => {
+    if (!(error instanceof CallError) || error.code === 'APPROVAL_REQUIRED' || error.code === 'CANCELLED') throw error;
+    throw refuse(given, `Reading the original failed with ${error.code}: ${clip(error.message, LONGEST_CAUSE)}`);
+  });
+  if (!original) throw refuse(given, 'No tool that you may call reads this URL, so the original is not known.');
+  const version = findOtherVersion(input, original);
+  if (version) throw refuse(given, `"${version}" names another version than the one that the upstream has now.`);
+
+  const { value, secrets, newOrigins, before } = restoreBody(body, original, operation);
+  // The answer, or an error, may repeat them under any name.
+  invocation.redactor = invocation.redactor.with(secrets);
+  const restored = mapValues(given, (written, key) => pickArgument(value, written, names.get(key), operation));
+  const { args: restoredArgs } = (await loadValidation(tool, services))(restored);
+  await refuseOtherUrl(tool, restoredArgs, original, invocation);
+
+  const args = mapValues(restoredArgs, (sent, key) => (holdsMask(given[key]) ? encodePrefixed(given[key]) : sent));
+  const origins = invocation.redactor.data(newOrigins.join(', ')).value;
+  const concern = `It keeps masked secrets, and points a URL at another origin: ${clip(String(origins), LONGEST_CAUSE)}.`;
+  return {
+    args,
+    restoredArgs,
+    before,
+    concern: newOrigins.length > 0 ? concern : undefined,
+    repeat: () => restoreEdit(tool, given, invocation),
+  };
+}
+
+function restoreBody(body: unknown, { resource, mask }: Original, operation: Operation): Restored {
+  /** A write may erase what it could state and does not, unless it is a PATCH. */
+  function complete(value: unknown): unknown {
+    if (!isObject(value) || !isObject(resource)) return value;
+    const stated = operation.method === 'PATCH' ? [] : listBodyFields(operation);
+    return { ...Object.fromEntries(Object.entries(resource).filter(([key]) => !stated.includes(key))), ...value };
+  }
+  try {
+    return restore(body, resource, mask, complete);
+  } catch (error) {
+    throw error instanceof Unrestorable ? toRefusal(error.message) : error;
+  }
+}
+
+function listBodyFields(operation: Operation): string[] {
+  return Object.entries(operation.arguments).flatMap(([name, { in: place, wireName = name, schema }]) => {
+    if (place === 'payload') return isObject(schema.properties) ? Object.keys(schema.properties) : [];
+    return place === 'body' ? wireName : [];
+  });
+}
+
+/** The part of the restored body that stands for one argument. */
+function pickArgument(body: unknown, written: unknown, name: string | undefined, operation: Operation): unknown {
+  const argument = name === undefined ? undefined : operation.arguments[name];
+  if (argument?.in === 'payload') return body;
+  if (argument?.in === 'body' && isObject(body)) return body[argument.wireName ?? name ?? ''];
+  if (argument?.in === 'otherFields' && isObject(body) && isObject(written))
+    return mapValues(written, (_, key) => body[key]);
+  return encodePrefixed(written);
+}
+
+function findOtherVersion({ body, query, header }: RequestInput, { resource, etag }: Original): string | undefined {
+  const listVersions = (holder: unknown): [string, unknown][] =>
+    (isObject(holder) ? [holder, holder.metadata] : [])
+      .flatMap((place) => (isObject(place) ? Object.entries(place) : []))
+      .filter(([key]) => VERSION.test(key));
+  const current = new Map(listVersions(resource));
+  const tags = [etag, ...[...current].flatMap(([key, value]) => (/tag$/i.test(key) ? [value] : []))].map(toBareTag);
+  const isOtherTag = (value: unknown): boolean => Boolean(value) && value !== '*' && !tags.includes(toBareTag(value));
+  const stated = [...listVersions(body), ...listVersions(query), ...Object.entries(header ?? {})];
+  return stated.find(([key, value]) =>
+    /^if-match$|^\W?(?:odata\.|_)?e-?tag$/i.test(key) ? isOtherTag(value) : differs(value, current.get(key)),
+  )?.[0];
+}
+
+function toBareTag(tag: unknown): string {
+  return String(tag).replace(/^W\/|"/g, '');
+}
+
+/** A redirect, a pin or a tool's own lookup may have led the read elsewhere. */
+async function refuseOtherUrl(
+  { definition }: RegisteredTool,
+  args: JsonObject,
+  { url }: Original,
+  invocation: Invocation,
+): Promise<void> {
+  const call = await definition.plan?.(args, invocation);
+  const request = call && invocation.planRequest(call).request;
+  if (!request || url?.split('?')[0] !== request.origin + request.path)
+    throw toRefusal('The original was read at another URL than the one that this call writes.');
+}
+
+function refuse(given: JsonObject, cause: string): CallError {
+  return toRefusal(holdsCut(given) ? `An argument ${IS_CUT}.` : `An argument holds a mask. ${cause}`);
+}
+
+function toRefusal(cause: string): CallError {
+  return new CallError('MASKED_VALUE', `${cause} Nothing was sent. ${ADVICE}`);
+}
