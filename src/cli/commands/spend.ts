@@ -169,13 +169,14 @@ function addUp(payments: readonly Payment[]): Total[] {
 
 function toJson(payment: Payment): JsonObject {
   const { id, status, createdAt, amount, currency, budget, attempts, summary, result } = payment;
+  const refund = readRefund(payment);
   return {
     id,
     status,
     time: new Date(createdAt).toISOString(),
     title: readTitle(payment),
     amountBaseUnits: amount,
-    refundBaseUnits: String(readRefund(payment)),
+    refundBaseUnits: refund > 0n ? String(refund) : undefined,
     currency: currency.symbol,
     budget,
     attempts,

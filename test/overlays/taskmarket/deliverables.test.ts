@@ -77,6 +77,12 @@ test.each([
   }
 });
 
+test('a link that is not https is not followed', async () => {
+  const { read, market, downloads } = await delivered({ 'a.md': 'Work' });
+  market.storage.origin = market.storage.origin.replace('https', 'http');
+  expect([(await read()).code, downloads]).toEqual(['UPSTREAM_ERROR', []]);
+});
+
 test("a benchmark's proof is its content, and entries are listed by mode", async () => {
   const { use, listing } = await rehearse();
   const list = async (name: string) => (await use('list_entries', { taskId: listing(name).task.id })).data;

@@ -194,7 +194,7 @@ describe('after a lost reply', () => {
     ['cannot be told from hidden work', 'hidden', false, {}, 'OUTCOME_UNKNOWN', 1],
     ['may still land', 'bounty', false, { status: 504 }, 'OUTCOME_UNKNOWN', 1],
   ])('a submission that %s', async (_what, name, hasLanded, fields, code, runs) => {
-    const { write, cli, count, listing } = await rehearse();
+    const { write, cli, count, listing } = await rehearse({ cliTimeoutMs: 1 });
     cli.intercept = async (argv, run) => {
       if (argv[1] !== 'submit' || count('task submit') > 1) return run();
       if (hasLanded) await run();
@@ -204,6 +204,20 @@ describe('after a lost reply', () => {
     expect([(await write('submit_work', about(name, { files }))).code, count('task submit')]).toEqual([code, runs]);
     const own = listing(name).submissions.filter(({ workerAddress }) => workerAddress === SANDBOX_WALLET);
     expect(own).toHaveLength(code ? 0 : 1);
+  });
+
+  test('a submission that lands while it is being sent again is not doubled', async () => {
+    const { write, preview, cli, count, market, listing } = await rehearse({ cliTimeoutMs: 1 });
+    cli.intercept = async (argv, run) => (argv[1] === 'submit' ? failure('fetch failed') : run());
+    await write('submit_work', about('bounty', { files }));
+    const again = await preview('submit_work', about('bounty', { files }));
+    // The task is read after the first look for the hash.
+    cli.intercept = (argv, run) => {
+      if (argv[1] === 'get') handIn(market, listing('bounty'), SANDBOX_WALLET, files[0].text);
+      return run();
+    };
+    const { data } = await again.confirm();
+    expect([data.data.submissionId, count('task submit')]).toEqual([listing('bounty').submissions[0].id, 1]);
   });
 
   test.each([

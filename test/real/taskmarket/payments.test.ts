@@ -94,7 +94,8 @@ test('a rejection, both kinds of award and a refund each sign one fee, until the
 
 test('every mode makes a task, and the CLI sends the request whose price was checked', async () => {
   const { serve, payments, requests } = await startMarket();
-  const client = await serve();
+  // An older CLI may post no pitch task.
+  const client = await serve({ TASKMARKET_CLI: quickCli({ version: '1.49.0' }) });
   const kinds = [
     { mode: 'claim' },
     { mode: 'pitch', pitchDeadlineHours: 2, submissionVisibility: 'never' },

@@ -50,7 +50,7 @@ test('each new write whose answer is lost is found on the market, and carried ou
 
 test('a submission that never arrived goes again, unless hidden work could be hiding it', async () => {
   const { addWorker, market, faults } = await startMarket();
-  const worker = await (await addWorker())();
+  const worker = await (await addWorker())({ TASKMARKET_MCP_CLI_TIMEOUT_MS: '36000' });
   const submit = async (name: string) => (await confirmed(worker, 'submit_work', about(name, { files }))).code;
   faults.before = (request) => (isSubmission(request) ? 'drop' : undefined);
   expect([await submit('bounty'), await submit('hidden')]).toEqual(['OUTCOME_UNKNOWN', 'OUTCOME_UNKNOWN']);
