@@ -80,7 +80,11 @@ export function createOperationTool(declared: OperationTool<UnknownSignatures>, 
       const operation = getOperation(api, key);
       const response = await context.send(api, key, args, { writes, followRedirects: true });
       if (!isDeclaredAnswer(response, operation)) context.expectSuccess(response, advice);
-      const data = await readResult(response, operation, writes, (text) => context.notice(text));
+      const data = await readResult(response, operation, {
+        writes,
+        marks: result,
+        notice: (text) => context.notice(text),
+      });
       // An overlay that declares its paging knows better, and a write must not be repeated for more.
       const { next, ...paging } = writes || nextPage ? {} : findPaging({ response, data, operation, args });
       context.describeResponse({

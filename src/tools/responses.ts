@@ -17,7 +17,8 @@ import {
   type HttpResponse,
 } from '../http/response.js';
 import { retryAfterMs } from '../http/retry.js';
-import type { Route, Service } from '../openapi/operation.js';
+import type { Operation, Route, Service } from '../openapi/operation.js';
+import type { FieldMarks } from '../privacy/marks.js';
 import { extractReason } from '../privacy/reason.js';
 import type { Redactor } from '../privacy/redactor.js';
 import { Media, readAsText } from '../results/media.js';
@@ -93,36 +94,36 @@ export async function readJsonResult(response: HttpResponse, writes: boolean): P
   throw toCallError(unreadable(response.status, 'JSON'), writes);
 }
 
+interface ReadOptions {
+  readonly writes: boolean;
+  readonly marks?: FieldMarks;
+  notice(text: string): void;
+}
+
 /** The result of a success that may be empty, JSON, text or a file. */
-export async function readResult(
-  response: HttpResponse,
-  route: Route,
-  writes: boolean,
-  notice: (text: string) => void,
-): Promise<unknown> {
+export async function readResult(response: HttpResponse, operation: Operation, options: ReadOptions): Promise<unknown> {
   const { status, bytes } = response;
   if (status >= 300) {
-    if (status !== 304) notice('The redirect was not followed. Its address is the header "location".');
+    if (status !== 304) options.notice('The redirect was not followed. Its address is the header "location".');
     return { status };
   }
-  const body = await readBody(response, route, writes);
+  const body = await readBody(response, operation, options.writes);
+  if (body.kind === 'json') return body.value;
+  if (body.kind === 'empty') return { status };
+  if (body.kind === 'stray') throw toCallError(unreadable(status, 'JSON'), options.writes);
+
+  const text = body.kind === 'text' ? body.text : readAsText(bytes);
+  if (text === undefined) return new Media(bytes, body.mediaType);
+  // Private fields are marked by their paths, which only parsed data has.
+  if ((options.marks?.private ?? operation.secretFields) && /^\s*[[{]/.test(text)) {
+    const asJson = { status, headers: { 'content-type': 'application/json' }, bytes: Buffer.from(text) };
+    const parsed = await readBody(asJson, undefined, options.writes);
+    if (parsed.kind === 'json') return parsed.value;
+  }
+  if (text.includes('\uFFFD') && !isUtf8(bytes)) options.notice('\uFFFD stands for bytes that are not valid text.');
   // A file that is written back must not lose its byte order mark.
   const start = bytes.toString('utf8', 0, 3) === BOM ? BOM : '';
-  switch (body.kind) {
-    case 'json':
-      return body.value;
-    case 'empty':
-      return { status };
-    case 'binary': {
-      const text = readAsText(bytes);
-      return text === undefined ? new Media(bytes, body.mediaType) : { mediaType: body.mediaType, text: start + text };
-    }
-    case 'text':
-      if (body.text.includes('\uFFFD') && !isUtf8(bytes)) notice('\uFFFD stands for bytes that are not valid text.');
-      return { mediaType: body.mediaType, text: start + body.text };
-    case 'stray':
-      throw toCallError(unreadable(status, 'JSON'), writes);
-  }
+  return { mediaType: body.mediaType, text: start + text };
 }
 
 async function readBody(response: HttpResponse, route: Route | undefined, writes: boolean): Promise<DecodedBody> {

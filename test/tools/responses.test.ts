@@ -10,6 +10,7 @@ const integer = { type: 'integer' };
 const headers = (...names) => Object.fromEntries(names.map((name) => [name, { schema: { type: 'string' } }]));
 const gives = (response, status = 200) => ({ responses: { [status]: { description: '', ...response } } });
 const inPath = (...names) => ({ parameters: names.map((name) => parameter('path', name)) });
+const account = { type: 'object', properties: { word: { type: 'string', format: 'password' } } };
 const spec = document(
   {
     '/jobs': {
@@ -20,6 +21,9 @@ const spec = document(
       post: operation('create'),
     },
     '/file': { get: operation('file', gives({ content: { 'application/octet-stream': {} } })) },
+    '/account': {
+      get: operation('account', gives({ content: { 'application/json': { schema: account }, 'text/plain': {} } })),
+    },
     '/download': { get: operation('download', gives({}, 302)) },
     '/repos/{owner}': { get: operation('repo', inPath('owner')) },
     '/teams/{team}': { get: operation('team', inPath('team')) },
@@ -83,6 +87,9 @@ test('text comes as it is, a PDF as a resource, and any other file not at all', 
   expect((await served(`key,${SECRET}`, 'application/octet-stream')).text).not.toContain(SECRET);
   expect((await served(Buffer.from([0x61, 0xe9]), 'text/plain')).text).toContain('bytes that are not valid text');
 
+  const marked = await ask('account', '{"word":"open up"}', { headers: { 'content-type': 'text/plain' } });
+  expect(marked.data.word).toBe('[REDACTED]');
+
   const { result } = await served('%PDF-1.4 a', 'application/octet-stream');
   expect(result.content[1]).toMatchObject({
     type: 'resource',
@@ -117,7 +124,15 @@ test('a read follows a redirect only to where a call could go', async () => {
   for (const path of ['/jobs?page=2', '/blobs/1', '/repos/acme', '/teams/red']) {
     expect((await redirect('list', path, 301)).data).toEqual({ arrived: path });
   }
-  const closed = ['/admin/users', '/Admin/%75sers/', '/admin%2Fusers', '/admin/users.json', '/vault/a', '/vault/a/b'];
+  const closed = [
+    '/admin/users',
+    '/Admin/%75sers/',
+    '/admin%2Fusers',
+    '/admin/users.json',
+    '/vault/a',
+    '/account',
+    '/vault/a/b',
+  ];
   const elsewhere = await startUpstream();
   for (const address of [...closed, '/repos/other', '/teams/blue', `${elsewhere.url}/jobs`]) {
     const { text, requests } = await redirect('list', address);
