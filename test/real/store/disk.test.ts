@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { call, connectStdio } from '../../support/executable.js';
+import { call, connectStdio, runCli } from '../../support/executable.js';
 import { scratchFolder } from '../../support/scratch.js';
 import { confirmed, newTask } from '../taskmarket/paying.js';
 
@@ -41,6 +41,9 @@ test('a page of junk stops payments, and neither the running server nor the next
   const file = join(stateDir, 'sandbox/state.db');
   const running = await serve(stateDir);
   await confirmed(running, 'create_task', newTask());
+  // Junk that arrives during a commit passes for that commit's own change, so the payment's activity is awaited.
+  const readActivity = async () => (await runCli(['activity', '--sandbox', '--state-dir', stateDir])).stdout;
+  await expect.poll(readActivity, { timeout: 30_000 }).toContain('create_task');
   writeFileSync(file, readFileSync(file).fill(0xa5, 3 * 4096, 4 * 4096), { flag: 'r+' });
   expect(await observe(await serve(stateDir))).toEqual(['SPEND_STATE_UNREADABLE', undefined]);
   expect(await observe(running)).toEqual(['SPEND_STATE_UNREADABLE', undefined]);

@@ -60,10 +60,15 @@ test('while the database is away, only what needs it is refused, and all recover
   await expect.poll(observe, { timeout: 30_000 }).toEqual([200, undefined, undefined]);
 });
 
-test('three replicas race for one cap, through kill -9 and a crash of PostgreSQL', async () => {
+test('three replicas race for one cap and one limit, through kill -9 and a crash of PostgreSQL', async () => {
   const postgres = await startOwnPostgres();
-  const { env, faults, payments, signed } = await startMarket({}, { SPECGATE_DATABASE_URL: postgres.url });
-  const serve = () => connectStdio(['serve', 'taskmarket', '--unattended'], { env: onItsOwnMachine(env) });
+  const { env, faults, payments, signed, requests } = await startMarket({}, { SPECGATE_DATABASE_URL: postgres.url });
+  const cwd = scratchFolder({ 'policy.yaml': 'limits: [{ tools: taskmarket_search_tasks, calls: 30, per: 1h }]' });
+  const serve = () =>
+    connectStdio(['serve', 'taskmarket', '--unattended', '--config', 'policy.yaml'], {
+      cwd,
+      env: onItsOwnMachine(env),
+    });
   const replicas = await Promise.all([serve(), serve(), serve()]);
   const tasks = Array.from({ length: 15 }, (_, index) => newTask({ description: `Task ${index}`, rewardUsdc: 0.5 }));
   const seen = new Set<string | undefined>();
@@ -78,6 +83,7 @@ test('three replicas race for one cap, through kill -9 and a crash of PostgreSQL
 
   async function attempt(index: number, task: object) {
     try {
+      seen.add((await call(replicas[index], 'search_tasks', { limit: 7 })).code);
       const { code, data } = await call(replicas[index], 'preview_create_task', { ...task });
       return (
         code ??
@@ -102,7 +108,13 @@ test('three replicas race for one cap, through kill -9 and a crash of PostgreSQL
     }),
   );
 
-  expect([...seen]).toEqual(expect.arrayContaining(['killed', 'SPEND_STATE_UNREADABLE', 'DAILY_CAP_EXCEEDED']));
+  expect([...seen]).toEqual(
+    expect.arrayContaining(['killed', 'SPEND_STATE_UNREADABLE', 'DAILY_CAP_EXCEEDED', 'RATE_LIMITED']),
+  );
+  // Each replica can lose one counted call to the kill, and one to the crash, before it is sent.
+  const searches = requests.filter(({ url }) => /[?&]limit=7\b/.test(url)).length;
+  expect(searches).toBeLessThanOrEqual(30);
+  expect(searches).toBeGreaterThanOrEqual(24);
   const readLedger = async () =>
     JSON.parse((await runCli(['spend'], { env })).stdout).payments as Record<string, string>[];
   const keys = [...new Set(signed.map(({ key }) => key))].sort();
