@@ -2,6 +2,7 @@
 import { basename, join } from 'node:path';
 import { ConfigError } from '../src/common/errors.js';
 import { oneLine } from '../src/privacy/invisible.js';
+import { formatReport } from './drift/report.js';
 import { overlaysModule } from './emit/overlays.js';
 import { applyChanges, type Changes, findChanges } from './output.js';
 import { type Plan, planGeneration } from './plan.js';
@@ -9,7 +10,6 @@ import { readProject } from './project.js';
 import { help, parseRequest, resolveOrigins } from './request.js';
 
 const STALE = 1;
-const MOST_LINES = 40;
 const FILES_WITH_PROSE = ['types.ts', 'operations.ts'];
 const MISFITS = 'Correct or remove the patch actions that no longer match: with this spec, generate fails on them.';
 
@@ -53,13 +53,7 @@ function quietChangeText({ files, hasSameModel }: Plan, changes: Changes): strin
 }
 
 function reportText({ name, operationCount, report }: Plan): string {
-  const sections = Object.entries(report).flatMap(([heading, lines]) => {
-    // What breaks a tool or changes a write is never cut short.
-    const shown = /^(Other|Not)/.test(heading) ? lines.slice(0, MOST_LINES) : lines;
-    const rest = shown.length < lines.length ? [`and ${lines.length - shown.length} more`] : [];
-    return lines.length > 0 ? [`  ${heading}`, ...[...shown, ...rest].map((line) => `    ${oneLine(line)}`)] : [];
-  });
-  return `${[`${name}: ${counted(operationCount, 'operation')}`, ...sections].join('\n')}\n`;
+  return `${[`${name}: ${counted(operationCount, 'operation')}`, ...formatReport(report)].join('\n')}\n`;
 }
 
 function counted(count: number, noun: string): string {

@@ -5,10 +5,12 @@ import { pack } from '../src/openapi/archive.js';
 import type { Job, Reply } from '../src/openapi/compiler.js';
 import { compileSpec } from './compile.js';
 
-async function replyTo({ file, allowExternalRefs }: Job): Promise<Reply> {
+async function replyTo({ file, earlier, ...options }: Job): Promise<Reply> {
   try {
-    const spec = await compileSpec(file, { allowExternalRefs });
-    return { archive: pack(spec), files: spec.files };
+    const spec = await compileSpec(file, options);
+    const drift =
+      earlier && (await (await import('./drift/refresh.js')).compareSpecs(earlier.file, file, earlier.name));
+    return { archive: pack(spec), files: spec.files, drift };
   } catch (error) {
     return { problem: getMessage(error) };
   }

@@ -1,8 +1,9 @@
 /** openapi/apis.yaml: the APIs of a project. Its paths start at its own folder. */
 import { dirname, isAbsolute, join } from 'node:path';
 import { suggestion } from '../src/common/suggest.js';
+import { isUrl } from '../src/common/text.js';
 import { parse, withPlaces } from './load/parse.js';
-import { isUrl, readSource } from './load/source.js';
+import { readSource } from './load/source.js';
 import { SpecNode } from './load/spec-node.js';
 import type { ModelOptions } from './model/api.js';
 

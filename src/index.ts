@@ -3,6 +3,8 @@ export {
   createLaxMcpServer,
   createServer,
   type LaxServerOptions,
+  loadSpecOverlay,
+  type SpecOptions,
   startHttp,
 } from './app/factories.js';
 export type { ServerOptions } from './app/options.js';
@@ -10,7 +12,6 @@ export type { AuditEvent } from './audit/audit-log.js';
 export { runCli } from './cli/run.js';
 export { CallError, ConfigError } from './common/errors.js';
 export { VERSION } from './common/version.js';
-export { loadSpecOverlay } from './overlays/spec/index.js';
 export type { Budget } from './payments/budget.js';
 export { confirmedPair } from './payments/confirmed-pair.js';
 export type { Offer, Payment } from './payments/ledger.js';

@@ -1,5 +1,6 @@
 /** What a change of spec did to the tools, the gravest first. */
 import { isDeepStrictEqual } from 'node:util';
+import { oneLine } from '../../src/privacy/invisible.js';
 import type { Lookup } from '../normalise/definitions.js';
 import { argumentChanges, type Change, resultChanges } from './field-changes.js';
 import { collectFields } from './fields.js';
@@ -16,12 +17,23 @@ interface Finding {
 }
 
 const MOST_NAMED = 5;
+const MOST_LINES = 40;
+
+export function formatReport(report: Report): string[] {
+  return Object.entries(report).flatMap(([heading, lines]) => {
+    // What breaks a tool or changes a write is never cut short.
+    const shown = /^(Other|Not)/.test(heading) ? lines.slice(0, MOST_LINES) : lines;
+    const rest = shown.length < lines.length ? [`and ${lines.length - shown.length} more`] : [];
+    return lines.length > 0 ? [`  ${heading}`, ...[...shown, ...rest].map((line) => `    ${oneLine(line)}`)] : [];
+  });
+}
 
 export function driftReport(before: Snapshot, after: Snapshot, usage: Usage): Report {
   const keys = new Set([...Object.keys(before.operations), ...Object.keys(after.operations)]);
   const findings = [
     ...settingChanges(before.service, after.service, {
       baseUrl: 'the server',
+      relativeUrl: "the server's path",
       securitySchemes: 'the security schemes',
     }).map(({ text }): Finding => ({ text, rank: 'breaking' })),
     ...[...keys].flatMap((key) => operationFindings(key, before, after, usage)),

@@ -41,7 +41,10 @@ export function takeSnapshot(api: BuiltApi): Snapshot {
   const used = entries.flatMap(([, { inputs, result }]) => [result, ...Object.values(inputs).map((one) => one.schema)]);
   const shared = definitions.reachedFrom(used).sort();
   return {
-    service,
+    service: {
+      ...service,
+      securitySchemes: mapValues(service.securitySchemes, (scheme) => ({ ...scheme, description: undefined })),
+    },
     others: keys.filter((key) => !Object.hasOwn(generated, key)).sort(),
     overridden: unlessEmpty(listOverridden(api)),
     operations: generated,

@@ -5,8 +5,9 @@ import { unescape as percentDecoded } from 'node:querystring';
 import { fileURLToPath } from 'node:url';
 import { BaseResolver, bundle, createConfig, type Document, Source } from '@redocly/openapi-core';
 import { getMessage } from '../../src/common/errors.js';
+import { isUrl } from '../../src/common/text.js';
 import { parse } from './parse.js';
-import { isUrl, readSource, type SourceText } from './source.js';
+import { readSource, type SourceText } from './source.js';
 
 export interface ReferenceOptions {
   /** Lets references read files outside the spec's folder, and URLs. */

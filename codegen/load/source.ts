@@ -2,6 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { ConfigError, getMessage } from '../../src/common/errors.js';
 import { decodeText } from '../../src/common/read-text.js';
+import { isUrl } from '../../src/common/text.js';
 import { LARGEST_SPEC_BYTES } from '../../src/openapi/compiled.js';
 
 export interface SourceText {
@@ -11,10 +12,6 @@ export interface SourceText {
 }
 
 const DOWNLOAD_MS = 60_000;
-
-export function isUrl(origin: string): boolean {
-  return /^https?:\/\//i.test(origin);
-}
 
 export async function readSource(origin: string): Promise<SourceText> {
   const chunks: Uint8Array[] = [];

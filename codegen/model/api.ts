@@ -7,7 +7,7 @@ import { toolNames } from './names.js';
 import { buildOperation, type ModelledOperation, type Site } from './operation.js';
 import { findRivals } from './rivals.js';
 import { Security } from './security.js';
-import { readServer } from './servers.js';
+import { readRelativeServer, readServer } from './servers.js';
 
 export interface ModelOptions {
   readonly name: string;
@@ -77,7 +77,13 @@ export function buildModel(
   });
   const routes = built.map(({ route }) => route);
   const operations = built.map((one) => ({ ...one, route: { ...one.route, rivals: findRivals(one.route, routes) } }));
-  const service = { name, baseUrl: context.baseUrl, securitySchemes: Object.fromEntries(context.security.schemes) };
+  const relativeUrl = context.baseUrl ? undefined : readRelativeServer(root, prefix);
+  const service = {
+    name,
+    baseUrl: context.baseUrl,
+    relativeUrl,
+    securitySchemes: Object.fromEntries(context.security.schemes),
+  };
   return { service, definitions: context.definitions, operations, skipped, keys: sites.map(({ key }) => key) };
 }
 

@@ -67,9 +67,9 @@ export function buildOperation(site: Site, name: string, context: ApiContext): M
     parameters: parameters.map(({ parameter }) => parameter),
     body: requestBody?.body,
     ...readDeclaredAnswers(node),
-    security: security.requirementsOf(
+    ...security.readRequirements(
       node,
-      declared.flatMap(({ parameter }) => security.schemeFor(parameter) ?? []),
+      declared.map(({ parameter }) => parameter),
     ),
     server: server === baseUrl ? undefined : server,
   };

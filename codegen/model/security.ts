@@ -1,21 +1,26 @@
 /** Security Scheme and Security Requirement Objects. A credential is never an argument. */
 
 import { unlessEmpty } from '../../src/common/records.js';
-import type { Parameter, SecurityScheme } from '../../src/openapi/operation.js';
-import type { SpecNode } from '../load/spec-node.js';
+import { clip } from '../../src/common/text.js';
+import type { Parameter, Route, SecurityScheme } from '../../src/openapi/operation.js';
+import { oneLine } from '../../src/privacy/invisible.js';
+import { orElse, type SpecNode } from '../load/spec-node.js';
 
 /** Stands in for the scheme of a spec that declares `Authorization` as a plain header. */
 const PLAIN_HEADER = 'Authorization';
+const LONGEST_DESCRIPTION = 300;
+/** RFC 9110, section 11.1. */
+const AUTH_SCHEME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 export class Security {
   readonly schemes = new Map<string, SecurityScheme>();
-  private readonly unsupported = new Set<string>();
 
   constructor(private readonly root: SpecNode) {
-    for (const node of root.at('components').at('securitySchemes').members()) {
-      const scheme = readScheme(node.resolved());
-      if (scheme) this.schemes.set(node.key, scheme);
-      else this.unsupported.add(node.key);
+    for (const member of root.at('components').at('securitySchemes').members()) {
+      const node = member.resolved();
+      const scheme = readScheme(node);
+      const description = clip(oneLine(node.at('description').text ?? ''), LONGEST_DESCRIPTION);
+      if (scheme) this.schemes.set(member.key, description ? { ...scheme, description } : scheme);
     }
   }
 
@@ -24,6 +29,7 @@ export class Security {
     const isAt = (place: string, known: string): boolean =>
       place === location && (place === 'header' ? known.toLowerCase() === name.toLowerCase() : known === name);
     for (const [key, scheme] of this.schemes) {
+      if (scheme.type === 'mutualTLS') continue;
       if (scheme.type === 'apiKey' ? isAt(scheme.in, scheme.name) : isAt('header', PLAIN_HEADER)) return key;
     }
     if (!isAt('header', PLAIN_HEADER)) return undefined;
@@ -31,23 +37,46 @@ export class Security {
     return PLAIN_HEADER;
   }
 
-  /** `implied` are the schemes of the operation's own parameters, which count where it states no requirement. */
-  requirementsOf(operation: SpecNode, implied: readonly string[]): string[][] | undefined {
+  /** As stated, with names that the spec does not define. A scheme's own parameter counts as naming it. */
+  readRequirements(operation: SpecNode, parameters: readonly Parameter[]): Pick<Route, 'security' | 'scopes'> {
     const stated = (operation.at('security').exists ? operation : this.root).at('security');
-    const alternatives = stated.items().map((requirement) => requirement.members().map(({ key }) => key));
-    if (alternatives.length > 0 && alternatives.every((names) => names.some((name) => this.unsupported.has(name)))) {
-      throw stated.unsupported('It needs a credential that is not an API key, a password or a bearer token.');
-    }
-    const usable = alternatives.filter((names) => names.every((name) => this.schemes.has(name)));
-    if (usable.some((names) => names.length > 0)) return usable;
-    return unlessEmpty(implied) && [[...implied]];
+    const requirements = stated.items().map((requirement) => requirement.members());
+    const alternatives = requirements.map((members) => members.map(({ key }) => key));
+    const named = alternatives.flat();
+    if (named.length === 0) return {};
+
+    const implied = parameters.flatMap((parameter) => this.schemeFor(parameter) ?? []);
+    const unnamed = unlessEmpty(implied.filter((name) => !named.includes(name)));
+    // Of several alternatives with one scheme, the first is the least that will do.
+    const scopes = requirements
+      .flat()
+      .reverse()
+      .filter(({ key }) => this.schemes.get(key)?.type === 'bearer')
+      .map((member): [string, string[]] => [
+        member.key,
+        orElse(() => member.items(), []).flatMap(({ text }) => text ?? []),
+      ])
+      .filter(([, names]) => names.length > 0);
+    return {
+      security: unnamed ? [...alternatives, unnamed] : alternatives,
+      scopes: unlessEmpty(Object.fromEntries(scopes)),
+    };
   }
 }
 
 function readScheme(node: SpecNode): SecurityScheme | undefined {
-  const [type, scheme, place] = ['type', 'scheme', 'in'].map((key) => node.at(key).text?.toLowerCase());
-  if (type === 'oauth2' || type === 'openidconnect') return { type: 'bearer' };
-  if (type === 'http') return scheme === 'basic' || scheme === 'bearer' ? { type: scheme } : undefined;
+  const [type, place] = ['type', 'in'].map((key) => node.at(key).text?.toLowerCase());
+  if (type === 'mutualtls') return { type: 'mutualTLS' };
+  if (type === 'oauth2' || type === 'openidconnect') {
+    const tokenUrl = node.at('flows').at('clientCredentials').at('tokenUrl').text;
+    return tokenUrl ? { type: 'bearer', tokenUrl } : { type: 'bearer' };
+  }
+  if (type === 'http') {
+    const scheme = node.at('scheme').text?.trim() ?? '';
+    const known = (['basic', 'bearer'] as const).find((name) => name === scheme.toLowerCase());
+    if (known) return { type: known };
+    return AUTH_SCHEME.test(scheme) ? { type: 'http', scheme } : undefined;
+  }
   const name = node.at('name').text;
   const isPlaced = place === 'header' || place === 'query' || place === 'cookie';
   return type === 'apikey' && name && isPlaced ? { type: 'apiKey', in: place, name } : undefined;

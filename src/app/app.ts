@@ -5,6 +5,7 @@ import { type AuditEvent, createAuditor } from '../audit/audit-log.js';
 import { LOCAL_CALLER } from '../auth/caller.js';
 import { ConfigError } from '../common/errors.js';
 import type { Fetch } from '../http/connection.js';
+import { Secrets } from '../http/secrets.js';
 import { httpSettings } from '../mcp/http-settings.js';
 import { chooseUnlisted, createDiscoveryOverlay } from '../overlays/discovery/index.js';
 import { listUsableTools } from '../pipeline/find.js';
@@ -15,13 +16,14 @@ import { isPin } from '../policy/constraints.js';
 import { createPolicy } from '../policy/policy.js';
 import { readPolicyOptions } from '../policy/settings.js';
 import { createRedactor } from '../privacy/redactor.js';
+import { apis, specSettings } from '../settings/api.js';
 import { generalSettings } from '../settings/general.js';
 import { openStore } from '../store/store.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import { type RegisteredTool, Registry } from '../tools/registry.js';
 import type { ToolServer } from '../tools/tool-server.js';
 import { adviseOnApproving } from './approve-command.js';
-import { type Config, knownOverlays, readStoreOptions, withSpec } from './config.js';
+import { type Config, knownOverlays, readStoreOptions } from './config.js';
 import { loadOverlay, loadSandbox } from './load-overlay.js';
 import { selectOverlays } from './selection.js';
 import { createRenderer, createToolServer, type Renderer } from './tool-server.js';
@@ -53,9 +55,17 @@ const SANDBOX_NOTICE = 'Sandbox: this is a rehearsal on made-up data. Nothing re
 
 /** `createApp`, with the steps that take time: compiling a spec, and judging pinned values. `warn` hears of skipped operations. */
 export async function loadApp(config: Config, hooks: Hooks, warn: (line: string) => void): Promise<App> {
-  const app = createApp(await withSpec(config, warn), hooks);
+  const app = createApp(await withApis(config, warn, hooks.fetch), hooks);
   await app.checkPins();
   return app;
+}
+
+/** Adds the overlays that `--spec` and `apis` stand for. */
+export async function withApis(config: Config, warn: (line: string) => void, fetch?: Fetch): Promise<Config> {
+  if (!config.settings.strongest(specSettings.spec, specSettings.operations, apis, generalSettings.refresh))
+    return config;
+  const { loadApis } = await import('./apis.js');
+  return { ...config, overlays: [...config.overlays, ...(await loadApis(config, warn, fetch))] };
 }
 
 export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Renderer): App {
@@ -80,9 +90,9 @@ export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Rende
   const unlisted = options.only ? [] : chooseUnlisted(usable);
   if (unlisted.length > 0) registry.register(loadOverlay(createDiscoveryOverlay(unlisted), config));
 
-  const upstreams = connectUpstreams(overlays, config, sandbox?.fetch ?? hooks.fetch);
-  const credentials = [...upstreams.values()].flatMap(({ connection }) => connection.secrets);
-  const token = settings.get(httpSettings.token);
+  const secrets = new Secrets();
+  secrets.add([settings.get(httpSettings.token) ?? '']);
+  const upstreams = connectUpstreams(overlays, config, sandbox?.fetch ?? hooks.fetch, secrets);
   const renderer = ownRenderer ?? createRenderer(settings.get(generalSettings.maxResultBytes));
   const activity = hooks.keepsActivity ? new ActivityRecorder(store) : undefined;
   const services: Services = {
@@ -92,7 +102,7 @@ export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Rende
     store,
     approvals: new Approvals(store, (id) => adviseOnApproving(id, storeOptions)),
     redactor: createRedactor({
-      secrets: token === undefined ? credentials : [...credentials, token],
+      secrets: () => secrets.all,
       redact: settings.get(generalSettings.redact),
       reveal: settings.get(generalSettings.reveal),
     }),

@@ -19,6 +19,8 @@ export interface Config {
   readonly overlays: readonly Overlay[];
   readonly settings: ResolvedSettings;
   readonly env: Environment;
+  /** It is served over HTTP by a library, where no setting says so. */
+  readonly isShared?: boolean;
 }
 
 const builtIn: readonly Overlay[] = [...upstreams, work];
@@ -41,19 +43,11 @@ export function readStoreOptions(settings: Settings): StoreOptions {
 }
 
 /** The settings of one API: those at the top, if they are for it, over its own. */
-export function getApiSettings({ loadedWith }: Overlay, { settings }: Config): ResolvedSettings {
-  const own = loadedWith?.sources ?? [];
+export function getApiSettings({ settingSources: own = [] }: Overlay, { settings }: Config): ResolvedSettings {
   const isTopTaken = settings.get(specSettings.spec) !== undefined;
   return resolveSettings(isTopTaken ? own : [...settings.sources, ...own]);
 }
 
 export function listApiNames({ settings }: Pick<Config, 'settings'>): string[] {
   return Object.keys(settings.get(apis) ?? {});
-}
-
-/** Adds the overlays that `--spec` and `apis` stand for. */
-export async function withSpec(config: Config, log: (line: string) => void): Promise<Config> {
-  if (!config.settings.strongest(specSettings.spec, specSettings.operations, apis)) return config;
-  const { loadApis } = await import('./apis.js');
-  return { ...config, overlays: [...config.overlays, ...(await loadApis(config, log))] };
 }

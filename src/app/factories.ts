@@ -8,10 +8,13 @@ import {
   listenHttp,
 } from '../mcp/http/index.js';
 import { createMcpServer, type McpServer } from '../mcp/server.js';
-import { apis, specSettings } from '../settings/api.js';
+import { type ApiOptions, apiSettings, apis, specSettings } from '../settings/api.js';
+import { generalSettings } from '../settings/general.js';
+import { keysSource, layerSettings } from '../settings/sources.js';
+import type { Overlay } from '../tools/overlay.js';
 import { type App, createApp, loadApp } from './app.js';
 import { readHttpOptions } from './http-options.js';
-import { readOptions, type ServerOptions } from './options.js';
+import { describeOption, readOptions, type ServerOptions } from './options.js';
 import { VERBATIM } from './verbatim.js';
 
 export type LaxServerOptions = Pick<
@@ -52,7 +55,7 @@ export function createLaxMcpServer(options: LaxServerOptions = {}): McpServer {
  * a pinned value, which ends a program that does not wait for it.
  */
 export function createHttpHandler(options: ServerOptions = {}): HttpHandler & { readonly ready: Promise<void> } {
-  const { toolServer, config, checkPins } = createAppAtOnce(options);
+  const { toolServer, config, checkPins } = createAppAtOnce(options, true);
   const handler = createMcpHttpHandler(toolServer, SERVER_INFO, readHttpOptions(config.settings));
   return Object.assign(handler, { ready: checkPins() });
 }
@@ -60,11 +63,11 @@ export function createHttpHandler(options: ServerOptions = {}): HttpHandler & { 
 /** Listens as `specgate serve --http` does. */
 export async function startHttp(options: ServerOptions = {}): Promise<HttpServer> {
   const { config, hooks } = readOptions(options, { ...process.env });
-  const { toolServer } = await loadApp(config, hooks, () => {});
+  const { toolServer } = await loadApp({ ...config, isShared: true }, hooks, () => {});
   return listenHttp(toolServer, SERVER_INFO, readHttpOptions(config.settings));
 }
 
-function createAppAtOnce(options: ServerOptions): App {
+function createAppAtOnce(options: ServerOptions, isShared = false): App {
   const { config, hooks } = readOptions(options, { ...process.env });
   const { settings } = config;
   const slow = settings.strongest(specSettings.spec, specSettings.operations, apis);
@@ -72,5 +75,28 @@ function createAppAtOnce(options: ServerOptions): App {
     const cure = 'Pass overlays: [await loadSpecOverlay(file)], or use startHttp.';
     throw new ConfigError(`${settings.originOf(slow)}: compiling a spec takes time. ${cure}`);
   }
-  return createApp(config, hooks);
+  return createApp({ ...config, isShared }, hooks);
+}
+
+export interface SpecOptions
+  extends Omit<ApiOptions, 'spec'>,
+    Pick<ServerOptions, 'stateDir' | 'refresh' | 'allowPlainHttp' | 'fetch'> {
+  /** In variables, messages and the command line. By default, that of the spec's file. */
+  readonly name?: string;
+  /** Put before its tool names in rules, and when several upstreams are served. By default `NAME_`, if a name is given. */
+  readonly prefix?: string;
+  /** Hears of a fetched spec, of its drift, and of the operations that are not served. */
+  readonly log?: (line: string) => void;
+}
+
+/** Any OpenAPI document, from a file or a URL, as an overlay. It takes the keys of an entry under `apis`. */
+export async function loadSpecOverlay(spec: string, options: SpecOptions = {}): Promise<Overlay> {
+  const { name, prefix = name === undefined ? '' : `${name}_`, log = () => {}, fetch, ...values } = options;
+  const { stateDir, refresh, allowPlainHttp } = generalSettings;
+  const top = { ...apiSettings, stateDir, refresh, allowPlainHttp };
+  const given = keysSource({ values: { ...values, spec }, originOf: describeOption }, { top, sections: new Map() });
+  const env = { ...process.env };
+  const { loadApi } = await import('./apis.js');
+  const entry = { name, prefix, sources: [given], writeSwitch: 'the option allowWrites' };
+  return loadApi(entry, { config: { settings: layerSettings(given, env), env }, fetch, log });
 }

@@ -22,7 +22,7 @@ export function loadSandbox(): Sandbox {
 
 export function loadOverlay(definition: Overlay, config: Config, sandbox?: Sandbox): LoadedOverlay {
   const { settings, env } = config;
-  const usual = String(definition.settings?.baseUrl?.default ?? definition.api?.baseUrl ?? '');
+  const usual = String(definition.settings?.baseUrl?.default ?? findSpecBaseUrl(definition) ?? '');
   const baseUrl = sandbox ? buildSandboxUrl(definition, usual) : (findGivenBaseUrl(definition, config) ?? usual);
   const parts = definition.setup({ settings, baseUrl, env, sandbox });
   const scope = definition.api && readScope(getApiSettings(definition, config));
@@ -32,6 +32,16 @@ export function loadOverlay(definition: Overlay, config: Config, sandbox?: Sandb
 function readScope(settings: Settings): LoadedOverlay['parts']['scope'] {
   const scope = settings.get(connectionSettings.scope);
   return scope && { ...scope, origin: settings.originOf(connectionSettings.scope) };
+}
+
+/** The server that the spec names. In a fetched spec, that may be relative to the spec's own URL, and by default is `/`. */
+export function findSpecBaseUrl({ api, specUrl }: Overlay): string | undefined {
+  if (specUrl === undefined) return api?.baseUrl;
+  const from = new URL(specUrl);
+  const url = new URL(api?.baseUrl ?? api?.relativeUrl ?? '/', from);
+  // A server behind a proxy often misstates its own scheme, and Swagger 2.0 may leave it out.
+  const isUpgrade = url.protocol === 'http:' || from.port !== '';
+  return (url.host === from.host && isUpgrade ? from.origin : url.origin) + url.pathname.replace(/\/+$/, '');
 }
 
 export function findGivenBaseUrl(overlay: Overlay, config: Config): string | undefined {

@@ -42,9 +42,8 @@ export function readOptions(options: ServerOptions, env: Environment): { config:
       throw new ConfigError(`The option ${name}: expected a function.`);
   }
   const tree = buildSettingTree(overlays);
-  const originOf = (path: readonly PropertyKey[]): string => `option ${path.map(String).join('.')}`;
   const top = { ...tree.top, allowSubmit: laxSettings.allowSubmit };
-  const given = keysSource({ values, originOf }, { ...tree, top });
+  const given = keysSource({ values, originOf: describeOption }, { ...tree, top });
   const file = layerSettings(given, env).get(generalSettings.config);
   const settings = layerSettings(given, env, file === undefined ? undefined : policyFileSource(file, tree));
 
@@ -52,4 +51,8 @@ export function readOptions(options: ServerOptions, env: Environment): { config:
   const isNamed = overlays.length > 0 || settings.strongest(generalSettings.upstreams, apiSettings.spec, apis);
   const names = options.baseUrl !== undefined && !isNamed ? ['lax'] : [];
   return { config: { names, overlays: [...overlays], settings, env }, hooks };
+}
+
+export function describeOption(path: readonly PropertyKey[]): string {
+  return `option ${path.map(String).join('.')}`;
 }

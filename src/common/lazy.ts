@@ -21,3 +21,12 @@ export function memoized<Key extends object, Value, Rest extends unknown[] = []>
     return value;
   };
 }
+
+/** Like `lazy`, and made anew whenever `getSource` gives another object. */
+export function derived<Source extends object, Value>(
+  getSource: () => Source,
+  make: (source: Source) => Value,
+): () => Value {
+  const get = memoized(make);
+  return () => get(getSource());
+}

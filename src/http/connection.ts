@@ -1,10 +1,11 @@
 /** The layer under both tools and typed clients: where a request goes, with which credentials, within which limits. */
+import type { Caller } from '../common/caller.js';
 import { ConfigError } from '../common/errors.js';
 import { lazy, memoized } from '../common/lazy.js';
 import { isWrite } from '../openapi/effect.js';
 import type { Route, Service } from '../openapi/operation.js';
 import { parseBaseUrl, type Server } from './base-url.js';
-import { credentialsFor, readCredentials } from './credentials.js';
+import { type Authenticator, createFixedAuthenticator } from './credentials.js';
 import { exchange, type RequestLimits, type Transport } from './exchange.js';
 import { fetchTransport } from './fetch-transport.js';
 import { MOST_REDIRECTS, redirectRequest } from './redirect.js';
@@ -42,6 +43,8 @@ export interface TlsOptions {
 
 export interface SendOptions {
   readonly signal?: AbortSignal;
+  /** Whose session it is. */
+  readonly caller?: Caller;
   /** Headers beside those that the spec declares. */
   readonly headers?: Readonly<Record<string, string>>;
   /** A write is never retried, and a lost answer to one is `OUTCOME_UNKNOWN`. Default: all but GET, HEAD and OPTIONS. */
@@ -61,17 +64,11 @@ export interface RequestInput {
   readonly body?: unknown;
 }
 
-/** The source of an API's credentials. It is asked anew for each request to the base URL's origin, and for no other. */
-export interface Authenticator {
-  /** Every form in which a credential goes out, for the redactor. */
-  readonly secrets: readonly string[];
-  authenticate(request: HttpRequest, route: Route, options: SendOptions): void | Promise<void>;
-}
-
 export interface Connection {
   readonly baseUrl: string;
   /** Every form in which a credential goes out, for the redactor. */
   readonly secrets: readonly string[];
+  readonly authenticator: Authenticator;
   /** Resolves with any status, also that of a redirect which it did not follow. Every failure is a `CallError`. */
   send(route: Route, input: RequestInput, options?: SendOptions): Promise<HttpResponse>;
   /** A GET of any URL, within this connection's limits. It carries no credential, and follows no redirect. */
@@ -85,13 +82,17 @@ export interface Connection {
 export function connect(
   service: Service,
   options: ConnectionOptions = {},
-  authenticator: Authenticator = createFixedAuthenticator(service, options),
+  authenticator: Authenticator = createFixedAuthenticator(service, options.credentials),
 ): Connection {
   const base = findBase(service, options);
   const timeoutMs = readLimit(options, 'timeoutMs', 1);
   const maxResponseBytes = readLimit(options, 'maxResponseBytes', 1);
   const retries = readLimit(options, 'retries', 0);
   const loadTransport = lazy(() => createTransport(options));
+  // A client certificate is a credential too, so no other origin is shown it.
+  const loadAnonymousTransport = lazy(() =>
+    createTransport({ ...options, tls: options.tls && { ca: options.tls.ca } }),
+  );
   const getWriter = memoized((route: Route) => requestWriter(route, findServer(route, base, options)));
 
   /** The one place that every leaving request passes. Credentials go on a copy, so no caller ever sees them. */
@@ -100,13 +101,19 @@ export function connect(
     request: HttpRequest,
     sendOptions: SendOptions,
     limits: RequestLimits,
+    mayRepeat = true,
   ): Promise<HttpResponse> {
-    await sendOptions.authorize?.(request);
+    if (mayRepeat) await sendOptions.authorize?.(request);
     const outgoing = { ...request, headers: { ...request.headers } };
-    if (request.origin === base.origin) await authenticator.authenticate(outgoing, route, sendOptions);
-    const transport = await loadTransport();
+    const isOwn = request.origin === base.origin;
+    const reviews = isOwn ? await authenticator.authenticate(outgoing, route, sendOptions.caller) : [];
+    const transport = await (isOwn ? loadTransport() : loadAnonymousTransport());
     const attempt = (): Promise<HttpResponse> => exchange(transport, outgoing, limits);
     const response = await (limits.writes || retries === 0 ? attempt() : withRetries(attempt, retries, limits));
+    // A token that was refused is renewed. The upstream has not acted, so even a write can go once more.
+    let isRepeated = false;
+    for (const review of reviews) isRepeated = (await review(response, mayRepeat)) || isRepeated;
+    if (isRepeated) return dispatch(route, request, sendOptions, limits, false);
     return { ...response, url: request.origin + formatTarget(request) };
   }
 
@@ -117,7 +124,7 @@ export function connect(
     for (let redirects = 0; ; redirects++) {
       const response = await dispatch(route, request, sendOptions, limits);
       if (!mayFollow || writes || redirects === MOST_REDIRECTS) return response;
-      const next = redirectRequest(request, response, base, authenticator.secrets);
+      const next = redirectRequest(request, response, base, authenticator.secrets.all);
       if (!next || !(await mayFollow(next))) return response;
       request = next;
     }
@@ -126,8 +133,9 @@ export function connect(
   return {
     baseUrl: base.origin + base.path,
     get secrets(): readonly string[] {
-      return authenticator.secrets;
+      return authenticator.secrets.all;
     },
+    authenticator,
     async send(route, input, sendOptions) {
       const request = getWriter(route)(input);
       for (const [name, value] of Object.entries(sendOptions?.headers ?? {})) setHeader(request, name, value);
@@ -136,21 +144,10 @@ export function connect(
     async download({ origin, pathname: path, search }, { signal } = {}) {
       const request = { method: 'GET', origin, path, query: search.slice(1), headers: {} };
       const limits = { timeoutMs, remainingMs: timeoutMs, maxResponseBytes, writes: false, signal };
-      return exchange(await loadTransport(), request, limits);
+      return exchange(await loadAnonymousTransport(), request, limits);
     },
     buildRequest: (route, input) => getWriter(route)(input),
     sendRequest,
-  };
-}
-
-function createFixedAuthenticator(service: Service, options: ConnectionOptions): Authenticator {
-  const credentials = readCredentials(service, options.credentials);
-  const choose = memoized((route: Route) => credentialsFor(route, credentials));
-  return {
-    secrets: [...new Set([...credentials.values()].flatMap(({ forms }) => forms))].filter(Boolean),
-    authenticate(request, route) {
-      for (const credential of choose(route)) credential.addTo(request);
-    },
   };
 }
 
@@ -159,8 +156,12 @@ async function createTransport({ fetch, tls }: ConnectionOptions): Promise<Trans
 }
 
 function findBase(service: Service, { baseUrl = service.baseUrl, allowPlainHttp }: ConnectionOptions): Server {
-  if (baseUrl !== undefined) return parseBaseUrl(baseUrl, allowPlainHttp);
-  throw new ConfigError('The spec names no absolute server. Give one with --base-url (baseUrl).');
+  if (baseUrl === undefined)
+    throw new ConfigError('The spec names no absolute server. Give one with --base-url (baseUrl).');
+  const base = parseBaseUrl(baseUrl, allowPlainHttp);
+  // A bare host completes a server that is only a path. With a closing slash, it means the root.
+  if (service.relativeUrl === undefined || base.path !== '' || baseUrl.trim().endsWith('/')) return base;
+  return parseBaseUrl(base.origin + new URL(service.relativeUrl, base.origin).pathname, allowPlainHttp);
 }
 
 function findServer({ server }: Route, base: Server, { baseUrl, allowPlainHttp }: ConnectionOptions): Server {

@@ -3,6 +3,7 @@ import type { Fetch } from './connection.js';
 import type { Exchange, Transport } from './exchange.js';
 import { redirected, unreachable } from './failures.js';
 import { formatTarget, type HttpRequest } from './request.js';
+import type { HttpResponse } from './response.js';
 
 export function fetchTransport(fetch: Fetch): Transport {
   return (request, exchange) => {
@@ -26,11 +27,16 @@ async function carry(fetch: Fetch, request: HttpRequest, exchange: Exchange): Pr
   controller.signal.addEventListener('abort', stopReading);
 
   if (response.redirected || response.type === 'opaqueredirect') exchange.fail(redirected(302));
-  else exchange.begin(response.status, Object.fromEntries(response.headers));
+  else exchange.begin(response.status, readHeaders(response));
   while (reader && !exchange.isOver) {
     const { done, value } = await reader.read();
     if (done) break;
     if (!exchange.receive(value)) await new Promise<void>((resume) => exchange.whenRoom(resume));
   }
   await exchange.finish();
+}
+
+/** `Set-Cookie` is the one header whose lines cannot be joined. */
+function readHeaders({ headers }: Response): HttpResponse['headers'] {
+  return { ...Object.fromEntries(headers), ...(headers.has('set-cookie') && { 'set-cookie': headers.getSetCookie() }) };
 }

@@ -119,6 +119,10 @@ function asCookieText(text: string): string {
   throw invalid('This cookie can hold only ASCII without spaces, quotes, commas, semicolons and backslashes.');
 }
 
+export function isSettableHeader(name: string): boolean {
+  return HEADER_NAME.test(name) && !FRAMING.test(name.toLowerCase());
+}
+
 export function addQuery(request: HttpRequest, query: string): void {
   if (query) request.query = request.query ? `${request.query}&${query}` : query;
 }

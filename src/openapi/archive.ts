@@ -4,6 +4,7 @@ import { splitFirstLine } from '../common/text.js';
 import type { CompiledSpec, ValidatorSources } from './compiled.js';
 import { type Effect, inferEffect } from './effect.js';
 import type { Operation } from './operation.js';
+import type { ResultShapes } from './result-shapes.js';
 
 /** Where a piece starts and ends. */
 type Span = readonly [start: number, end: number];
@@ -18,14 +19,16 @@ export interface IndexedOperation {
 interface Index extends Pick<CompiledSpec, 'service' | 'skipped'> {
   readonly operations: readonly IndexedOperation[];
   readonly validators: Span;
+  readonly resultShapes: Span;
 }
 
-export interface Archive extends Omit<Index, 'validators'> {
+export interface Archive extends Omit<Index, 'validators' | 'resultShapes'> {
   readOperation(indexed: IndexedOperation): Operation;
   readValidators(): ValidatorSources;
+  readResultShapes(): ResultShapes;
 }
 
-export function pack({ service, skipped, operations, validators }: CompiledSpec): Buffer {
+export function pack({ service, skipped, operations, validators, resultShapes }: CompiledSpec): Buffer {
   const pieces: Buffer[] = [];
   let length = 0;
   function add(piece: unknown): Span {
@@ -44,16 +47,18 @@ export function pack({ service, skipped, operations, validators }: CompiledSpec)
       span: add(operation),
     })),
     validators: add(validators),
+    resultShapes: add(resultShapes),
   };
   return Buffer.concat([Buffer.from(`${JSON.stringify(index)}\n`), ...pieces]);
 }
 
 export function unpack(bytes: Buffer): Archive {
   const [head, pieces] = splitFirstLine(bytes);
-  const { validators, ...index }: Index = JSON.parse(head);
+  const { validators, resultShapes, ...index }: Index = JSON.parse(head);
   return {
     ...index,
     readOperation: ({ span }) => JSON.parse(pieces.toString('utf8', ...span)),
     readValidators: () => JSON.parse(pieces.toString('utf8', ...validators)),
+    readResultShapes: () => JSON.parse(pieces.toString('utf8', ...resultShapes)),
   };
 }

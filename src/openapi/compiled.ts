@@ -2,6 +2,7 @@
 import { compileFunction } from 'node:vm';
 import { mapValues } from '../common/records.js';
 import type { Api, Operation, Service } from './operation.js';
+import type { ResultShapes } from './result-shapes.js';
 import type { ValidatorKit } from './validator-kit.js';
 import { lazyValidators } from './validators.js';
 
@@ -20,6 +21,7 @@ export interface CompiledSpec {
   /** By key, such as `GET /jobs/{id}`. */
   readonly operations: Readonly<Record<string, Operation>>;
   readonly validators: ValidatorSources;
+  readonly resultShapes: ResultShapes;
   readonly skipped: readonly { readonly key: string; readonly name: string; readonly reason: string }[];
   /** The absolute paths and the URLs that were read or looked for, the spec's own first. */
   readonly files: readonly string[];

@@ -5,12 +5,18 @@ export interface Job {
   /** An absolute path. */
   readonly file: string;
   readonly allowExternalRefs: boolean;
+  /** Where the file was fetched from. */
+  readonly url?: string;
+  /** The version to compare it with, and the API's name for the report. */
+  readonly earlier?: { readonly file: string; readonly name: string };
 }
 
 export interface Compilation {
   readonly archive: Buffer;
   /** Every file and URL that was read or looked for, the spec first. */
   readonly files: readonly string[];
+  /** The lines of the drift report, for a job with an earlier version. */
+  readonly drift?: readonly string[];
 }
 
 export type Reply = Compilation | { readonly problem: string };
@@ -37,7 +43,9 @@ export async function compileInChild(job: Job): Promise<Compilation> {
     child.once('message', (message: Reply) => resolve(message)).once('error', reject);
     child.once('close', (code, signal) => {
       const limits = `It may use ${HEAP_MIB} MiB and ${DEADLINE_MINUTES} minutes`;
-      resolve({ problem: `${job.file}: the compiler stopped (${signal ?? code}). ${limits}: try a smaller spec.` });
+      resolve({
+        problem: `${job.url ?? job.file}: the compiler stopped (${signal ?? code}). ${limits}: try a smaller spec.`,
+      });
     });
   }).finally(() => process.off('exit', stop));
   if ('problem' in reply) throw new ConfigError(reply.problem);

@@ -49,9 +49,15 @@ export interface Body extends BodyFormat {
   readonly alternatives?: readonly BodyFormat[];
 }
 
-export type SecurityScheme =
+export type SecurityScheme = { readonly description?: string } & (
   | { readonly type: 'apiKey'; readonly in: 'header' | 'query' | 'cookie'; readonly name: string }
-  | { readonly type: 'basic' | 'bearer' };
+  | { readonly type: 'basic' }
+  /** OAuth2 and OpenID Connect too. The URL is that of the client credentials flow. */
+  | { readonly type: 'bearer'; readonly tokenUrl?: string }
+  /** Any other HTTP authentication scheme, such as `Token`. */
+  | { readonly type: 'http'; readonly scheme: string }
+  | { readonly type: 'mutualTLS' }
+);
 
 /** What it takes to put a request on the wire. */
 export interface Route {
@@ -71,6 +77,8 @@ export interface Route {
   readonly redirects?: readonly string[];
   /** Alternatives, each naming the schemes that go together. */
   readonly security?: readonly (readonly string[])[];
+  /** The OAuth2 scopes that it needs, by scheme. */
+  readonly scopes?: Readonly<Record<string, readonly string[]>>;
   /** The operation's own server, where it differs from the API's. */
   readonly server?: string;
 }
@@ -122,6 +130,8 @@ export interface Service {
   readonly name: string;
   /** The spec's first server, with any stripped path prefix. Absent when the spec has no absolute one. */
   readonly baseUrl?: string;
+  /** In its place: the path that the first server gives, such as `/api/v1`. */
+  readonly relativeUrl?: string;
   readonly securitySchemes: Readonly<Record<string, SecurityScheme>>;
 }
 

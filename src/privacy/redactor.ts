@@ -1,5 +1,5 @@
 /** Takes secrets, private fields and invisible characters out of whatever the model will read. */
-import { lazy, memoized } from '../common/lazy.js';
+import { derived, memoized } from '../common/lazy.js';
 import type { Masked } from './embedded.js';
 import { findSubject, type Source } from './evidence.js';
 import { buildMarkTree, compileFieldList, FieldList } from './field-rules.js';
@@ -37,8 +37,8 @@ interface Redacted {
 }
 
 interface RedactorOptions {
-  /** The operator's credentials, which are masked wherever they appear, whatever `reveal` says. */
-  readonly secrets?: readonly string[];
+  /** The operator's credentials, which are masked wherever they appear, whatever `reveal` says. A function gives those that change: the same array until they do. */
+  readonly secrets?: readonly string[] | (() => readonly string[]);
   /** More fields to mask. */
   readonly redact?: readonly string[];
   /** Fields to show although they are marked private or look secret. */
@@ -54,8 +54,11 @@ const DECODED = 'Base64 is shown as text after a prefix. Send such text with its
 const NO_MARKS: FieldMarks = {};
 
 export function createRedactor({ secrets = [], redact, reveal }: RedactorOptions = {}): Redactor {
+  const getSecrets = typeof secrets === 'function' ? secrets : () => secrets;
   // An upstream echoes the key of `Token KEY` without its scheme.
-  const credentials = secrets.flatMap((secret) => [secret, ...(/^[\w-]+ +(\S{4,})$/.exec(secret)?.slice(1) ?? [])]);
+  const credentials = derived(getSecrets, (all) =>
+    all.flatMap((secret) => [secret, ...(/^[\w-]+ +(\S{4,})$/.exec(secret)?.slice(1) ?? [])]),
+  );
   return buildRedactor(credentials, [], {
     redact: compileFieldList('redact', redact),
     reveal: compileFieldList('reveal', reveal),
@@ -63,13 +66,16 @@ export function createRedactor({ secrets = [], redact, reveal }: RedactorOptions
 }
 
 function buildRedactor(
-  credentials: readonly string[],
+  credentials: () => readonly string[],
   values: readonly string[],
   rules: Omit<Rules, 'known'>,
 ): Redactor {
   const isLong = ({ length }: string): boolean => length >= SHORTEST_IN_DATA;
-  const inData = lazy(() => ({ ...rules, known: new KnownValues(credentials.filter(isLong), values.filter(isLong)) }));
-  const inMessages = lazy(() => ({ ...rules, known: new KnownValues(credentials, values) }));
+  const inData = derived(credentials, (current) => ({
+    ...rules,
+    known: new KnownValues(current.filter(isLong), values.filter(isLong)),
+  }));
+  const inMessages = derived(credentials, (current) => ({ ...rules, known: new KnownValues(current, values) }));
   const getMarkTree = memoized((marks: FieldMarks) => ({ tree: buildMarkTree(marks, rules.source) }));
 
   /** A secret that one field gives away by its name may stand in another too, such as in a link or a reference. */

@@ -68,6 +68,7 @@ const operation = () =>
       private: someNames(),
       untrusted: someNames(),
       keep: someNames(),
+      files: onOrOff(),
       list: closedObject({ at: text(), summary: someNames().optional() }),
     }).partial(),
   }).partial();
@@ -93,7 +94,8 @@ export type ApiOptions = OptionsOf<typeof apiSettings>;
 const API_NAME = /^[a-z][a-z\d_-]{0,19}$/i;
 
 export const apis: Setting<Record<string, ApiOptions>> = {
-  description: 'APIs to serve from their specs, by name. Each takes the keys from spec to scope',
+  description:
+    'APIs to serve from their specs, by name. Each takes spec, baseUrl, allowWrites, allowExternalRefs, operations, headers, ca, cert, key, tokenUrl and scope',
   type: () => {
     const entry = closedObject(mapValues<Setting, z.ZodType>(apiSettings, ({ type }) => type().optional()));
     return z.record(

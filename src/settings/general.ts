@@ -84,10 +84,16 @@ export const generalSettings = {
     flag: '--max-result-bytes N',
   },
   spec: {
-    description: 'Serve the API that this OpenAPI document describes',
+    description: 'Serve the API that this OpenAPI document describes: a file or a URL',
     type: text,
     path: true,
     flag: '--spec FILE',
+  },
+  refresh: {
+    description: 'Fetch each spec that comes from a URL again, and report what changed',
+    type: onOrOff,
+    default: false,
+    flag: '--refresh',
   },
   allowWrites: { description: 'With --spec: serve writes too', type: onOrOff, default: false, flag: '--allow-writes' },
   allowExternalRefs: {

@@ -1,6 +1,18 @@
 /** Reads the operator's policy file, keeping the line of every key. */
 import { basename, dirname } from 'node:path';
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import {
+  CST,
+  type Document,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  parseDocument,
+  visit,
+} from 'yaml';
 import { ConfigError, getMessage } from '../common/errors.js';
 import { isObject } from '../common/json.js';
 import { readText } from '../common/read-text.js';
@@ -12,9 +24,15 @@ export function policyFileSource(file: string, tree: SettingTree): Source {
   const describePlace = (offset: number): string =>
     `${basename(file)}:${Math.max(1, lineCounter.linePos(offset).line)}`;
   // JSON is YAML too, so one parser reads both, whatever the file is called.
-  const document = parseDocument(read(file), { lineCounter, prettyErrors: false, merge: true });
+  const text = read(file);
+  refuseSlashComments(text, basename(file));
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const [problem] = [...document.errors, ...document.warnings];
-  if (problem) throw new ConfigError(`${describePlace(problem.pos[0])}: ${problem.message}. ${SYNTAX_ADVICE}`);
+  if (problem) {
+    const line = text.split('\n')[lineCounter.linePos(problem.pos[0]).line - 1] ?? '';
+    const [, cause = `${problem.message}. ${SYNTAX_ADVICE}`] = PASTING_SLIPS.find(([sign]) => sign.test(line)) ?? [];
+    throw new ConfigError(`${describePlace(problem.pos[0])}: ${cause}`);
+  }
 
   keepDigitsAsWritten(document);
   refuseVariables(document, describePlace);
@@ -22,12 +40,41 @@ export function policyFileSource(file: string, tree: SettingTree): Source {
   if (!isObject(content))
     throw new ConfigError(`${describePlace(0)}: expected keys and values, such as "readOnly: true".`);
   const { $schema: _forEditors, ...values } = content;
-  const { config: _thisFile, ...top } = tree.top;
+  const { config: _thisFile, refresh: _onlyWhenAsked, ...top } = tree.top;
   const originOf = (path: readonly PropertyKey[]): string => describePlace(findOffset(document.contents, path) ?? 0);
   return keysSource({ values, folder: dirname(file), originOf }, { ...tree, top });
 }
 
+/** What comes along from a web page, and of which the parser says something else. */
+const PASTING_SLIPS: readonly (readonly [sign: RegExp, cause: string])[] = [
+  [/^\s*```/, 'this is a Markdown fence. Remove the lines that begin with ```.'],
+  [/\u00a0/, 'this line holds a no-break space. Type an ordinary space in its place.'],
+];
 const SYNTAX_ADVICE = 'Check the indentation, and put quotes around a glob that begins with * or !.';
+
+/** YAML takes one for a key or a value, and then blames something else or changes the value. */
+function refuseSlashComments(text: string, name: string): void {
+  for (const { offset, source } of listPlainScalars(text)) {
+    const found = /(?<=^|\s)\/\/(?!\S*[*/])|(?<=^|\s)\/\*\s/.exec(source);
+    if (!found) continue;
+    const line = text.slice(0, offset + found.index).split('\n').length;
+    throw new ConfigError(
+      `${name}:${line}: ${found[0].trim()} does not begin a comment here. Write # in its place, or put quotes around a text that holds it.`,
+    );
+  }
+}
+
+/** The lexer marks the start of each with a character that is not in the text. */
+function* listPlainScalars(text: string): Iterable<{ offset: number; source: string }> {
+  let offset = 0;
+  let before: string[] = [];
+  for (const source of new Lexer().lex(text)) {
+    const isBlock = before.some((token) => CST.tokenType(token) === 'block-scalar-header');
+    if (before.at(-1) === CST.SCALAR && !isBlock) yield { offset, source };
+    before = before.at(-1) === CST.SCALAR ? [] : [...before, source];
+    if (![CST.SCALAR, CST.DOCUMENT, CST.FLOW_END].includes(source)) offset += source.length;
+  }
+}
 
 function read(file: string): string {
   try {
@@ -48,10 +95,13 @@ function readContent(document: Document, file: string): unknown {
 /** YAML reads an unquoted address (`0x…`), phone number (`+49…`, `007`) or long id as a number, and would change it. */
 function keepDigitsAsWritten(document: Document): void {
   visit(document, {
-    Scalar(_, node) {
+    Scalar(_, node, ancestors) {
       if (typeof node.value !== 'number' || node.source === undefined) return;
+      // A header is text, and version 1.10 is not 1.1.
+      const section = ancestors.at(-3);
+      const isHeader = isPair(section) && String(section.key) === 'headers';
       const isPlain = /^-?(0|[1-9]\d*)(\.\d+)?$/.test(node.source) && Math.abs(node.value) <= Number.MAX_SAFE_INTEGER;
-      if (!isPlain) node.value = node.source;
+      if (!isPlain || isHeader) node.value = node.source;
     },
   });
 }

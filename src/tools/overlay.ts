@@ -80,6 +80,8 @@ interface OverlayFacts<S extends Signatures<S>, Table extends SettingTable> {
   readonly name: string;
   /** Absent for an overlay that only joins the tools of others. */
   readonly api?: Api<S>;
+  /** Where its spec was fetched from. Credentials go to no other origin, unless the operator's `baseUrl` names it. */
+  readonly specUrl?: string;
   /** Put before its tool names in rules, and when several upstreams are served. */
   readonly prefix?: string;
   /** A `baseUrl` among them is where its requests go. */
@@ -102,8 +104,8 @@ type OverlayDeclaration<S extends Signatures<S>, Table extends SettingTable> = O
   (DeclaredParts<S> | { setup(host: Host): DeclaredParts<S> });
 
 export interface Overlay extends OverlayFacts<UnknownSignatures, SettingTable> {
-  /** For an API that is served from its spec: where its own settings come from, and the URL of a fetched spec. */
-  readonly loadedWith?: { readonly sources: readonly Source[]; readonly specUrl?: string };
+  /** For an API that is served from its spec: where the operator gave its own settings. */
+  readonly settingSources?: readonly Source[];
   setup(host: Host): OverlayParts<Tool>;
 }
 

@@ -1,14 +1,12 @@
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { api } from '../../generated/lax/operations.js';
 import { createHttpHandler, createServer, defineOverlay } from '../../src/index.js';
 import { call, runCli } from '../support/executable.js';
 import { connectInMemory } from '../support/in-memory.js';
 import { scratchFolder } from '../support/scratch.js';
 import { startUpstream } from '../support/upstream.js';
-
-// The compiler's process exists in the build alone.
-const built = await import('../../dist/index.js');
+import { built, setVariables } from './serve-api.js';
 
 function writeSpec(name, url) {
   const operation = (verb) => ({ operationId: `${verb}_${name}`, responses: { 200: { description: 'Done' } } });
@@ -21,11 +19,6 @@ function writeSpec(name, url) {
     components: { securitySchemes: { bearerAuth: { type: 'http', scheme: 'bearer' } } },
   };
   return join(scratchFolder({ [`${name}.json`]: JSON.stringify(spec) }), `${name}.json`);
-}
-
-function setVariables(variables) {
-  for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
-  onTestFinished(() => void vi.unstubAllEnvs());
 }
 
 describe('two APIs in one server', () => {

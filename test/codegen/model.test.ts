@@ -62,15 +62,19 @@ it('never makes an argument of a credential or of a header that steers the reque
   const headers = ['x-key', 'Authorization', 'Host', 'Content-Type', 'X-HTTP-Method-Override', 'X-Trace'];
   const securitySchemes = { key: { type: 'apiKey', in: 'header', name: 'X-Key' } };
   const parameters = headers.map((name) => ({ name, in: 'header', schema: string }));
-  const { operation } = await compileOperation({ parameters }, { components: { securitySchemes } });
+  const { operation } = await compileOperation(
+    { parameters, security: [{ key: [] }] },
+    { components: { securitySchemes } },
+  );
   expect(Object.keys(operation.arguments)).toEqual(['X-Trace']);
-  expect(operation.security).toEqual([['key', 'Authorization']]);
+  expect(operation.security).toEqual([['key'], ['Authorization']]);
 });
 
 it.each([
   [{}, [['oauth']]],
   [{ security: [] }, undefined],
-  [{ security: [{ tls: [] }, { basic: [] }] }, [['basic']]],
+  [{ security: [{ tls: [] }, { basic: [] }] }, [['tls'], ['basic']]],
+  [{ security: [{ undefinedScheme: [] }] }, [['undefinedScheme']]],
 ])('resolves the security of %j', async (operation, expected) => {
   const securitySchemes = {
     oauth: { type: 'oauth2' },
@@ -153,10 +157,9 @@ it.each([
   [{ parameters: [{ name: 'a', in: 'body' }] }, '"in" must be one of'],
   [{ parameters: [{ name: 'a b', in: 'header', required: true }] }, 'cannot be sent as a header name'],
   [{ requestBody: body('multipart/mixed', {}) }, 'cannot be built'],
-  [{ security: [{ tls: [] }] }, 'It needs a credential that is not'],
 ])('skips an operation that cannot work: %j', async (given, expected) => {
   const schemas = { Outer: { properties: { a: ref('Inner') } }, Inner: { type: 'strng' } };
-  const components = { schemas, securitySchemes: { tls: { type: 'mutualTLS' } } };
+  const components = { schemas };
   const { operation, reason } = await compileOperation(given, { components });
   expect([operation, reason]).toEqual([undefined, expect.stringContaining(expected)]);
 });

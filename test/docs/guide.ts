@@ -1,10 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-const guide = readFileSync(join(import.meta.dirname, '../../docs/your-own-api.md'), 'utf8');
+const readPage = (name: string) => readFileSync(join(import.meta.dirname, '../../docs', name), 'utf8');
 
 /** The text of the guide's fenced block whose opening line ends in `label`. */
-export const example = (label: string) => guide.split(new RegExp(`\`\`\`\\w+ ${label}\n`))[1].split('```')[0];
+export const example = (label: string, page = 'your-own-api.md') =>
+  readPage(page)
+    .split(new RegExp(`\`\`\`\\w+ ${label}\n`))[1]
+    .split('```')[0];
 
 /** The arguments of each command in such a block. */
 export const listCommands = (label: string) =>

@@ -50,7 +50,7 @@ export function reference() {
   return `${[
     '<!-- Written by `npm run docs`. Do not edit. -->\n# Reference',
     '## Settings',
-    'A flag beats a variable, which beats the [policy file](policy.md). That file takes every key but `config`. The keys are also the options of `createServer` and `startHttp`.',
+    'A flag beats a variable, which beats the [policy file](policy.md). That file takes every key but `config` and `refresh`. The keys are also the options of `createServer` and `startHttp`.',
     table(['Key', 'Flag or variable', 'Default', 'Meaning'], rows),
     '## Tools',
     'With one upstream served, `taskmarket_` and `cerase_` are left off the names.',
@@ -84,7 +84,7 @@ function schemaOf(settings, more = {}) {
 }
 
 export function policySchema() {
-  const { config: _, ...settings } = top;
+  const { config: _, refresh: __, ...settings } = top;
   const ofSections = Object.fromEntries([...sections].map(([name, section]) => [name, schemaOf(section)]));
   return {
     $schema: 'https://json-schema.org/draft/2020-12/schema',

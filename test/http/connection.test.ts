@@ -2,6 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { CallError } from '../../src/common/errors.js';
 import { createTypedClient } from '../../src/http/client.js';
 import { connect } from '../../src/http/connection.js';
+import { Authenticator } from '../../src/http/credentials.js';
+import { Secrets } from '../../src/http/secrets.js';
 import { startUpstream } from '../support/upstream.js';
 import { connected, read, service, settle, transports, write } from './routes.js';
 
@@ -20,10 +22,14 @@ async function redirecting(location, status = 302, options = {}) {
 test('credentials are asked for on each request, after authorize, which never sees them', async () => {
   const { url, requests } = await startUpstream();
   let count = 0;
-  const authenticate = async ({ headers }) => {
+  const addTo = async ({ headers }) => {
     headers.authorization = `Bearer ${await ++count}`;
   };
-  const { send } = connect(service, { baseUrl: url }, { secrets: [], authenticate });
+  const { send } = connect(
+    service,
+    { baseUrl: url },
+    new Authenticator(service, [{ origin: 'test', place: 'header', addTo }], new Secrets()),
+  );
   const judged: object[] = [];
   const refuse = () => Promise.reject(new CallError('OUT_OF_SCOPE', 'No.'));
   await send(read, {}, { authorize: ({ headers }) => void judged.push(headers) });

@@ -58,9 +58,16 @@ describe('credentials', () => {
     expect(requests).toMatchObject([expected]);
   });
 
-  test.each([[undefined], [[['token', 'unset']]]])('none goes with the security %j', async (security) => {
+  test.each([[undefined], [[['token', 'unset']]]])('all go with the security %j', async (security) => {
     const { send, requests } = await connected(undefined, { credentials });
     await send({ ...read, security }, {});
+    const headers = { authorization: 'Bearer t0', 'x-key': 'h1', cookie: 'session=c=3' };
+    expect(requests).toMatchObject([{ url: '/items?api%20key=q%262', headers }]);
+  });
+
+  test('none goes with an operation that names only another scheme', async () => {
+    const { send, requests } = await connected(undefined, { credentials: { ...credentials, login: undefined } });
+    await send({ ...read, security: [['login']] }, {});
     expect(
       Object.keys(requests[0]?.headers ?? {})
         .sort()

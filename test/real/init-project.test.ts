@@ -50,12 +50,13 @@ it('the guide leads from init to a private field and an approval', async () => {
   const cwd = scratchFolder({ 'shop.yaml': example('shop.yaml') });
   const project = join(cwd, 'shop');
   const ownTest = () => node(['--import', 'tsx', '--test', 'test/tools.test.ts'], project);
-  const { url, requests } = await startUpstream(() => ({ id: 7, buyer: 'A. Buyer', note: 'Leave it outside' }));
+  const row = { id: 7, buyer: 'A. Buyer', note: 'Leave it outside' };
+  const { url, requests } = await startUpstream(({ url }) => (url === '/orders' ? { orders: [row], next: 'b' } : row));
   expect((await runCli(listCommands('project')[0], { cwd })).code).toBe(0);
   await install(project);
   await ownTest();
   expect((await runCli(['generate', '--check'], { cwd: project })).code).toBe(0);
-  expect(await toolNames(await connectProject(project, url))).toEqual(['getOrder']);
+  expect(await toolNames(await connectProject(project, url))).toEqual(['listOrders', 'getOrder']);
 
   const { stdout: help } = await node(['server.js', '--help'], project);
   expect(help).toMatch(/Upstreams: shop\n.*node server\.js tools/s);
@@ -66,7 +67,9 @@ it('the guide leads from init to a private field and an approval', async () => {
   // The stub must compile with its write taken out of the comment, and the guide's overlay beside it.
   const stub = readFileSync(join(project, 'src/overlay.ts'), 'utf8');
   writeFileSync(join(project, 'src/stub.ts'), stub.replace(/\/\/ (?!Writes)/g, ''));
-  writeFileSync(join(project, 'src/overlay.ts'), example('src/overlay.ts'));
+  const overlay = example('src/overlay.ts').replace('tools: {', `tools: { read_notes: readNotes, ${example('list')}`);
+  writeFileSync(join(project, 'src/overlay.ts'), `import { readNotes } from './read-notes.js';\n${overlay}`);
+  writeFileSync(join(project, 'src/read-notes.ts'), example('src/read-notes.ts'));
   writeFileSync(join(project, 'src/renamed.ts'), example('src/overlay.ts').replace("'buyer'", "'customer'"));
   const { stdout } = await node([TSC], project).catch((error) => error);
   expect(new Set(stdout.match(/^\S+(?=\(\d+,\d+\): error)/gm))).toEqual(new Set(['src/renamed.ts']));
@@ -79,4 +82,10 @@ it('the guide leads from init to a private field and an approval', async () => {
   const order = await call(client, 'get_order', { id: 7 });
   expect(order.text).toContain('Leave it outside');
   expect(order.text).not.toContain('A. Buyer');
+  const { data: page } = await call(client, 'list_orders');
+  expect([page.orders, page._specgate.nextPage]).toEqual([[{ id: 7 }], { after: 'b' }]);
+  expect((await call(client, 'read_notes', { ids: [7] })).data.notes).toEqual([{ id: 7, note: row.note }]);
+
+  writeFileSync(join(project, 'load.mjs'), example('load.mjs').replace('shop.yaml', '../shop.yaml'));
+  await node(['load.mjs'], project);
 });

@@ -69,6 +69,13 @@ describe('the policy file', () => {
     expect(resolve({ file }).get(policySettings.rules)).toEqual(rules);
   });
 
+  it('takes slashes in a URL, a glob, a quoted text and a block as they are', () => {
+    const file =
+      'pin:\n  t:\n    a: https://x.example//y # // note\n    b: /*\n    c: "x // y"\n    d: |\n      // code\n';
+    const pinned = { a: 'https://x.example//y', b: '/*', c: 'x // y', d: '// code\n' };
+    expect(resolve({ file }).get(policySettings.pin)).toEqual({ t: pinned });
+  });
+
   it('keeps an unquoted address and phone number as written', () => {
     const file = 'pin:\n  shop_pay:\n    to: 0x00ab\n    phone: +490123\n    count: 3';
     expect(resolve({ file }).get(policySettings.pin)).toEqual({
@@ -94,6 +101,14 @@ describe('the policy file', () => {
     ['pin:\n  a:\n    to: $MY_CONTACT', /policy\.yaml:3: variables/],
     ['tools: *_list', /put quotes around a glob/],
     ['tools: !shop_buy', /put quotes around a glob/],
+    ['// No writes\nreadOnly: true', /policy\.yaml:1: \/\/ does not begin a comment.*#/],
+    ['{\n  "readOnly": true, // No writes\n  "quiet": true\n}', /policy\.yaml:2: \/\/ does not/],
+    ['quiet: true\ntools: list_jobs //only this', /policy\.yaml:2: \/\/ does not/],
+    ['quiet: true\n/* No writes */', /policy\.yaml:2: \/\* does not/],
+    ['quiet: true\npin:\n', /policy\.yaml:2: "pin" has no value/],
+    ['pin:\n  list_jobs:\nquiet: true', /policy\.yaml:2: "list_jobs" has no value/],
+    ['```yaml\nquiet: true\n```', /policy\.yaml:1: .*Markdown fence/],
+    ['quiet:\u00a0true\nreadOnly: true', /policy\.yaml:1: .*no-break space/],
     ['- readOnly', /expected keys and values/],
   ])('refuses %j', (file, message) => {
     expect(() => resolve({ file })).toThrow(message);

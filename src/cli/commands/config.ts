@@ -1,9 +1,11 @@
 /** Prints the block that starts this installation from an MCP client, with the flags and variables in force. */
 import { realpathSync } from 'node:fs';
 import { type App, loadApp } from '../../app/app.js';
-import type { Config } from '../../app/config.js';
+import { type Config, getApiSettings } from '../../app/config.js';
+import { isSecretHeader, listHeaders } from '../../app/headers.js';
 import { ConfigError } from '../../common/errors.js';
 import { suggestion } from '../../common/suggest.js';
+import { apiSettings } from '../../settings/api.js';
 import { generalSettings } from '../../settings/general.js';
 import type { Setting } from '../../settings/setting.js';
 import { type ClientFormat, clientFormats, type Launch } from '../client-formats.js';
@@ -35,15 +37,30 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   // What would stop the server stops this too, where the operator can read why.
   const app = await loadApp(config, {}, warn);
 
-  const given = flags.flatMap(({ setting, name, value }) =>
-    value === undefined ? [name] : [name, setting.path ? String(settings.get(setting)) : value],
-  );
+  const headers = app.overlays.flatMap(({ definition }) => {
+    const { api } = definition;
+    const all = api ? listHeaders(getApiSettings(definition, config), config.env) : [];
+    return all.filter((header) => api && isSecretHeader(header, api));
+  });
+  const literals = headers.filter(({ origin }) => origin === '--header').map(({ name }) => name);
+  const given = flags.flatMap(({ setting, name, value }) => {
+    // At every start, it would let the tools change unseen.
+    if (setting === generalSettings.refresh) return [];
+    if (value === undefined) return [name];
+    const header = setting === apiSettings.headers && literals.find((one) => value.trim().split(/\s*:/)[0] === one);
+    if (header) return [name, `${header}: `];
+    return [name, setting.path ? String(settings.get(setting)) : value];
+  });
   const launch: Launch = {
     // A project's entry stands beside specgate's own. Clients take few characters in a name.
     serverName: findProjectApi(context)?.replace(/[^\w-]/g, '-') ?? 'specgate',
     command: process.execPath,
     args: [realpathSync(String(process.argv[1])), 'serve', ...names, ...given],
-    ...collectVariables(config, app),
+    ...collectVariables(
+      config,
+      app,
+      headers.flatMap(({ variable }) => variable ?? []),
+    ),
   };
   print(format.block(launch));
   warn(`Add this to ${format.place}, then restart the client.`);
@@ -51,6 +68,7 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
     const secrets = launch.secrets.join(', ');
     warn(format.leavesBlanks ? `Fill in ${secrets} there.` : `The client takes ${secrets} from its own environment.`);
   }
+  if (literals.length > 0) warn(`Fill in the value of ${literals.join(', ')} there, after the colon.`);
   return 0;
 }
 
@@ -63,7 +81,11 @@ function findFormat(client: string | undefined): ClientFormat {
 }
 
 /** A client passes on next to none of the shell's variables, so the block must. */
-function collectVariables({ settings, env }: Config, { overlays, toolServer }: App): Pick<Launch, 'env' | 'secrets'> {
+function collectVariables(
+  { settings, env }: Config,
+  { overlays, toolServer }: App,
+  ofHeaders: readonly string[],
+): Pick<Launch, 'env' | 'secrets'> {
   const isLive = !settings.get(generalSettings.sandbox);
   const tables = [generalSettings, ...overlays.map(({ definition }) => definition.settings ?? {})];
   const open: Record<string, string> = {};
@@ -78,7 +100,7 @@ function collectVariables({ settings, env }: Config, { overlays, toolServer }: A
     if (!value) continue;
     // Payments run a wallet's program, which a desktop client's own PATH would not find.
     if (SYSTEM_VARIABLE.test(name) || (isLive && toolServer.spends && /^PATH$/i.test(name))) open[name] = value;
-    else if (isLive && SECRET_VARIABLE.test(name)) secrets.push(name);
+    else if (isLive && (SECRET_VARIABLE.test(name) || ofHeaders.includes(name))) secrets.push(name);
   }
   return { env: open, secrets };
 }

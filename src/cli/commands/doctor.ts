@@ -1,7 +1,8 @@
 /** Shows the settings in force, and checks all that serving depends on. It sends reads only. */
-import { type App, createApp } from '../../app/app.js';
-import { buildSettingTree, type Config, readStoreOptions, withSpec } from '../../app/config.js';
-import { findCredentialVariables } from '../../app/credentials.js';
+import { type App, createApp, withApis } from '../../app/app.js';
+import { buildSettingTree, type Config, listApiNames, readStoreOptions } from '../../app/config.js';
+import { describeCredentials, findCredentialVariables, OAUTH_SUFFIXES } from '../../app/credentials.js';
+import { listHeaders } from '../../app/headers.js';
 import { loadOverlay } from '../../app/load-overlay.js';
 import { selectOverlays } from '../../app/selection.js';
 import { CallError, getMessage } from '../../common/errors.js';
@@ -15,11 +16,14 @@ import { policySettings } from '../../policy/settings.js';
 import { oneLine } from '../../privacy/invisible.js';
 import type { Redactor } from '../../privacy/redactor.js';
 import { maskTokens } from '../../privacy/token-shapes.js';
+import { apiSettings, apiSource } from '../../settings/api.js';
 import { generalSettings, getStateDir } from '../../settings/general.js';
-import type { Setting, Settings } from '../../settings/setting.js';
-import { settingsIn } from '../../settings/sources.js';
+import { type ResolvedSettings, resolveSettings } from '../../settings/resolve.js';
+import type { Setting, Settings, SettingTable } from '../../settings/setting.js';
+import { type Environment, settingsIn } from '../../settings/sources.js';
 import type { Store } from '../../store/store.js';
 import type { LoadedOverlay } from '../../tools/overlay.js';
+import type { RegisteredTool } from '../../tools/registry.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
 import { columns, print, warn } from '../terminal.js';
@@ -32,9 +36,10 @@ type Check = readonly [name: string, run: () => Promise<string | undefined>];
 type Finding = readonly [verdict: 'ok' | 'skipped' | 'FAILED', name: string, detail: string];
 
 const LONGEST_VALUE = 70;
+const OWN_ACCOUNT = /\/(user|me|self|whoami|account|profile)\/?$/i;
 
 export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
-  const config = await withSpec(await readCommandLine(argv, context), warn);
+  const config = await withApis(await readCommandLine(argv, context), warn);
   print(`specgate ${VERSION} on Node ${process.versions.node}\n`);
   print(`${columns([['SETTING', 'FROM', 'VALUE'], ...settingRows(config), ...credentialRows(config)])}\n`);
 
@@ -49,16 +54,35 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
 
 function settingRows(config: Config): string[][] {
   const { settings } = config;
-  const top = { ...generalSettings, ...policySettings, ...(settings.get(generalSettings.http) && httpSettings) };
+  const top = {
+    ...generalSettings,
+    ...apiSettings,
+    ...policySettings,
+    ...(settings.get(generalSettings.http) && httpSettings),
+  };
+  const listRows = (table: SettingTable, values: ResolvedSettings, prefix = ''): string[][] =>
+    Object.entries(table).flatMap(([key, setting]) => describeSetting(prefix + key, setting, values, config.env));
   const ofOverlays = selectOverlays(config).flatMap(({ name, settings: table = {} }) =>
-    Object.entries(table).map(([key, setting]): [string, Setting] => [`${name}.${key}`, setting]),
+    listRows(table, settings, `${name}.`),
   );
-  return [...Object.entries<Setting>(top), ...ofOverlays].flatMap(([key, setting]) => {
-    const value = shownValue(setting, settings);
-    const origin = settings.originOf(setting);
-    const isIdle = value === undefined || (value === 'false' && origin === 'default');
-    return isIdle ? [] : [[key, origin, value]];
-  });
+  const ofApis = listApiNames(config).flatMap((name) =>
+    listRows(apiSettings, resolveSettings([apiSource(settings, name)]), `${name}.`),
+  );
+  return [...listRows(top, settings), ...ofOverlays, ...ofApis];
+}
+
+function describeSetting(key: string, setting: Setting, settings: ResolvedSettings, env: Environment): string[][] {
+  if (setting === apiSettings.headers) {
+    return listHeaders(settings, env).map(({ name, origin, variable, file }) => [
+      `${key}.${name}`,
+      origin,
+      oneLine(`(${variable ?? file ?? 'set'})`),
+    ]);
+  }
+  const value = shownValue(setting, settings);
+  const origin = settings.originOf(setting);
+  const isIdle = value === undefined || (value === 'false' && origin === 'default');
+  return isIdle ? [] : [[key, origin, value]];
 }
 
 function credentialRows(config: Config): string[][] {
@@ -66,11 +90,13 @@ function credentialRows(config: Config): string[][] {
     .filter(({ api }) => Object.keys(api?.securitySchemes ?? {}).length > 0)
     .map((overlay) => loadOverlay(overlay, config));
   return secured.flatMap((overlay) =>
-    [...findCredentialVariables(overlay, secured, config.env)].map(([scheme, variable]) => [
-      oneLine(`${overlay.definition.name} credential ${scheme}`),
-      variable,
-      config.env[variable]?.trim() ? '(set)' : '(not set)',
-    ]),
+    [...findCredentialVariables(overlay, secured, config.env)].flatMap(([scheme, stem]) => {
+      const subject = oneLine(`${overlay.definition.name} credential ${scheme}`);
+      const set = ['', ...Object.values(OAUTH_SUFFIXES)]
+        .map((suffix) => stem + suffix)
+        .filter((name) => config.env[name]?.trim());
+      return set.length > 0 ? set.map((name) => [subject, name, '(set)']) : [[subject, stem, '(not set)']];
+    }),
   );
 }
 
@@ -129,7 +155,7 @@ function listChecks(overlay: LoadedOverlay, app: App): Check[] {
 
 /** For an overlay that declares no probe: a plainly harmless read that the policy allows and that needs no argument. */
 async function tryAnyRead(overlay: LoadedOverlay, { services }: App): Promise<string | undefined> {
-  const read = services.registry.tools.find(
+  const reads = services.registry.tools.filter(
     (tool) =>
       tool.overlay === overlay &&
       tool.definition.effect === 'read' &&
@@ -137,11 +163,23 @@ async function tryAnyRead(overlay: LoadedOverlay, { services }: App): Promise<st
       isPlainlyHarmless(tool.name, tool.definition.getOperation?.().path) &&
       !Object.values(tool.definition.arguments).some(({ required }) => required),
   );
-  if (!read) return undefined;
+  const authenticator = services.upstreams.get(overlay)?.connection.authenticator;
+  // A public route would answer whatever the credential is, and an admin's refuses a good one.
+  const rank = ({ definition }: RegisteredTool): number => {
+    const operation = definition.getOperation?.();
+    if (!operation) return 0;
+    const carried = authenticator?.choose(operation).length ?? 0;
+    return carried * 4 + Number(OWN_ACCOUNT.test(operation.path)) * 2 + Number(!/admin/i.test(operation.path));
+  };
+  const [read] = reads.sort((one, other) => rank(other) - rank(one));
+  if (!read || !authenticator) return undefined;
+  const describeCarried = (): string => describeCredentials(authenticator.lastCarried);
   await invoke(services, { tool: read.name, args: {} }).catch((error: CallError) => {
-    throw new Error(`${read.name}: ${error.code}: ${error.message}`);
+    // The advice on a 401 says so already.
+    const carried = error.status === undefined || error.status === 401 ? '' : `, with ${describeCarried()}`;
+    throw new Error(`${read.name}${carried}: ${error.code}: ${error.message}`);
   });
-  return `answers ${read.name}`;
+  return `answers ${read.name}, which carried ${describeCarried()}`;
 }
 
 async function runCheck([name, check]: Check, redactor: Redactor): Promise<Finding> {

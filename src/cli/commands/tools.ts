@@ -1,5 +1,5 @@
 import { loadApp } from '../../app/app.js';
-import { knownOverlays } from '../../app/config.js';
+import { knownOverlays, listApiNames } from '../../app/config.js';
 import { LOCAL_CALLER } from '../../auth/caller.js';
 import type { JsonSchema } from '../../common/json.js';
 import { findTool, refuseBlocked } from '../../pipeline/find.js';
@@ -25,7 +25,8 @@ interface Row {
 export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
   const config = await readCommandLine(argv, context, [jsonFlag]);
   const last = config.names.at(-1);
-  const wanted = knownOverlays(config.overlays).some(({ name }) => name === last?.toLowerCase()) ? undefined : last;
+  const upstreams = [...knownOverlays(config.overlays).map(({ name }) => name), ...listApiNames(config)];
+  const wanted = upstreams.some((name) => name.toLowerCase() === last?.toLowerCase()) ? undefined : last;
   const { toolServer, services } = await loadApp(
     { ...config, names: wanted ? config.names.slice(0, -1) : config.names },
     {},

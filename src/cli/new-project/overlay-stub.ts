@@ -1,4 +1,4 @@
-/** A new project's overlay: reads are tools, and every other operation waits in a comment. */
+/** A new project's overlay: the chosen operations are tools, and every other operation waits in a comment. */
 
 import { emitMembers, emitObject, quote } from '../../../codegen/emit/literal.js';
 import { clip } from '../../common/text.js';
@@ -12,18 +12,21 @@ type Keyed = readonly [key: string, operation: Operation];
 
 const LONGEST_DESCRIPTION = 200;
 
-export function overlayStub({ service, operations }: CompiledSpec): string {
+export function overlayStub({ service, operations }: CompiledSpec, chosen: ReadonlySet<string>, url?: string): string {
   const all = Object.entries(operations);
-  const reads = all.filter(([, operation]) => inferEffect(operation) === 'read');
-  const writes = all.filter(([, operation]) => inferEffect(operation) !== 'read');
+  const others = all.filter(([key]) => !chosen.has(key));
+  const isRead = ([, operation]: Keyed): boolean => inferEffect(operation) === 'read';
   const lines = [
-    ...reads.slice(0, MOST_LISTED_TOOLS).flatMap(emitDeclaration),
+    ...all.filter(([key]) => chosen.has(key)).flatMap(emitDeclaration),
+    ...leftOut(`The other reads. Clients do badly with more than ${MOST_LISTED_TOOLS} tools.`, others.filter(isRead)),
     ...leftOut(
-      `Reads past the first ${MOST_LISTED_TOOLS}, since clients do badly with more tools.`,
-      reads.slice(MOST_LISTED_TOOLS),
+      'Writes. Check the effect and the arguments of each before you make it a tool.',
+      others.filter((other) => !isRead(other)),
     ),
-    ...leftOut('Writes. Check the effect and the arguments of each before you make it a tool.', writes),
   ];
+  const fetchedFrom = url
+    ? `  // Credentials go to no other origin, unless --base-url names it.\n  specUrl: ${quote(url)},\n`
+    : '';
   return `import { defineOverlay } from "specgate";
 import { api } from ${quote(`../generated/${service.name}/operations.js`)};
 
@@ -31,7 +34,7 @@ import { api } from ${quote(`../generated/${service.name}/operations.js`)};
 export const overlay = defineOverlay({
   name: ${quote(service.name)},
   api,
-  tools: {
+${fetchedFrom}  tools: {
 ${lines.map((line) => `    ${line}`.trimEnd()).join('\n')}
   },
 });

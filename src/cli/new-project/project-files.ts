@@ -1,14 +1,20 @@
 /** The hand-written part of a new project. */
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
+import { quote } from '../../../codegen/emit/literal.js';
 import manifest from '../../../package.json' with { type: 'json' };
 import type { CompiledSpec } from '../../openapi/compiled.js';
 import { skippedLine } from '../../openapi/describe.js';
+import { inferEffect } from '../../openapi/effect.js';
 import { overlayStub } from './overlay-stub.js';
 
 interface SpecEntry {
   readonly spec: string;
   readonly allowExternalRefs: boolean;
+  /** Where the spec was fetched from. */
+  readonly url?: string;
+  /** The keys of the operations that become tools. */
+  readonly chosen: ReadonlySet<string>;
 }
 
 /** This module is bundled into a file of dist/. */
@@ -22,12 +28,12 @@ const { overlays } = await import("./generated/overlays.js");
 await runCli(process.argv.slice(2), { overlays });
 `;
 
-const TEST = `import assert from "node:assert/strict";
+const formatTest = (writes: readonly string[]): string => `import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 
 /** The writes that an agent may call. Add one here once you have reviewed it. */
-const REVIEWED_WRITES: string[] = [];
+const REVIEWED_WRITES: string[] = [${writes.map(quote).join(', ')}];
 
 test("serves no write that was not reviewed", () => {
   // Listing sends nothing, so any base URL will do.
@@ -55,6 +61,9 @@ const TSCONFIG = {
 /** Texts by path. */
 export function projectFiles(spec: CompiledSpec, entry: SpecEntry): Record<string, string> {
   const { name } = spec.service;
+  const writes = Object.entries(spec.operations).filter(
+    ([key, operation]) => entry.chosen.has(key) && inferEffect(operation) !== 'read',
+  );
   return {
     '.gitignore': 'node_modules\n',
     '.npmrc': '# Otherwise npm tries to rebuild specgate, which is linked by path.\nignore-scripts=true\n',
@@ -63,8 +72,8 @@ export function projectFiles(spec: CompiledSpec, entry: SpecEntry): Record<strin
     'tsconfig.json': formatJson(TSCONFIG),
     'openapi/apis.yaml': formatApiList(spec, entry),
     'server.js': SERVER,
-    'src/overlay.ts': overlayStub(spec),
-    'test/tools.test.ts': TEST,
+    'src/overlay.ts': overlayStub(spec, entry.chosen, entry.url),
+    'test/tools.test.ts': formatTest(writes.map(([, operation]) => operation.name)),
   };
 }
 
@@ -86,9 +95,13 @@ function buildManifest(name: string): object {
   };
 }
 
-function formatApiList({ service, operations, skipped }: CompiledSpec, { spec, allowExternalRefs }: SpecEntry): string {
+function formatApiList(
+  { service, operations, skipped }: CompiledSpec,
+  { spec, allowExternalRefs, url }: SpecEntry,
+): string {
   const entry = {
     spec,
+    ...(url && { published: url }),
     ...(allowExternalRefs && { allowExternalRefs }),
     overlay: { module: '../src/overlay.ts', export: 'overlay' },
     ...(skipped.length > 0 && { operations: Object.keys(operations) }),

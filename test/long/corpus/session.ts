@@ -24,7 +24,7 @@ export async function withSession<Result>(args: string[], use: (session: Session
     response.writeHead(200, { 'content-type': 'application/json' }).end('{}');
   });
   await once(upstream.listen(0, '127.0.0.1'), 'listening');
-  const baseUrl = `http://127.0.0.1:${(upstream.address() as AddressInfo).port}`;
+  const baseUrl = `http://127.0.0.1:${(upstream.address() as AddressInfo).port}/`;
   const peakFile = join(homedir(), 'peak-memory');
   writeFileSync(peakFile, '');
   const client = new Client({ name: 'corpus', version: '0' });

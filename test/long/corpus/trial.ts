@@ -13,7 +13,7 @@ export type Trial = Awaited<ReturnType<typeof trialOf>>;
 
 /** Rejects when the spec does not load, or the client refuses its list. */
 export async function trialOf(file: string, seed: string) {
-  const flags = ['--spec', file, '--allow-writes'];
+  const flags = ['--spec', file, '--allow-writes', '--unattended'];
   const first = await withSession(flags, async ({ tools, stderr }) => ({
     breaches: breachesOf(tools),
     skipped: stderr()

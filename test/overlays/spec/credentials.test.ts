@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { call, connectStdio, toolNames } from '../../support/executable.js';
+import { call, connectStdio, runCli, toolNames } from '../../support/executable.js';
 import { startUpstream } from '../../support/upstream.js';
 import { document, operation, parameter, serveSpec, specFile } from './serve-spec.js';
 
@@ -21,6 +21,7 @@ const env = {
   SPECGATE_AUTH_OAUTH: 'oauth-secret',
   SPECGATE_AUTH_OPENID: 'openid-secret',
 };
+const bearer = { SPECGATE_AUTH_BEARER: env.SPECGATE_AUTH_BEARER };
 const schemes = Object.keys(securitySchemes);
 const paths = Object.entries(securitySchemes).map(([name, scheme]) => {
   // Specs often declare a key twice: as a scheme, and as a parameter.
@@ -62,7 +63,11 @@ it.each([
     [{ basic: [], oauth: [] }, {}, { bearer: [] }],
     'check SPECGATE_AUTH_BASIC and SPECGATE_AUTH_OAUTH, or SPECGATE_AUTH_BEARER.',
   ],
-  [[], 'no credential was sent.'],
+  [[], 'check SPECGATE_AUTH_HEADER_KEY, or SPECGATE_AUTH_COOKIE_KEY, or SPECGATE_AUTH_BASIC, or'],
+  [
+    [{ queryKey: [] }, { 'header-key': [] }],
+    'carried no credential. The operator should check SPECGATE_AUTH_HEADER_KEY.',
+  ],
 ])("words a 401 after the operation's own security, %j", async (security, advice) => {
   const secured = { ...spec, paths: { ...spec.paths, '/own': { get: operation('own', { security }) } } };
   const { client } = await serveSpec(secured, { respond: () => new Response(null, { status: 401 }) });
@@ -98,7 +103,7 @@ async function twoServers() {
 
 it("sends credentials to the spec's first server alone", async () => {
   const { file, first, second, seen } = await twoServers();
-  const client = await connectStdio(['serve', '--spec', file], { env });
+  const client = await connectStdio(['serve', '--spec', file], { env: bearer });
   for (const name of ['usual', 'relative', 'own']) await call(client, name);
   expect(seen(first)).toEqual([
     ['/v2/usual', 'Bearer bearer-secret'],
@@ -110,7 +115,7 @@ it("sends credentials to the spec's first server alone", async () => {
 it('replaces every server with --base-url, and keeps its path', async () => {
   const { file, first, second, seen } = await twoServers();
   const given = await startUpstream();
-  const client = await connectStdio(['serve', '--spec', file, '--base-url', `${given.url}/base/`], { env });
+  const client = await connectStdio(['serve', '--spec', file, '--base-url', `${given.url}/base/`], { env: bearer });
   for (const name of ['usual', 'own']) await call(client, name);
   expect(seen(given)).toEqual([
     ['/base/usual', 'Bearer bearer-secret'],
@@ -122,4 +127,17 @@ it('replaces every server with --base-url, and keeps its path', async () => {
 it('asks for --base-url when the only server is relative', async () => {
   const file = specFile({ ...spec, servers: [{ url: '/v1' }] });
   await expect(connectStdio(['serve', '--spec', file])).rejects.toThrow('--base-url');
+});
+
+it.each([
+  ['/api/v1', '', '/api/v1/usual'],
+  ['/api/v1', '/', '/usual'],
+  ['/api/v1', '/proxy', '/proxy/usual'],
+  ['api/v1/', '', '/api/v1/usual'],
+  ['https://{tenant}.example.com/v2', '', '/v2/usual'],
+])('completes the server %s with a base URL that ends in "%s"', async (server, end, path) => {
+  const { url, requests } = await startUpstream();
+  const file = specFile(document({ '/usual': { get: operation('usual') } }, { servers: [{ url: server }] }));
+  await runCli(['call', 'usual', '--spec', file, '--base-url', url + end]);
+  expect(requests.map((request) => request.url)).toEqual([path]);
 });

@@ -51,12 +51,6 @@ describe('formats', () => {
     truncateSync(join(folder, 'huge.json'), 65 * 2 ** 20);
     expect(await listing(join(folder, name))).toMatchObject({ code: 2, stderr: expect.stringMatching(cause) });
   });
-
-  it('says that a URL must be downloaded first', async () => {
-    const { url, requests } = await startUpstream();
-    expect(await listing(`${url}/api.json`)).toMatchObject({ code: 2, stderr: expect.stringContaining('Download') });
-    expect(requests).toEqual([]);
-  });
 });
 
 describe('references', () => {

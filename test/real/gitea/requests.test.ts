@@ -1,15 +1,12 @@
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call, connectStdio } from '../../support/executable.js';
-import { scratchFolder } from '../../support/scratch.js';
 import { useGitea } from '../support/gitea.js';
 
-const { http, specUrl, baseUrl, admin, seedOrganisation } = await useGitea();
+const { http, specUrl, admin, seedOrganisation } = await useGitea();
 
 async function serve(tools: string) {
-  const file = join(scratchFolder({ 'api.json': JSON.stringify(await http.get(specUrl)) }), 'api.json');
   const env = { SPECGATE_AUTH_AUTHORIZATIONHEADERTOKEN: `token ${admin.token}` };
-  return connectStdio(['serve', '--spec', file, '--base-url', baseUrl, '--allow-writes', '--tools', tools], { env });
+  return connectStdio(['serve', '--spec', specUrl, '--allow-writes', '--tools', tools], { env });
 }
 
 test('an attachment arrives under its name, byte for byte', async () => {

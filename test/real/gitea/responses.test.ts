@@ -1,21 +1,12 @@
 import { expect, test } from 'vitest';
-import { specFile } from '../../overlays/spec/serve-spec.js';
 import { call, connectStdio } from '../../support/executable.js';
 import { useGitea } from '../support/gitea.js';
 
-const { http, specUrl, baseUrl, admin, seedOrganisation } = await useGitea();
+const { http, specUrl, admin, seedOrganisation } = await useGitea();
 
 async function serve(tools: string) {
   const env = { SPECGATE_AUTH_AUTHORIZATIONHEADERTOKEN: `token ${admin.token}` };
-  const flags = [
-    '--spec',
-    specFile(await http.get(specUrl)),
-    '--base-url',
-    baseUrl,
-    '--allow-writes',
-    '--tools',
-    tools,
-  ];
+  const flags = ['--spec', specUrl, '--allow-writes', '--tools', tools];
   const client = await connectStdio(['serve', ...flags], { env });
   return async (tool: string, args: object) => {
     const { data, text, result } = await call(client, tool, { ...args });

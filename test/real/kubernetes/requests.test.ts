@@ -1,16 +1,12 @@
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call, connectStdio } from '../../support/executable.js';
-import { scratchFolder } from '../../support/scratch.js';
 import { useKubernetes } from '../support/kubernetes.js';
 
 const { http, url, token, caFile, seedNamespace } = await useKubernetes();
 
 async function serve(specPath: string, tools: string) {
-  const spec = { ...(await http.get(specPath)), security: [{ BearerToken: [] }] };
-  const file = join(scratchFolder({ 'api.json': JSON.stringify(spec) }), 'api.json');
-  const env = { SPECGATE_AUTH_BEARERTOKEN: `Bearer ${token}`, NODE_EXTRA_CA_CERTS: caFile };
-  return connectStdio(['serve', '--spec', file, '--base-url', url, '--allow-writes', '--tools', tools], { env });
+  const flags = ['--spec', url + specPath, '--ca', caFile, '--header', `Authorization: Bearer ${token}`];
+  return connectStdio(['serve', ...flags, '--allow-writes', '--tools', tools]);
 }
 
 test.each(['/openapi/v3/api/v1', '/openapi/v2'])('%s: every kind of patch, and a numeric port', async (specPath) => {

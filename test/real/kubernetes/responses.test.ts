@@ -7,11 +7,23 @@ const { http, url, token, caFile, seedNamespace } = await useKubernetes();
 const GROUP = '/apis/coordination.k8s.io/v1';
 const [LIST, CREATE] = ['listCoordinationV1NamespacedLease', 'createCoordinationV1NamespacedLease'];
 
-async function serve(trust: object = { NODE_EXTRA_CA_CERTS: caFile }) {
-  const spec = specFile({ ...(await http.get(`/openapi/v3${GROUP}`)), security: [{ BearerToken: [] }] });
-  const env = { SPECGATE_AUTH_BEARERTOKEN: `Bearer ${token}`, ...trust };
-  return connectStdio(['serve', '--spec', spec, '--base-url', url, '--allow-writes'], { env });
+function serve() {
+  const flags = ['--spec', `${url}/openapi/v3${GROUP}`, '--ca', caFile, '--header', `Authorization: Bearer ${token}`];
+  return connectStdio(['serve', ...flags, '--allow-writes']);
 }
+
+/** The spec defines its scheme and names it nowhere. */
+async function serveFromFile(...flags: string[]) {
+  const spec = specFile(await http.get(`/openapi/v3${GROUP}`));
+  const env = { SPECGATE_AUTH_BEARERTOKEN: `Bearer ${token}` };
+  return connectStdio(['serve', '--spec', spec, '--base-url', url, '--allow-writes', ...flags], { env });
+}
+
+test('the credential of a scheme that no operation names is sent', async () => {
+  const namespace = await seedNamespace();
+  await call(await serveFromFile('--ca', caFile), CREATE, { namespace, metadata: { name: 'a' } });
+  expect((await http.get(`${GROUP}/namespaces/${namespace}/leases`)).items).toHaveLength(1);
+});
 
 test('nextPage follows continue to the end of a list', async () => {
   const namespace = await seedNamespace();
@@ -41,7 +53,7 @@ test('a refusal names the field', async () => {
 
 test('without its CA, a write is known to have failed, and the cure is named', async () => {
   const namespace = await seedNamespace();
-  const { text } = await call(await serve({}), CREATE, { namespace, metadata: { name: 'a' } });
+  const { text } = await call(await serveFromFile(), CREATE, { namespace, metadata: { name: 'a' } });
   expect(text).toMatch(/^UPSTREAM_UNREACHABLE: .*No trusted authority.*--ca FILE/);
   expect((await http.get(`${GROUP}/namespaces/${namespace}/leases`)).items).toEqual([]);
 });

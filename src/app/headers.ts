@@ -1,0 +1,110 @@
+/** The extra headers of an API: from a literal, a variable, or a file that is read for each request. */
+import { ConfigError, getMessage } from '../common/errors.js';
+import { readText } from '../common/read-text.js';
+import { type Credential, namesUser, refuseUnsendable } from '../http/credentials.js';
+import { addCookies, isSettableHeader, setHeader } from '../http/request.js';
+import type { Secrets } from '../http/secrets.js';
+import type { Service } from '../openapi/operation.js';
+import { classifyName, isSecretKind } from '../privacy/secret-names.js';
+import { connectionSettings, type HeaderSetting } from '../settings/api.js';
+import { checkedValue, type Given, type ResolvedSettings, refuseUnexpanded, resolvePath } from '../settings/resolve.js';
+import type { Environment } from '../settings/sources.js';
+
+export interface ExtraHeader {
+  readonly name: string;
+  /** The flag or line that gives it. */
+  readonly origin: string;
+  /** Where its value is kept, if not there. */
+  readonly variable?: string;
+  readonly file?: string;
+  readonly prefix: string;
+  /** The value, without the prefix. */
+  read(): string;
+}
+
+const CREDENTIAL_NAME = /auth|token|key|secret|signature|session|cookie|passw/i;
+
+/** A flag adds to the policy file's headers, and replaces one of its name. Nothing is read yet. */
+export function listHeaders({ sources }: ResolvedSettings, env: Environment): ExtraHeader[] {
+  const byName = new Map<string, ExtraHeader>();
+  for (const given of sources.flatMap((source) => source(connectionSettings.headers) ?? []).reverse()) {
+    const seen = new Set<string>();
+    for (const [name, setting] of Object.entries(checkedValue(connectionSettings.headers, given))) {
+      const key = name.toLowerCase();
+      const header = createHeader(name, setting, given, env);
+      if (seen.has(key)) throw new ConfigError(`${header.origin}: the header ${name} is given twice. Give it once.`);
+      seen.add(key);
+      byName.set(key, header);
+    }
+  }
+  return [...byName.values()];
+}
+
+function createHeader(name: string, setting: HeaderSetting, given: Given, env: Environment): ExtraHeader {
+  const origin = given.originOf([name]);
+  const subject = `${origin}: the header ${name}`;
+  if (!isSettableHeader(name)) throw new ConfigError(`${subject} cannot be set. Check its name, or remove it.`);
+  const { env: variable, file: path, prefix = '' } = typeof setting === 'string' ? {} : setting;
+  const file = path && resolvePath(path, given);
+  refuseUnsendable(prefix, subject);
+
+  function readValue(): string {
+    if (typeof setting === 'string') return setting;
+    try {
+      return (file ? readText(file) : env[variable ?? '']) ?? '';
+    } catch (error) {
+      throw new ConfigError(`${subject} cannot be read: ${getMessage(error)}. Check the path.`);
+    }
+  }
+  function read(): string {
+    const value = readValue().trim();
+    if (value === '')
+      throw new ConfigError(`${subject} needs ${variable ?? file ?? 'a value'}, which is empty or not set.`);
+    refuseUnexpanded(value, variable ?? subject);
+    refuseUnsendable(value, variable ?? subject);
+    // People store the whole header value, whatever the policy file adds.
+    return /\s$/.test(prefix) && value.toLowerCase().startsWith(prefix.toLowerCase())
+      ? value.slice(prefix.length)
+      : value;
+  }
+  return { name, origin, variable, file, prefix, read };
+}
+
+export function isSecretHeader({ name, variable, file }: ExtraHeader, { securitySchemes }: Service): boolean {
+  if (variable !== undefined || file !== undefined) return true;
+  if (namesUser(name)) return false;
+  const isScheme = Object.values(securitySchemes).some(
+    (scheme) => scheme.type === 'apiKey' && scheme.in === 'header' && scheme.name.toLowerCase() === name.toLowerCase(),
+  );
+  return isScheme || CREDENTIAL_NAME.test(name) || isSecretKind(classifyName(name));
+}
+
+/** It reads the value at once, so that a missing one stops start-up. */
+export function createHeaderCredential(header: ExtraHeader, service: Service, secrets: Secrets): Credential {
+  const { name, prefix } = header;
+  const isCookie = name.toLowerCase() === 'cookie';
+  const isSecret = isSecretHeader(header, service);
+  function read(): string {
+    const value = header.read();
+    if (isSecret) secrets.set(header, listForms(prefix + value, value, isCookie));
+    return prefix + value;
+  }
+  const first = read();
+  return {
+    origin: header.variable ?? header.origin,
+    place: `header ${name.toLowerCase()}`,
+    addTo(request): undefined {
+      const value = header.file ? read() : first;
+      if (isCookie) addCookies(request, value);
+      else setHeader(request, name, value);
+    },
+  };
+}
+
+/** An upstream may echo a part alone: one cookie's value, or the password inside a basic credential. */
+function listForms(whole: string, value: string, isCookie: boolean): string[] {
+  if (isCookie) return [value, ...whole.split(';').map((pair) => pair.slice(pair.indexOf('=') + 1).trim())];
+  const [, basic] = /^basic +(\S+)$/i.exec(whole) ?? [];
+  const pair = Buffer.from(basic ?? '', 'base64').toString();
+  return [value, pair.slice(pair.indexOf(':') + 1) || pair.slice(0, -1)];
+}
