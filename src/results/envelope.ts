@@ -24,7 +24,8 @@ export interface Remarks {
 
 /** Ours comes first, so that a model reads it before the strangers' text, and a client that cuts results keeps it. */
 export function withRemarks(data: JsonObject, remarks: Remarks): JsonObject {
-  const notices = remarks.notices?.length ? remarks.notices : undefined;
-  const said = Object.entries({ ...remarks, notices }).filter(([, value]) => value !== undefined);
+  const said = Object.entries(remarks).filter(([key, value]) =>
+    key === 'notices' ? remarks.notices?.length : value !== undefined,
+  );
   return said.length > 0 ? { [OUR_KEY]: Object.fromEntries(said), ...data } : data;
 }

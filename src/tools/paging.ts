@@ -38,6 +38,7 @@ const HOLDER = /^(meta|metadata|responsemetadata|pagination|paging|pageinfo|link
 const NEXT_URL = /^(next|nexturl|nextlink|odatanextlink|nextpage|nextpageurl|nextpageuri)$/;
 const TOTAL = /^(total|totalcount|totalitems|totalelements|totalresults|totalsize|odatacount)$/;
 export const TOTAL_HEADERS = ['x-total-count', 'x-total', 'total-count', 'x-wp-total', 'x-pagination-total-count'];
+const PAGING_HEADERS = ['link', 'content-range', ...TOTAL_HEADERS];
 /** An object with more members than this is a table, and no envelope around a list. */
 const MOST_MEMBERS = 50;
 const LONGEST_TOKEN = 4096;
@@ -45,7 +46,9 @@ const LONGEST_TOKEN = 4096;
 export function findPaging(page: Page): Paging {
   const names = findPagingArguments(page.operation);
   // Only the body of an operation that pages is searched: an invoice has a `total` too, and an article a `next`.
-  const members = names.token || names.page || names.offset || names.size ? listMembers(page.data) : new Map();
+  const pages = names.token || names.page || names.offset || names.size;
+  if (!pages && !PAGING_HEADERS.some((name) => name in page.response.headers)) return {};
+  const members = pages ? listMembers(page.data) : new Map();
   const rows = countRows(page.data);
   const total = findTotal(page, members, rows);
   const found = followLink(page, members) ?? followToken(page, members) ?? followTotal(page, total, rows);
@@ -153,7 +156,9 @@ function findTotal(page: Page, members: ReadonlyMap<string, unknown>, rows?: num
 /** The rows are the answer itself, or its one list. */
 function countRows(data: unknown): number | undefined {
   if (Array.isArray(data)) return data.length;
-  const [list, another] = listEnvelope(data).flatMap(([, member]) => (Array.isArray(member) ? [member] : []));
+  const [list, another] = listEnvelope(data)
+    .map(([, member]) => member)
+    .filter(Array.isArray);
   return another ? undefined : list?.length;
 }
 
