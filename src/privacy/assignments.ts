@@ -96,7 +96,8 @@ class Scan {
     if (gap === '' && /["'`]/.test(before) && sign === '=') return this.#inSetting(name, sign, at, REST_OF_STRING);
     if (sign === '=' && (before === ';' || this.#text.startsWith('; ', start - 2))) {
       const value = this.#take(IN_CONNECTION_STRING, at).replace(/ \w*=.*/, '');
-      return before === ';' || !this.#inProgram() ? judgeValue(name, value, at) : [];
+      const isCode = /^[\w.$]+\(/.test(value) || (before === ';' ? written.includes('.') : this.#inProgram());
+      return isCode ? [] : judgeValue(name, value, at);
     }
     if (name.kind === 'listed') return judgeValue(name, this.#take(IN_PROSE, at).trimEnd(), at);
     return this.#inLine(name, sign, at);

@@ -80,6 +80,14 @@ export function weighField(field: Field, value: unknown, around: Surroundings): 
   return kind === field.kind ? field : { name, kind };
 }
 
+/** In a command's arguments, a flag such as `--password` names the item after it. */
+export function weighItem(items: readonly unknown[], index: number, field: Field): Field {
+  const [flag, value] = index > 0 ? [items[index - 1], items[index]] : [];
+  if (typeof flag !== 'string' || !flag.startsWith('--') || flag.includes('=')) return field;
+  const named = readField(flag);
+  return isSecretKind(named.kind) && typeof value === 'string' && !value.startsWith('-') ? named : field;
+}
+
 /** The items of a Kubernetes list do not state their own `kind`. */
 export const SECRET_ITEMS: Field = { name: 'items', kind: 'plain' };
 

@@ -85,7 +85,7 @@ const NEEDED_LINK = new RegExp(
 );
 /** Keys that find or sort things, and keys that are meant to be published. */
 const OPEN_KEY = endsIn(
-  '(?:pub|public|publishable|site|host|ssh|gpg|partition|row|sort|range|hash|shard|foreign|cache|object|s3|blob|file|' +
+  '(?:pub|public|publishable|site|websocket|host|ssh|gpg|partition|row|sort|range|hash|shard|foreign|cache|object|s3|blob|file|' +
     'storageobject|kms|tag|label|project|issue|resource|entity|item|record|group|parent|search|lookup|index|unique|external|' +
     'message|thread|asset|content|meta|field|property|config|flag|metric|product|customer|order|user|company)keys?',
 );

@@ -15,7 +15,7 @@ const TEMPLATE =
 const CURRENCY = /^(?:[a-z]{0,2}[A-Z]{2,8}(?:\.e|[-/][A-Z]{2,8})?|0x[\da-fA-F]{1,40}|[\d.,]+[kKM]?)$/;
 /** What a tokenizer gives. */
 const WORD = /^(?:\s|##|▁)?(?:\p{Lu}?[\p{Ll}\p{Lo}'’-]{1,14}|\S{1,4})$/u;
-const SWITCH = /^(?:true|false|null|none|yes|no|on|off|enabled|disabled|required|optional)$/i;
+const SWITCH = /^(?:true|false|null|none|yes|no|on|off|show|hide|enabled|disabled|required|optional)$/i;
 /** At least five digits, with no part starred out. */
 const PERSONAL_NUMBER = /^(?=(?:\D*\d){5})(?!.*xxx)[a-z\d][a-z\d ./-]{4,41}$/i;
 
@@ -70,7 +70,7 @@ const PLACEHOLDER =
   /^[<[(].*[>\])]$|^[$%:@][a-z_]+$|[$#]\{|\{\{|\.\.\.|…|xxx|\*\*\*|^__\w+__$|^(?:your|enter|insert|replace|put)(?:[-_ ]|pass|api|secret|token|key)|example|placeholder|change[-_]?(?:me|it)|[-_ ]here$|^(?:redacted|undefined)$/i;
 /** What samples of code use for any text at all. */
 const FILLER =
-  /^(?:my|some|the|an?|new|old|test|fake|dummy|mock|sample)?[-_ ]?(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|value|string|text|foo|bar|baz|test|sample)$/i;
+  /^(?:my|some|the|an?|new|old|test|fake|dummy|mock|sample)?[-_ ]?(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|value|string|text|foo|bar|baz|test|sample|asdf)$|_value$/i;
 /** `access_token`, `x-api-key`, `ResetPassword`: the name of a secret, as constants hold it. */
 const NAME_OF_SECRET = /^(?=.*(?:token|key(?![a-rt-z])|secret|auth|cookie|credential|password))[a-z_.:/#+-]+$/i;
 /** A message or a label, which a phrase that serves as a password seldom resembles. */
@@ -93,7 +93,7 @@ export function isSecretLiteral(kind: NameKind, name: string, value: string): bo
   if (!isSecretSetting(kind, value)) return false;
   if (kind === 'personal' || kind === 'pin' || looksRandom(value)) return true;
   const start = value.slice(0, RANDOMNESS_SAMPLE);
-  if (FILLER.test(start) || SENTENCE.test(start) || NO_SECRET.test(start)) return false;
+  if (FILLER.test(start) || /^(.)\1*$/.test(start) || SENTENCE.test(start) || NO_SECRET.test(start)) return false;
   if (bareName(name).includes(bareName(start))) return false;
   if (kind === 'password') return /^[a-z]+$/.test(start) || !NAME_OF_SECRET.test(start);
   if (kind === 'token') return /^(?=.*\d)[\w.~+/=-]{8,}$/.test(start);

@@ -42,7 +42,7 @@ const WEBHOOK = new RegExp(
 );
 /** People leave `@` and `/` in a password unescaped. Digits before a path are a port. */
 const URL_PASSWORD =
-  /:\/\/[^\s/:@"[]{0,100}:(?!(?:\d{1,5}|port)[/?#])([^\s"<>\\@]{1,200}(?:@[^\s/"?#<>\\@]{0,100}){0,3})(?=@[\w[])/g;
+  /:\/\/[^\s/:@"[]{0,100}:(?!(?:\d{1,5}|port)[/?#])([^\s"'<>\\@]{1,200}(?:@[^\s/"'?#<>\\@]{0,100}){0,3})(?=@[\w[])/g;
 /** A token in place of a user, as git and Sentry take it. Go's MySQL driver leaves the scheme out. */
 const URL_USER = /(?::\/\/(?=[\w-]{20,200}@)|\w:(?=[^\s:@]{1,200}@tcp\())([^\s@]+)/g;
 /** A credential holds a digit or is long, which "Bearer authentication" is not. */
@@ -90,7 +90,7 @@ export function findPhrasedSecrets(text: string): readonly Span[] {
     matchSpans(text, WEBHOOK),
     matchSpans(text, URL_USER, (word, [whole]) => (whole.startsWith(':') ? looksRandom(word) : isPassword(word))),
     matchSpans(text, URL_PASSWORD, (word) =>
-      word.length < 4 ? /\d/.test(word) : !/^pass(?:word)?$/i.test(word) && isSecretSetting('password', word),
+      word.length < 4 ? /\d/.test(word) : !/^(?:some)?pass(?:word)?$/i.test(word) && isSecretSetting('password', word),
     ),
     matchSpans(text, BEARER, (token) => isSecretLiteral('secret', '', token)),
     matchSpans(text, COMMAND, (word) => /[^a-zA-Z_.,-]/.test(word) && isPassword(word)),

@@ -15,6 +15,7 @@ import {
   type Subject,
   type Surroundings,
   weighField,
+  weighItem,
 } from './evidence.js';
 import type { FieldList, Mark, MarkTree } from './field-rules.js';
 import { findCarriers, stripInvisible } from './invisible.js';
@@ -140,7 +141,7 @@ export class Walk {
     let copy: unknown[] | undefined;
     for (let index = 0; index < items.length; index++) {
       this.#path.push(index);
-      const shown = this.#visit(items[index], marks, field, verdict);
+      const shown = this.#visit(items[index], marks, weighItem(items, index, field), verdict);
       this.#path.pop();
       if (shown === items[index]) continue;
       copy ??= [...items];

@@ -63,6 +63,7 @@ it.each([
   [{ passwords: [{ name: 'first', value: '«tulip»' }], authorization: { scheme: 'Basic', parameter: '«tulip»' } }],
   [{ primaryKey: '«tulip»', secondaryKey: '«rose»', table: { primaryKey: 'id' } }],
   [{ kubeconfigs: [{ name: 'admin', value: '«tulip»' }] }],
+  [{ args: ['--db-password', '«tulip»', '--token-file', 'a.txt', '--password', '--quiet'] }],
   [{ id: 7, token: `«${UUID}»` }],
   [{ token: `«${UUID}»`, expires_in: 60 }],
   [{ kty: 'EC', x: RANDOM.slice(1), d: `«${RANDOM}»` }],

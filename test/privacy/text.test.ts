@@ -66,6 +66,7 @@ it.each(SECRETS.flatMap((text) => (text.includes('\n') ? [text, text.replaceAll(
 
 it.each([
   'connect(user=user, password=password)',
+  'a=1;c.secret=s.decrypt(a);this.password=e.text;go()',
   `DB_PASSWORD=${variable('DB_PASSWORD')}\nAPI_KEY=$KEY\nSECRET=$(cat key)\nTOKEN=<your token>\nPASSWORD=changeme\nPWD=/home/ann`,
   `password: {{ .Values.password }}\ntoken: $${'{{ secrets.TOKEN }}'}\nsecretName: db\npassword: !vault db`,
   `postgres://app:${variable('PASSWORD')}@db and https://user:password@example.org`,
