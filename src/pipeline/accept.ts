@@ -10,7 +10,7 @@ import type { Tool } from '../tools/tool.js';
 import type { Invocation } from './invocation.js';
 import { getAt } from './repair.js';
 import type { Edit } from './restore.js';
-import { loadValidation } from './validate.js';
+import { getInputs, loadValidation } from './validate.js';
 
 interface Accepted {
   /** Any masks are still in them. The policy, a person and the store see these alone. */
@@ -29,7 +29,10 @@ export async function accept(tool: RegisteredTool, given: unknown, invocation: I
 
   const written = unquoteArguments(definition, given);
   refuseUndeclaredBase64(definition, written);
-  if (!isEdit) return validate(encodePrefixed(written));
+  // An argument that does not exist is the first thing to mend, and is worth no read.
+  const { shown, hidden } = getInputs(tool, invocation.services);
+  const isMisnamed = Object.keys(given).some((name) => !Object.hasOwn(shown, name) && !hidden.has(name));
+  if (!isEdit || isMisnamed) return validate(encodePrefixed(written));
   const { restoreEdit } = await import('./restore.js');
   const edit = await restoreEdit(tool, written, invocation);
   return { args: edit.args, view: {}, edit };

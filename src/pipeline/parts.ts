@@ -40,6 +40,11 @@ export async function readOrRecall(
   return {
     ...result,
     notices: part === undefined ? result.notices : [...result.notices, READ_ANEW],
-    keepSnapshot: () => snapshots.keep(caller.id, getKey(), { ...result, response: undefined }, measure(result.data)),
+    keepSnapshot() {
+      const { response, ...masked } = result;
+      // Measuring megabytes would hold up other calls, and the size of one answer is known.
+      const size = response && tool.definition.getOperation ? response.bytes.length : measure(result.data);
+      snapshots.keep(caller.id, getKey(), masked, size);
+    },
   };
 }

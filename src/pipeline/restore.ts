@@ -29,6 +29,8 @@ export interface Edit {
 
 const VERSION = /^(?:sha|resourceVersion|_?e-?tag|@odata\.etag|_rev|last_commit_id|lock_version)$/i;
 const LONGEST_CAUSE = 400;
+/** Each costs a search of the whole answer. */
+const MOST_SECRETS = 1000;
 /** Leaving a field out would erase it on many servers, so that is never the advice. */
 const ADVICE =
   'Read the resource again, and change only fields and lines that hold no mask. Keep each mask where it stands, since ' +
@@ -58,6 +60,7 @@ export async function restoreEdit(tool: RegisteredTool, given: JsonObject, invoc
   if (version) throw refuse(given, `"${version}" names another version than the one that the upstream has now.`);
 
   const { value, secrets, newOrigins, before } = restoreBody(body, original, operation);
+  if (secrets.length > MOST_SECRETS) throw toRefusal(`One write can keep at most ${MOST_SECRETS} masked values.`);
   // The answer, or an error, may repeat them under any name.
   invocation.redactor = invocation.redactor.with(secrets);
   const restored = mapValues(given, (written, key) => pickArgument(value, written, names.get(key), operation));

@@ -14,6 +14,13 @@ describe('call', () => {
     expect(requests).toMatchObject([{ url: '/jobs/job-1' }]);
   });
 
+  it('prints exact data that cannot drive a terminal', async () => {
+    const job = { id: 'a\x9B2J\u200B\r' };
+    const { url } = await startUpstream(() => ({ job }));
+    const { stdout } = await runCli(['call', 'lax_get_job', '{"id":"a"}'], { env: { LAX_BASE_URL: url } });
+    expect([JSON.parse(stdout).job, stdout]).toEqual([job, expect.stringMatching(/^[ -~]+\n$/)]);
+  });
+
   it('needs no arguments or variables on the sandbox, and says that it is one', async () => {
     const { code, stdout } = await runCli(['call', 'cerase_list_projects', '--sandbox']);
     expect([code, JSON.parse(stdout).projects.length > 0]).toEqual([0, true]);

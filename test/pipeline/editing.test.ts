@@ -120,10 +120,12 @@ describe('a write that holds a mask', () => {
   });
 
   it('is refused unsent wherever the original is in doubt', async () => {
+    const many = Array.from({ length: 1001 }, (_, index) => index);
     const { client, writes } = await serve({
       '/hooks/1': HOOK,
       '/hooks/moved': new Response(null, { status: 307, headers: { location: '/hooks/1' } }),
       '/hooks': [HOOK],
+      '/hooks/many': { rules: many.map((id) => ({ id, password: SECRET + id })) },
       '/files/1': { sha: 'new', encoding: 'base64', content: toBase64(ENV) },
     });
     const content = toBase64(ENV.replace(SECRET, MASK));
@@ -134,6 +136,7 @@ describe('a write that holds a mask', () => {
       ['putHook', { id: '1', secret: MASK, 'If-Match': '"v1"' }, '"If-Match" names another version'],
       ['putHook', { id: '1', events: [MASK] }, '"events.0" holds a mask'],
       ['putFile', { id: '1', content, sha: 'old' }, '"sha" names another version'],
+      ['putHook', { id: 'many', rules: many.map((id) => ({ id, password: MASK })) }, 'at most 1000'],
       ['addHook', { secret: MASK }, 'where the resource has none'],
       ['addBlob', { content }, 'No tool that you may call reads this URL'],
     ] as const) {
@@ -153,6 +156,12 @@ describe('a write that holds a mask', () => {
     const { client, requests } = await serve({ '/hooks/1': HOOK, '/hooks/2': HOOK }, { policy });
     const { code } = await call(client, 'putHook', { id: '1', secret: MASK });
     expect([code, requests]).toEqual(['MASKED_VALUE', []]);
+  });
+
+  it('names an argument that does not exist before it reads', async () => {
+    const { client, requests } = await serve({ '/hooks/1': HOOK });
+    const { code } = await call(client, 'putHook', { id: '1', body: { secret: MASK } });
+    expect([code, requests]).toEqual(['INVALID_ARGUMENTS', []]);
   });
 
   it('reads the URL that a pin of the write names', async () => {

@@ -28,6 +28,17 @@ it('gives masked data, whole', async () => {
   expect(data).toEqual(rows.map(({ id }) => ({ id, password: '[REDACTED]' })));
 });
 
+it('gives a snapshot to its own caller and connection alone', async () => {
+  let reads = 0;
+  const { run } = await start(own({ count: tool('read', async () => [++reads]) }));
+  const [ann, bob] = ['ann', 'bob'].map((id) => ({ id, scopes: [], claims: {} }));
+  (await run('count', {}, { caller: ann })).keepSnapshot();
+  const seen = [];
+  for (const session of [{ caller: bob }, { caller: ann, connection: {} }, { caller: ann }])
+    seen.push((await run('count', { part: '/items@0' }, session)).data);
+  expect(seen).toEqual([[2], [3], [1]]);
+});
+
 describe('a tool that uses another', () => {
   it('meets its pins and allowed values', async () => {
     const { run, requests, events } = await start({

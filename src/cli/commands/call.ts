@@ -4,6 +4,7 @@ import { ConfigError, getMessage } from '../../common/errors.js';
 import { parseExactJson } from '../../common/exact-json.js';
 import { listenForStop } from '../../common/stop-signals.js';
 import { dryRun } from '../../pipeline/dry-run.js';
+import { escapeHidden } from '../../policy/question.js';
 import type { Setting } from '../../settings/setting.js';
 import { onOrOff } from '../../settings/types.js';
 import type { CallResult } from '../../tools/tool-server.js';
@@ -65,7 +66,8 @@ function formatText({ content }: CallResult): string {
 function formatJson({ content, structuredContent }: CallResult): string {
   const file = content.find((block) => block.type !== 'text');
   const base64 = file?.type === 'image' ? file.data : file?.resource.blob;
-  return JSON.stringify({ ...structuredContent, ...(base64 && { base64 }) });
+  // Data keeps its control characters, and JSON by itself leaves some of them to drive the terminal.
+  return escapeHidden(JSON.stringify({ ...structuredContent, ...(base64 && { base64 }) }), 'json');
 }
 
 async function readable({ structuredContent }: CallResult): Promise<string> {

@@ -1,7 +1,6 @@
 /** What the writes under a task share: reading it as the wallet, and refusing what TaskMarket would. */
 import { CallError } from '../../common/errors.js';
 import { quoted } from '../../policy/question.js';
-import { stripInvisible } from '../../privacy/invisible.js';
 import type { CallContext } from '../../tools/index.js';
 import { readBaseUnits, usdc, usdcNumber } from './amounts.js';
 import { BASE, isSameHex } from './chain.js';
@@ -56,8 +55,7 @@ export function refuseEvaluator({ evaluator }: TaskDetail): void {
 
 /** For text that anyone will be able to read, for good. */
 export function refuseSecret(what: string, text: string, context: Pick<CallContext, 'holdsSecret'>): void {
-  // A result would mask invisible characters too, and they are no secret.
-  if (!context.holdsSecret(stripInvisible(text))) return;
+  if (!context.holdsSecret(text)) return;
   const cause = `${what} holds what looks like a key, a password or a private value, and would be published for good.`;
   throw new CallError('SECRET_FOUND', `${cause} Take that out. Nothing was sent.`);
 }

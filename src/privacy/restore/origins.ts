@@ -5,16 +5,14 @@ import { decodeBase64Text } from '../base64-text.js';
 /** URL parsers forgive a web address its slashes, and JSON may escape them. */
 const URL_START = /(?:\b(https?|wss?):[/\\]*|\b([a-z][a-z\d+.-]{0,30}):(?:\\?\/){2}|^\s*\/\/)([^\s/\\?#]+)/gi;
 
-/** The origins in `after` that `before` does not have in the same order, so that a swap of two counts as well. */
-export function findNewOrigins(before: unknown, after: unknown): string[] {
-  if (before === after) return [];
+/** The first origin in `after` that `before` does not have in the same order, so that a swap of two counts as well. */
+export function findNewOrigin(before: unknown, after: unknown): string | undefined {
+  if (before === after) return undefined;
   const known = listOrigins(before);
   let from = 0;
-  return listOrigins(after).filter((origin) => {
-    const at = from < 0 ? -1 : known.indexOf(origin, from);
-    const isFirstNew = at < 0 && from >= 0;
-    from = at < 0 ? -1 : at + 1;
-    return isFirstNew;
+  return listOrigins(after).find((origin) => {
+    from = known.indexOf(origin, from) + 1;
+    return from === 0;
   });
 }
 

@@ -10,7 +10,7 @@ import { CUT, countStandIns, holdsMask, holdsText, MASK } from '../mask.js';
 import { NO_SPANS, type Span } from '../spans.js';
 import { align, pairUnique } from './align.js';
 import { restoreLines } from './lines.js';
-import { findNewOrigins } from './origins.js';
+import { findNewOrigin } from './origins.js';
 
 /** Masks a resource as a read of it does. */
 export type MaskResource = (resource: unknown, onMask?: (masked: Masked) => void) => unknown;
@@ -144,7 +144,7 @@ class Restorer {
     const { original, shown } = source ?? {};
     const misplaced = (where: string): Unrestorable =>
       new Unrestorable(path, holdsCut(written) ? IS_CUT : `holds a mask ${where}`);
-    if (!source || typeof shown !== 'string' || typeof original === 'object')
+    if (!source || typeof shown !== 'string' || typeof original === 'object' || countStandIns(shown) === 0)
       throw misplaced('where the resource has none');
     const spans = this.masking.getSpans(source.path);
     const isDecoded = hasPrefix(shown);
@@ -173,7 +173,8 @@ class Restorer {
   }
 
   #compareOrigins(before: unknown, after: unknown): void {
-    for (const origin of findNewOrigins(before, after)) this.newOrigins.add(origin);
+    const origin = findNewOrigin(before, after);
+    if (origin) this.newOrigins.add(origin);
   }
 }
 
