@@ -2,7 +2,8 @@
 
 import { ActivityRecorder } from '../audit/activity.js';
 import { type AuditEvent, createAuditor } from '../audit/audit-log.js';
-import { LOCAL_CALLER } from '../auth/caller.js';
+import { isClaimReference } from '../auth/claims.js';
+import { requireAuth } from '../auth/settings.js';
 import { ConfigError } from '../common/errors.js';
 import type { Fetch } from '../http/connection.js';
 import { Secrets } from '../http/secrets.js';
@@ -26,6 +27,7 @@ import { adviseOnApproving } from './approve-command.js';
 import { type Config, knownOverlays, readStoreOptions } from './config.js';
 import { loadOverlay, loadSandbox } from './load-overlay.js';
 import { selectOverlays } from './selection.js';
+import { loadTelemetry } from './telemetry.js';
 import { createRenderer, createToolServer, type Renderer } from './tool-server.js';
 import { connectUpstreams } from './upstreams.js';
 
@@ -77,10 +79,17 @@ export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Rende
 
   const registry = new Registry(overlays);
   const options = readPolicyOptions(settings);
+  const pins = [
+    ...options.constraints.filter(isPin),
+    ...overlays.flatMap(({ definition, parts }) =>
+      Object.values(parts.pinned ?? {}).map((value) => ({ value, origin: `The ${definition.name} settings` })),
+    ),
+  ];
+  for (const { value, origin } of pins) if (isClaimReference(value)) requireAuth(settings, `${origin}: a claim`);
   const storeOptions = readStoreOptions(settings);
   const store = openStore(storeOptions);
   const policy = createPolicy(options, { registry, store, listKnownTools: () => listKnownTools(overlays, config) });
-  const usable = listUsableTools({ registry, policy }, LOCAL_CALLER);
+  const usable = listUsableTools({ registry, policy });
   if (options.only && usable.length === 0) {
     throw new ConfigError(
       `${options.only.origin} leaves no tool to serve. Widen it, or serve the upstream that it names.`,
@@ -112,6 +121,7 @@ export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Rende
       log: hooks.log,
       activity,
     }),
+    telemetry: loadTelemetry(config.env, store),
     masksResults: renderer.masksResults,
     listViewArguments: renderer.listViewArguments,
   };

@@ -1,8 +1,9 @@
 /** The edge of the core: it lists the tools, hands calls to `invoke`, and renders what comes back for a client. */
 import type { ActivityRecorder } from '../audit/activity.js';
-import { LOCAL_CALLER } from '../auth/caller.js';
+import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
 import { CallError, getMessage } from '../common/errors.js';
 import { memoized } from '../common/lazy.js';
+import { listIdleDiscoveryTools } from '../overlays/discovery/index.js';
 import { listUsableTools } from '../pipeline/find.js';
 import type { InvokeResult } from '../pipeline/invocation.js';
 import { invoke } from '../pipeline/invoke.js';
@@ -14,7 +15,7 @@ import { servePrompts } from '../tools/listing.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import type { Tool } from '../tools/tool.js';
-import type { CallResult, ClientSession, ToolServer } from '../tools/tool-server.js';
+import type { CallResult, ClientSession, Listing, ToolServer } from '../tools/tool-server.js';
 import { viewArguments } from '../tools/view-arguments.js';
 
 /** How a success is shown. */
@@ -66,7 +67,9 @@ export function createToolServer(
   services: Services,
   { overlays, unlisted, renderer, notice, activity }: ToolServerOptions,
 ): ToolServer {
-  const usable = listUsableTools(services, LOCAL_CALLER);
+  const usable = listUsableTools(services);
+  const prompts = overlays.flatMap(({ parts }) => Object.entries(parts.prompts ?? {}));
+  const describe = memoized((tool: RegisteredTool) => describeTool(tool, services));
   const writesInFlight = new Set<Promise<CallResult>>();
 
   async function answer(tool: string, args: unknown, session?: ClientSession): Promise<CallResult> {
@@ -79,12 +82,20 @@ export function createToolServer(
     }
   }
 
+  function list(tools: readonly RegisteredTool[]): Listing {
+    const idle = unlisted.size > 0 ? listIdleDiscoveryTools(tools.filter((tool) => unlisted.has(tool))) : [];
+    const listed = tools.filter((tool) => !unlisted.has(tool) && !idle.includes(tool.name));
+    return { tools: listed.map((tool) => describe(tool)), ...servePrompts(prompts, tools) };
+  }
+  const whole = list(usable);
+  const listFor = memoized((caller: Caller): Listing => {
+    const own = usable.filter((tool) => services.policy.findBlock(tool, caller) === undefined);
+    return own.length === usable.length ? whole : list(own);
+  });
+
   return {
-    tools: usable.filter((tool) => !unlisted.has(tool)).map((tool) => describeTool(tool, services)),
-    ...servePrompts(
-      overlays.flatMap(({ parts }) => Object.entries(parts.prompts ?? {})),
-      usable,
-    ),
+    ...whole,
+    listFor: (caller = LOCAL_CALLER) => listFor(caller),
     spends: usable.some(({ definition }) => definition.effect === 'spend'),
     call(name, args, session) {
       const result = answer(name, args, session);
@@ -94,7 +105,7 @@ export function createToolServer(
     },
     async drain() {
       while (writesInFlight.size > 0) await Promise.allSettled(writesInFlight);
-      await activity?.flush();
+      await Promise.all([activity?.flush(), services.telemetry?.then((telemetry) => telemetry?.flush())]);
     },
   };
 }

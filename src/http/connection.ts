@@ -51,6 +51,8 @@ export interface SendOptions {
   readonly writes?: boolean;
   /** Sees each request that is about to leave, redirects included, before it has credentials. Throws to refuse it. */
   authorize?(request: HttpRequest): void | Promise<void>;
+  /** Wraps each attempt, credentials and all. It may add a header. */
+  trace?(request: HttpRequest, send: () => Promise<HttpResponse>): Promise<HttpResponse>;
   /** Says whether a read may be redirected to this request, which lies below the base URL. Without it, none is. */
   mayFollow?(request: HttpRequest): boolean | Promise<boolean>;
 }
@@ -72,7 +74,7 @@ export interface Connection {
   /** Resolves with any status, also that of a redirect which it did not follow. Every failure is a `CallError`. */
   send(route: Route, input: RequestInput, options?: SendOptions): Promise<HttpResponse>;
   /** A GET of any URL, within this connection's limits. It carries no credential, and follows no redirect. */
-  download(url: URL, options?: Pick<SendOptions, 'signal'>): Promise<HttpResponse>;
+  download(url: URL, options?: Pick<SendOptions, 'signal' | 'trace'>): Promise<HttpResponse>;
   /** The two halves of `send`, for a caller that changes the request in between. */
   buildRequest(route: Route, input: RequestInput): HttpRequest;
   sendRequest(route: Route, request: HttpRequest, options?: SendOptions): Promise<HttpResponse>;
@@ -108,7 +110,8 @@ export function connect(
     const isOwn = request.origin === base.origin;
     const reviews = isOwn ? await authenticator.authenticate(outgoing, route, sendOptions.caller) : [];
     const transport = await (isOwn ? loadTransport() : loadAnonymousTransport());
-    const attempt = (): Promise<HttpResponse> => exchange(transport, outgoing, limits);
+    const send = (): Promise<HttpResponse> => exchange(transport, outgoing, limits);
+    const attempt = (): Promise<HttpResponse> => sendOptions.trace?.(outgoing, send) ?? send();
     const response = await (limits.writes || retries === 0 ? attempt() : withRetries(attempt, retries, limits));
     // A token that was refused is renewed. The upstream has not acted, so even a write can go once more.
     let isRepeated = false;
@@ -141,10 +144,12 @@ export function connect(
       for (const [name, value] of Object.entries(sendOptions?.headers ?? {})) setHeader(request, name, value);
       return await sendRequest(route, request, sendOptions);
     },
-    async download({ origin, pathname: path, search }, { signal } = {}) {
+    async download({ origin, pathname: path, search }, { signal, trace } = {}) {
       const request = { method: 'GET', origin, path, query: search.slice(1), headers: {} };
       const limits = { timeoutMs, remainingMs: timeoutMs, maxResponseBytes, writes: false, signal };
-      return exchange(await loadAnonymousTransport(), request, limits);
+      const send = async (): Promise<HttpResponse> => exchange(await loadAnonymousTransport(), request, limits);
+      // The trace's header goes on a copy, since the host of a file is no part of the trace.
+      return trace?.({ ...request, headers: {} }, send) ?? send();
     },
     buildRequest: (route, input) => getWriter(route)(input),
     sendRequest,

@@ -1,7 +1,7 @@
 /** What both generations of the protocol say in the same words. It names no SDK. */
 import { CallError } from '../common/errors.js';
 import { isObject } from '../common/json.js';
-import type { ToolServer } from '../tools/tool-server.js';
+import type { Listing, ToolServer } from '../tools/tool-server.js';
 import { INVALID_PARAMS, RpcError } from './message.js';
 
 export interface ServerInfo {
@@ -33,13 +33,9 @@ export function listCapabilities(toolServer: ToolServer): {
   return toolServer.prompts.length > 0 ? { tools: {}, prompts: {} } : { tools: {} };
 }
 
-export function promptResult(
-  toolServer: ToolServer,
-  name: string,
-  args?: Readonly<Record<string, string>>,
-): PromptResult {
+export function promptResult(listing: Listing, name: string, args?: Readonly<Record<string, string>>): PromptResult {
   try {
-    return { messages: [{ role: 'user', content: { type: 'text', text: toolServer.prompt(name, args) } }] };
+    return { messages: [{ role: 'user', content: { type: 'text', text: listing.prompt(name, args) } }] };
   } catch (error) {
     throw error instanceof CallError ? new RpcError(INVALID_PARAMS, `${error.code}: ${error.message}`) : error;
   }

@@ -12,9 +12,10 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { lazy } from '../common/lazy.js';
-import type { ClientSession, ToolServer } from '../tools/tool-server.js';
+import type { ClientSession, Listing, ToolServer } from '../tools/tool-server.js';
 import { approvalForm, isYes, listCapabilities, progressReporter, promptResult } from './answers.js';
 import { METHOD_NOT_FOUND, parseParams, RpcError } from './message.js';
+import { readCaller, readTraceparent } from './sender.js';
 
 type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
@@ -32,10 +33,13 @@ export const serverOptions: ServerOptions = {
 export function bindTools(server: Server, toolServer: ToolServer, { shared = false } = {}): void {
   const capabilities = listCapabilities(toolServer);
   server.registerCapabilities(capabilities);
+  const list = ({ authInfo }: Extra): Listing => toolServer.listFor(readCaller(authInfo));
   // Each list is one page, so no cursor is read.
-  server.setRequestHandler(ListToolsRequestSchema.pick({ method: true }), () => ({ tools: toolServer.tools }));
+  server.setRequestHandler(ListToolsRequestSchema.pick({ method: true }), (_, extra) => ({ tools: list(extra).tools }));
   if (capabilities.prompts) {
-    server.setRequestHandler(ListPromptsRequestSchema.pick({ method: true }), () => ({ prompts: toolServer.prompts }));
+    server.setRequestHandler(ListPromptsRequestSchema.pick({ method: true }), (_, extra) => ({
+      prompts: list(extra).prompts,
+    }));
   }
   // Only this handler gets a request unparsed, and so can say what is wrong with its parameters.
   server.fallbackRequestHandler = async (request, extra) => {
@@ -46,18 +50,21 @@ export function bindTools(server: Server, toolServer: ToolServer, { shared = fal
     }
     if (request.method === 'prompts/get' && capabilities.prompts) {
       const params = parseParams(GetPromptRequestParamsSchema, request);
-      return promptResult(toolServer, params.name, params.arguments);
+      return promptResult(list(extra), params.name, params.arguments);
     }
     throw new RpcError(METHOD_NOT_FOUND, 'Method not found');
   };
 }
 
 function createSession(extra: Extra, canAsk: boolean, connection?: object): ClientSession {
+  const caller = readCaller(extra.authInfo);
   return {
+    caller,
+    traceparent: readTraceparent(extra.authInfo, extra._meta),
     connection,
     signal: extra.signal,
     progress: progressReporter(extra._meta?.progressToken, extra.sendNotification),
-    ask: canAsk ? ({ text }) => ask(extra, text) : undefined,
+    ask: canAsk && !caller ? ({ text }) => ask(extra, text) : undefined,
   };
 }
 

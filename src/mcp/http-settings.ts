@@ -1,6 +1,7 @@
 /** The settings of the HTTP transport. Every start loads this table, so it imports nothing of HTTP. */
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { ZodType } from 'zod';
+import { authSettings } from '../auth/settings.js';
 import type { OptionsOf, SettingTable } from '../settings/setting.js';
 import { list, text, wholeNumber } from '../settings/types.js';
 
@@ -46,6 +47,7 @@ export const httpSettings = {
     env: ['SPECGATE_TOKEN', 'LAX_MCP_TOKEN'],
     secret: true,
   },
+  ...authSettings,
   allowedHosts: {
     description: 'Host headers to accept beside the loopback names and the listening address',
     type: hosts,

@@ -1,7 +1,8 @@
 /** Binds the tool server to a server of SDK 2.x, which speaks protocol 2026-07-28. */
 
 import { isObject } from '../common/json.js';
-import type { ClientSession, ToolServer } from '../tools/tool-server.js';
+import { memoized } from '../common/lazy.js';
+import type { ClientSession, Listing, ToolServer } from '../tools/tool-server.js';
 import { approvalForm, isYes, listCapabilities, progressReporter, promptResult, type ServerInfo } from './answers.js';
 import {
   type CallToolResult,
@@ -13,6 +14,7 @@ import {
   type ServerContext,
   serveStdio,
 } from './modern-sdk.js';
+import { readCaller, readTraceparent } from './sender.js';
 import type { MessageTransport } from './session.js';
 
 type Request = ServerContext['mcpReq'];
@@ -22,23 +24,29 @@ export function serveModern(transport: MessageTransport, toolServer: ToolServer,
   serveStdio(modernServers(toolServer, info, transport), { transport, legacy: 'reject' });
 }
 
-/** Gives a maker of servers, which share one list of tools. */
 export function modernServers(toolServer: ToolServer, info: ServerInfo, connection?: object): () => Server {
   const capabilities = listCapabilities(toolServer);
-  const list: unknown = { tools: toolServer.tools };
-  if (!isSpecType.ListToolsResult(list)) throw new Error('The list of tools does not fit protocol 2026-07-28.');
+  const list = ({ http }: ServerContext): Listing => toolServer.listFor(readCaller(http?.authInfo));
   return () => {
     const server = new Server(info, { capabilities });
-    server.setRequestHandler('tools/list', () => list);
-    server.setRequestHandler('tools/call', ({ params }, { mcpReq }) =>
-      call(toolServer, params.name, params.arguments, mcpReq, connection),
+    server.setRequestHandler('tools/list', (_, context) => toListResult(list(context)));
+    server.setRequestHandler('tools/call', ({ params }, context) =>
+      call(toolServer, params.name, params.arguments, context, connection),
     );
     if (!capabilities.prompts) return server;
-    server.setRequestHandler('prompts/list', () => ({ prompts: toolServer.prompts }));
-    server.setRequestHandler('prompts/get', ({ params }) => promptResult(toolServer, params.name, params.arguments));
+    server.setRequestHandler('prompts/list', (_, context) => ({ prompts: list(context).prompts }));
+    server.setRequestHandler('prompts/get', ({ params }, context) =>
+      promptResult(list(context), params.name, params.arguments),
+    );
     return server;
   };
 }
+
+const toListResult = memoized(({ tools }: Listing) => {
+  const result: unknown = { tools };
+  if (!isSpecType.ListToolsResult(result)) throw new Error('The list of tools does not fit protocol 2026-07-28.');
+  return result;
+});
 
 /**
  * This protocol asks by ending the call with a question; the client repeats the call with the answer. An answer is
@@ -48,7 +56,7 @@ async function call(
   toolServer: ToolServer,
   name: string,
   args: unknown,
-  request: Request,
+  { mcpReq: request, http }: ServerContext,
   connection?: object,
 ): Promise<CallToolResult | InputRequiredResult> {
   const { signal, inputResponses } = request;
@@ -63,11 +71,14 @@ async function call(
   const progress = progressReporter(request._meta?.progressToken, async (notification) => {
     if (!signal.aborted) await request.notify(notification);
   });
+  const caller = readCaller(http?.authInfo);
   const result = await toolServer.call(name, args, {
+    caller,
+    traceparent: readTraceparent(http?.authInfo, request._meta),
     connection,
     signal,
     progress,
-    ask: showsForms(request) ? ask : undefined,
+    ask: showsForms(request) && !caller ? ask : undefined,
   });
   return result.isError && question ? question : result;
 }

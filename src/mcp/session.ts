@@ -26,13 +26,14 @@ import {
   RpcError,
   readCancelledId,
 } from './message.js';
+import type { Sender } from './sender.js';
 
 /** `about` is the request that a notification or a question belongs to. */
 type Send<Message> = (message: Message, about?: RequestId) => void;
 
 /** An SDK's end of the connection. Give it messages through `onmessage`. */
 export class MessageTransport implements Transport {
-  onmessage?: (message: JSONRPCMessage) => void;
+  onmessage?: Transport['onmessage'];
   onclose?: () => void;
 
   constructor(private readonly write: Send<JSONRPCMessage>) {}
@@ -69,12 +70,12 @@ export class Session {
   }
 
   /** Throws an `RpcError` for a batch that is refused whole. */
-  receive(incoming: Incoming): void {
-    if (Array.isArray(incoming)) this.#receiveBatch(incoming);
+  receive(incoming: Incoming, sender?: Sender): void {
+    if (Array.isArray(incoming)) this.#receiveBatch(incoming, sender);
     else if (isHandshake(incoming)) this.#shakeHands(incoming);
     else {
       this.#settle(readCancelledId(incoming));
-      this.#transport.onmessage?.(incoming);
+      this.#transport.onmessage?.(incoming, sender && { authInfo: sender });
     }
   }
 
@@ -92,7 +93,7 @@ export class Session {
     }
   }
 
-  #receiveBatch(batch: Batch): void {
+  #receiveBatch(batch: Batch, sender?: Sender): void {
     if (!this.#takesBatches) throw noBatches();
     const ids = listRequests(batch).map(({ id }) => id);
     if (ids.some((id, index) => ids.indexOf(id) < index || this.#batched.has(id))) {
@@ -101,7 +102,7 @@ export class Session {
     const gather = gatherReplies(batch, (replies) => replies.length > 0 && this.send(replies));
     for (const member of batch) {
       if (isRequest(member)) this.#batched.set(member.id, gather);
-      if (!(member instanceof RpcError)) this.receive(member);
+      if (!(member instanceof RpcError)) this.receive(member, sender);
     }
   }
 

@@ -46,6 +46,19 @@ export async function readUsage(transaction: Transaction, budget: Budget): Promi
   return { spent, held, remaining: left > 0n ? left : 0n };
 }
 
+/** For each budget in the ledger: all that it has ever paid, and what it holds now. */
+export async function listTotals(transaction: Transaction): Promise<{ name: string; paid: bigint; held: bigint }[]> {
+  const { db } = transaction;
+  const charged = await db.selectFrom('charges').select('budget').distinct().execute();
+  const held = await db.selectFrom('payments').select(['budget', 'amount']).where('status', '=', 'held').execute();
+  const totals = [];
+  for (const name of new Set([...charged, ...held].map(({ budget }) => budget))) {
+    const paid = await readTotal(transaction, name, Number.MAX_SAFE_INTEGER);
+    totals.push({ name, paid, held: sum(held.filter(({ budget }) => budget === name)) });
+  }
+  return totals;
+}
+
 /** With `isHeld`, the amount is among what is held already, and is not counted twice. */
 export async function refuseOverCap(
   transaction: Transaction,

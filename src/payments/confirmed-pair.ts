@@ -63,7 +63,12 @@ export function confirmedPair(
   pair: PairDeclaration<Arguments, unknown> & Partial<Resolving<Arguments, JsonObject>>,
 ): Record<string, Tool> {
   const { name, target, budget } = pair;
-  const bindCall = (args: JsonObject): Binding => ({ action: name, target, args });
+  const bindCall = (args: JsonObject, { caller }: CallContext): Binding => ({
+    action: name,
+    target,
+    args,
+    caller: caller.id,
+  });
   const identifyRequest = (args: JsonObject): string =>
     fingerprint([name, target, pair.epoch, pair.identify ? pair.identify(args) : args]);
 
@@ -93,7 +98,7 @@ export function confirmedPair(
     return context.store.transact(async (transaction) => {
       if (!earlier) await refuseOverCap(transaction, budget, BigInt(amount));
       return {
-        confirmationToken: await issueToken(transaction, bindCall(args), previewed, pair.tokenLifeMs),
+        confirmationToken: await issueToken(transaction, bindCall(args, context), previewed, pair.tokenLifeMs),
         expiresInMs: pair.tokenLifeMs,
         // The person reads every line in full. The model has no use for its own long text back.
         summary: previewed.summary.map((line) => clip(line, LONGEST_LINE)),
@@ -107,9 +112,10 @@ export function confirmedPair(
   /** The token outlives the question, so that the call can be repeated once a person has approved it. */
   async function check(
     { confirmationToken: token, ...args }: JsonObject,
-    { store }: CallContext,
+    context: CallContext,
   ): Promise<readonly string[]> {
-    const { offer, summary, request } = await redeemToken<Previewed>(store, String(token), bindCall(args), {
+    const { store } = context;
+    const { offer, summary, request } = await redeemToken<Previewed>(store, String(token), bindCall(args, context), {
       keep: true,
     });
     await store.transact(async (transaction) => {
@@ -120,7 +126,11 @@ export function confirmedPair(
   }
 
   async function write({ confirmationToken: token, ...args }: JsonObject, context: CallContext): Promise<JsonObject> {
-    const { offer, firstResult, request } = await redeemToken<Previewed>(context.store, String(token), bindCall(args));
+    const { offer, firstResult, request } = await redeemToken<Previewed>(
+      context.store,
+      String(token),
+      bindCall(args, context),
+    );
     return firstResult
       ? repeated(firstResult, context)
       : payOnce(pair, request ?? identifyRequest(args), offer, context);

@@ -21,7 +21,8 @@ interface Accepted {
 
 export async function accept(tool: RegisteredTool, given: unknown, invocation: Invocation): Promise<Accepted> {
   const { definition } = tool;
-  const validate = await loadValidation(tool, invocation.services);
+  const validateFor = await loadValidation(tool, invocation.services);
+  const validate = (args: unknown): Accepted => validateFor(args, invocation.caller);
   if (definition.delegates || !isObject(given)) return validate(given);
   const mayStore = (definition.effect !== 'read' || definition.previews) && !invocation.session.isDryRun;
   const isEdit = mayStore && holdsMask(given);

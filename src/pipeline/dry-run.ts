@@ -24,7 +24,7 @@ export async function dryRun(services: Services, name: string, given: unknown): 
   const block = services.policy.findBlock(tool, invocation.caller);
   if (block !== undefined) return { tool, decision: 'deny', reason: block };
 
-  invocation.redactor = createCallRedactor(tool, given, services);
+  invocation.redactor = createCallRedactor(tool, given, invocation);
   let request: HttpRequest | undefined;
   try {
     const call = createPendingCall(tool, (await accept(tool, given, invocation)).args, invocation);

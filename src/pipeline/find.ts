@@ -9,11 +9,12 @@ import type { Services } from './services.js';
 
 type Lookup = Pick<Services, 'registry' | 'policy'>;
 
-export function listUsableTools({ registry, policy }: Lookup, caller: Caller): RegisteredTool[] {
+/** With no caller, all that somebody may use. */
+export function listUsableTools({ registry, policy }: Lookup, caller?: Caller): RegisteredTool[] {
   return registry.tools.filter((tool) => policy.findBlock(tool, caller) === undefined);
 }
 
-export function findTool(services: Lookup, name: string, caller: Caller): RegisteredTool {
+export function findTool(services: Lookup, name: string, caller?: Caller): RegisteredTool {
   const tool = services.registry.find(name);
   if (tool) return tool;
   const known = listUsableTools(services, caller).map((other) => other.name);
@@ -21,7 +22,12 @@ export function findTool(services: Lookup, name: string, caller: Caller): Regist
 }
 
 /** `parent` is the tool that makes the call, if one does. */
-export function refuseBlocked({ policy }: Lookup, tool: RegisteredTool, caller: Caller, parent?: RegisteredTool): void {
+export function refuseBlocked(
+  { policy }: Lookup,
+  tool: RegisteredTool,
+  caller?: Caller,
+  parent?: RegisteredTool,
+): void {
   const reason = policy.findBlock(tool, caller, parent);
   const scope = policy.getScope(tool.overlay);
   if (reason !== undefined)

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { CallSpan } from '../audit/telemetry.js';
 import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
 import { CallError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
@@ -82,6 +83,7 @@ export class Invocation implements CallContext {
   response?: HttpResponse;
   metadata?: ResponseMetadata;
   payment?: Payment;
+  span?: CallSpan;
   /** The call that has taken this one's place. */
   forwarded?: Promise<InvokeResult>;
   readonly #invoke: Invoke;
@@ -144,6 +146,7 @@ export class Invocation implements CallContext {
         this.#wrote ||= writes;
         this.hasSent ||= writes || this.tool?.definition.effect === 'read';
       },
+      trace: this.span?.traceRequests(operation.path),
       signal: options?.signal ?? this.signal,
       mayFollow: options?.followRedirects ? (next) => mayFollow(next, upstream.connection.baseUrl, this) : undefined,
       writes,
@@ -180,7 +183,7 @@ export class Invocation implements CallContext {
     if (!connection || !link || !['https:', new URL(connection.baseUrl).protocol].includes(link.protocol)) {
       throw new CallError('UPSTREAM_ERROR', 'The upstream gave a link that is not an https URL.');
     }
-    return connection.download(link, { signal: this.signal });
+    return connection.download(link, { signal: this.signal, trace: this.span?.traceRequests() });
   }
 
   holdsSecret(text: string): boolean {

@@ -19,10 +19,12 @@ import { getInputs } from './validate.js';
 /** Gives masked data, whole. It rejects with a `CallError` alone, whose message is masked too. */
 export async function invoke(services: Services, request: InvokeRequest): Promise<InvokeResult> {
   const invocation = new Invocation(services, request, invoke);
+  if (services.telemetry)
+    invocation.span = request.parent?.span?.startCall() ?? (await services.telemetry)?.startCall(request.traceparent);
   try {
     invocation.tool = findTool(services, request.tool, invocation.caller);
     const result = await run(invocation.tool, request.args ?? {}, invocation);
-    if (!invocation.forwarded) recordCall(invocation);
+    recordCall(invocation);
     return result;
   } catch (error) {
     const failure = maskError(error, invocation.redactor);
@@ -30,7 +32,7 @@ export async function invoke(services: Services, request: InvokeRequest): Promis
     // If the store fails now, the limit is only stricter than it need be.
     if (room && !hasSent && (isRefusal(failure) || failure.code === 'CANCELLED'))
       await services.store.transact((transaction) => giveBackRoom(transaction, room)).catch(() => {});
-    if (!invocation.forwarded) recordCall(invocation, failure, error);
+    recordCall(invocation, failure, error);
     throw failure;
   }
 }
@@ -41,7 +43,7 @@ async function run(tool: RegisteredTool, given: unknown, invocation: Invocation)
   const reads = definition.effect === 'read';
   refuseBlocked(services, tool, caller, parent?.tool);
 
-  invocation.redactor = createCallRedactor(tool, given, services);
+  invocation.redactor = createCallRedactor(tool, given, invocation);
   const { args, view, edit } = await accept(tool, given, invocation);
 
   const call = createPendingCall(tool, args, invocation, edit);

@@ -1,4 +1,5 @@
 /** The step that takes secrets out of a call's result or error, and the argument values that it must know for that. */
+import { findClaim, isClaimReference } from '../auth/claims.js';
 import { CallError, ConfigError, getMessage } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';
@@ -72,11 +73,15 @@ function toCallError(error: unknown): CallError {
 }
 
 /** Private values are taken from the arguments as given, so that they are known even when the call is refused. */
-export function createCallRedactor(tool: RegisteredTool, given: unknown, services: Services): Redactor {
+export function createCallRedactor(tool: RegisteredTool, given: unknown, { services, caller }: Invocation): Redactor {
   const redactor = getToolRedactor(tool, services);
   const names = [...(tool.definition.private ?? []), ...(tool.overlay.parts.ignored ?? [])];
   const values = isObject(given) ? names.flatMap((name) => collectTexts(given[name])) : [];
-  return (values.length > 0 ? redactor.with(values) : redactor).withListed(given);
+  for (const { tool: pinned, name, value } of listPins(tool.overlay, services).claimed) {
+    const claim = findClaim(caller, value.claim);
+    if (isPrivate(pinned, name, claim)) values.push(...collectTexts(claim));
+  }
+  return (values.length > 0 ? redactor.with([...new Set(values)]) : redactor).withListed(given);
 }
 
 const getToolRedactor = memoized(
@@ -84,11 +89,26 @@ const getToolRedactor = memoized(
     getOverlayRedactor(tool.overlay, services).from(describeSource(tool)),
 );
 
-/** An upstream can echo only what it was sent, so a private pinned value is masked in its own overlay alone. */
-const getOverlayRedactor = memoized((overlay: LoadedOverlay, { registry, policy, redactor }: Services): Redactor => {
+const listPins = memoized((overlay: LoadedOverlay, { registry, policy }: Services) => {
   const pins = registry.tools
     .filter((tool) => tool.overlay === overlay)
     .flatMap((tool) => [...policy.getConstraints(tool).pins].map(([name, { value }]) => ({ tool, name, value })));
+  const claimed = pins.flatMap(({ value, ...pin }) => (isClaimReference(value) ? { ...pin, value } : []));
+  return {
+    fixed: pins.filter(({ value }) => !isClaimReference(value)),
+    /** Each call looks at these, so one stands for all that are alike. */
+    claimed: [
+      ...new Map(
+        claimed.map((pin) => [JSON.stringify([pin.name, pin.value, isPrivate(pin.tool, pin.name, '')]), pin]),
+      ).values(),
+    ],
+  };
+});
+
+/** An upstream can echo only what it was sent, so a private pinned value is masked in its own overlay alone. */
+const getOverlayRedactor = memoized((overlay: LoadedOverlay, services: Services): Redactor => {
+  const { redactor } = services;
+  const pins = listPins(overlay, services).fixed;
   const values = pins.flatMap(({ tool, name, value }) => (isPrivate(tool, name, value) ? collectTexts(value) : []));
   return redactor
     .with([...new Set(values)], overlay.definition.privateFields)

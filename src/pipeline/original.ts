@@ -45,7 +45,7 @@ export async function readOriginal(
   const { response } = await invocation.invoke(reader.name, args);
   if (response?.status !== 200) throw new CallError('UPSTREAM_ERROR', 'The answer is not the resource.');
   const whole = await readResult(response, reading, { writes: false, marks: reader.definition.result, notice() {} });
-  const redactor = createCallRedactor(reader, args, services);
+  const redactor = createCallRedactor(reader, args, invocation);
   const mask: MaskResource = (value, onMask) => redactor.data(value, reader.definition.result, onMask).value;
   const source = { url: response.url, etag: getHeader(response, 'etag') };
   const key = isObject(whole) ? findEnvelope(whole, input.body) : undefined;

@@ -1,4 +1,4 @@
-/** The last step of a call: its line in the audit log. */
+/** The last step of a call: its line in the audit log, and the end of its span. */
 import type { AuditEvent } from '../audit/audit-log.js';
 import { CallError } from '../common/errors.js';
 import { isObject } from '../common/json.js';
@@ -36,7 +36,9 @@ export function recordCall(invocation: Invocation, failure?: CallError, cause?: 
     durationMs: Math.round(performance.now() - startedAt),
     ...payment,
   };
-  services.audit(event);
+  // A call that was passed on is on record as the one that took its place.
+  if (!invocation.forwarded) services.audit(event);
+  invocation.span?.end(event, !invocation.forwarded);
 }
 
 /** The names in a personal API's paths are personal too, so only its route is kept. */

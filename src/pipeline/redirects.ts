@@ -4,7 +4,7 @@ import type { JsonObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';
 import type { HttpRequest } from '../http/request.js';
 import type { Api, Operation } from '../openapi/operation.js';
-import { refuseOtherValue } from '../policy/constraints.js';
+import { refuseOtherValue, resolvePin } from '../policy/constraints.js';
 import { findDecodedPath } from '../policy/scope.js';
 import { selects } from '../policy/selector.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
@@ -58,12 +58,13 @@ async function isAllowed(
 
   const { pins, required, check } = services.policy.getConstraints(tool);
   try {
-    for (const [name, pin] of pins) {
+    const own = [...pins].map(([name, pin]) => [name, { ...pin, value: resolvePin(pin, caller) }] as const);
+    for (const [name, pin] of own) {
       const place = operation.arguments[name]?.in;
       // Headers and cookies go along unchanged.
       if (!(isSameTool && (place === 'header' || place === 'cookie'))) refuseOtherValue(name, args[name] ?? null, pin);
     }
-    check({ ...args, ...Object.fromEntries([...pins].map(([name, { value }]) => [name, value])) }, []);
+    check({ ...args, ...Object.fromEntries(own.map(([name, { value }]) => [name, value])) }, [], caller);
   } catch (error) {
     if (error instanceof CallError) return false;
     throw error;

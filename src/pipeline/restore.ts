@@ -64,7 +64,7 @@ export async function restoreEdit(tool: RegisteredTool, given: JsonObject, invoc
   // The answer, or an error, may repeat them under any name.
   invocation.redactor = invocation.redactor.with(secrets);
   const restored = mapValues(given, (written, key) => pickArgument(value, written, names.get(key), operation));
-  const { args: restoredArgs } = (await loadValidation(tool, services))(restored);
+  const { args: restoredArgs } = (await loadValidation(tool, services))(restored, invocation.caller);
   await refuseOtherUrl(tool, restoredArgs, original, invocation);
 
   const args = mapValues(restoredArgs, (sent, key) => (holdsMask(given[key]) ? encodePrefixed(given[key]) : sent));

@@ -1,4 +1,5 @@
 import type { AuditEvent } from '../audit/audit-log.js';
+import type { Telemetry } from '../audit/telemetry.js';
 import type { Connection } from '../http/connection.js';
 import type { Route } from '../openapi/operation.js';
 import type { Approvals } from '../policy/approval.js';
@@ -26,6 +27,8 @@ export interface Services {
   readonly redactor: Redactor;
   /** Errors are masked in any case. */
   readonly masksResults: boolean;
+  /** Absent unless traces or metrics are asked for. */
+  readonly telemetry?: Promise<Telemetry | undefined>;
   audit(event: AuditEvent): void;
   /** The arguments with which a client chooses what it sees of a result. They are validated here, and used at the edge. */
   listViewArguments(tool: Tool): Tool['arguments'];

@@ -1,9 +1,11 @@
 /** A tool's arguments as the model meets them, and the step that turns what it gave into what the tool gets. */
+import type { Caller } from '../auth/caller.js';
+import { isClaimReference, refuseClaim } from '../auth/claims.js';
 import { ConfigError } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';
 import { mapValues } from '../common/records.js';
-import { type PinnedValue, refuseOtherValue } from '../policy/constraints.js';
+import { type PinnedValue, refuseOtherValue, resolvePin } from '../policy/constraints.js';
 import { toListedTool } from '../tools/listing.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import type { Tool } from '../tools/tool.js';
@@ -45,39 +47,50 @@ export function describeTool(tool: RegisteredTool, services: Services): ListedTo
 }
 
 /** Repairs and validates a call's arguments, and applies the operator's constraints. */
-type Validate = (given: unknown) => { readonly args: JsonObject; readonly view: JsonObject };
+type Validate = (given: unknown, caller: Caller) => { readonly args: JsonObject; readonly view: JsonObject };
 
 /** Rejects with a `ConfigError` when a pinned value is not valid. */
 export const loadValidation = memoized(async (tool: RegisteredTool, services: Services): Promise<Validate> => {
   const inputs = getInputs(tool, services);
   const { pins, check } = services.policy.getConstraints(tool);
   const checks = await loadChecks(inputs.shown);
-  const pinned = pins.size > 0 ? validatePins(tool, services, await loadChecks(tool.definition.arguments)) : [];
-  return (given) => {
+  const pinned = pins.size > 0 ? preparePins(tool, services, await loadChecks(tool.definition.arguments)) : [];
+  return (given, caller) => {
     const args: JsonObject = {};
     const view: JsonObject = {};
     for (const [name, value] of Object.entries(acceptArguments(given, checks, inputs.hidden))) {
       (Object.hasOwn(inputs.view, name) ? view : args)[name] = value;
     }
-    for (const [name, pin] of pinned) {
+    for (const [name, getPin] of pinned) {
+      const pin = getPin(caller);
       if (isObject(given) && Object.hasOwn(given, name) && !isPlaceholder(given[name] ?? null)) {
         refuseOtherValue(name, given[name], pin);
       }
       args[name] = pin.value;
     }
-    check(args, inputs.concealed);
+    check(args, inputs.concealed, caller);
     return { args, view };
   };
 });
 
-function validatePins(tool: RegisteredTool, { policy }: Services, checks: Checks): [string, PinnedValue][] {
+type GetPin = (caller: Caller) => PinnedValue;
+
+/** The operator's own value is judged at once, and a caller's claim on each call. */
+function preparePins(tool: RegisteredTool, { policy }: Services, checks: Checks): [string, GetPin][] {
   const { pins } = policy.getConstraints(tool);
-  return [...checks].flatMap(([name, check]): [string, PinnedValue][] => {
+  return [...checks].flatMap(([name, check]): [string, GetPin][] => {
     const pin = pins.get(name);
     if (!pin) return [];
-    const problems: string[] = [];
-    const value = acceptValue(name, pin.value, { ...check, required: true }, problems);
-    if (problems.length === 0) return [[name, { value, origin: pin.origin }]];
-    throw new ConfigError(`${pin.origin}: ${tool.prefixedName} cannot take the pinned value. ${problems.join(' ')}`);
+    const { value: stated, origin } = pin;
+    function accept(given: unknown): PinnedValue {
+      const problems: string[] = [];
+      const value = acceptValue(name, given, { ...check, required: true }, problems);
+      if (problems.length === 0) return { value, origin };
+      if (isClaimReference(stated)) throw refuseClaim(stated.claim, `its value is not valid for "${name}"`);
+      throw new ConfigError(`${origin}: ${tool.prefixedName} cannot take the pinned value. ${problems.join(' ')}`);
+    }
+    if (isClaimReference(stated)) return [[name, (caller) => accept(resolvePin(pin, caller))]];
+    const fixed = accept(stated);
+    return [[name, () => fixed]];
   });
 }

@@ -1,6 +1,8 @@
 /** The operator's limits on arguments: values that are fixed, and values to choose from. Both fail closed. */
 import { isDeepStrictEqual } from 'node:util';
 import picomatch from 'picomatch';
+import type { Caller } from '../auth/caller.js';
+import { isClaimReference, requireClaim } from '../auth/claims.js';
 import { type CallError, ConfigError } from '../common/errors.js';
 import { EACH_ITEM, splitFieldPath } from '../common/field-path.js';
 import { ExactNumber, isObject, type JsonObject, type JsonSchema } from '../common/json.js';
@@ -20,6 +22,7 @@ interface ConstraintBase extends Selection {
 }
 
 export interface Pin extends ConstraintBase {
+  /** The value itself, or `{ claim }` for one from the caller's token. */
   readonly value: unknown;
 }
 
@@ -43,7 +46,7 @@ export interface ToolConstraints {
   /** The arguments that a call must give, since they have allowed values. */
   readonly required: ReadonlySet<string>;
   /** Refuses arguments that break a constraint. The values of an argument in `concealed` are not listed. */
-  check(args: JsonObject, concealed: readonly string[]): void;
+  check(args: JsonObject, concealed: readonly string[], caller: Caller): void;
 }
 
 const GLOB = /[*{[]/;
@@ -66,13 +69,15 @@ export function bindConstraints(
     required: new Set(
       bindings.flatMap(({ constraint, place }) => (isPin(constraint) && place?.length === 1 ? [] : (place?.[0] ?? []))),
     ),
-    check(args, concealed) {
+    check(args, concealed, caller) {
       for (const { constraint, place } of bindings) {
         const given = [
           ...(place ? readPlace(args, [getSchema(tool)], place, places, constraint) : []),
           ...findElsewhere(args, constraint.path, tool),
         ];
-        if (!given.every((value) => admits(constraint, value))) throw refuse(constraint, concealed);
+        if (given.length === 0) continue;
+        const own = isPin(constraint) ? { ...constraint, value: resolvePin(constraint, caller) } : constraint;
+        if (!given.every((value) => admits(own, value))) throw refuse(own, concealed);
       }
     },
   };
@@ -82,6 +87,10 @@ const getSchema = memoized(({ definition }: RegisteredTool) => toObjectSchema(de
 
 export function isPin(constraint: Constraint): constraint is Pin {
   return 'value' in constraint;
+}
+
+export function resolvePin({ value }: PinnedValue, caller: Caller): unknown {
+  return isClaimReference(value) ? requireClaim(caller, value.claim) : value;
 }
 
 /** Among the tool's arguments, or in each record of a body that is a union or an array. */

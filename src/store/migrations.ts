@@ -79,6 +79,7 @@ async function createTokens({ schema }: Kysely<Tables>): Promise<void> {
   await schema
     .createTable('tokens')
     .addColumn('digest', 'text', key)
+    .addColumn('caller', 'text', required)
     .addColumn('action', 'text', required)
     .addColumn('call', 'text', required)
     .addColumn('issuedAt', 'bigint', required)

@@ -74,6 +74,7 @@ export interface CarriedRow {
 export interface TokenRow {
   /** The token itself is not stored. */
   digest: string;
+  caller: string;
   action: string;
   call: string;
   issuedAt: number;

@@ -6,7 +6,7 @@ import { fitToolName } from '../openapi/client-limits.js';
 import type { Prompt } from './overlay.js';
 import type { RegisteredTool } from './registry.js';
 import type { Tool } from './tool.js';
-import type { ListedTool, ToolServer } from './tool-server.js';
+import type { ListedTool, Listing } from './tool-server.js';
 
 type Described = Pick<Tool, 'effect' | 'description' | 'idempotent' | 'arguments'>;
 
@@ -41,7 +41,7 @@ export function toListedTool(name: string, tool: Described, resolveName: (tool: 
 export function servePrompts(
   declared: readonly [string, Prompt][],
   usable: readonly RegisteredTool[],
-): Pick<ToolServer, 'prompts' | 'prompt'> {
+): Pick<Listing, 'prompts' | 'prompt'> {
   const servedNames = new Map(usable.map(({ prefixedName, name }) => [prefixedName, name]));
   const served = new Map(declared.filter(([, { requires }]) => requires.every((tool) => servedNames.has(tool))));
   return {

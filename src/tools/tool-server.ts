@@ -41,19 +41,27 @@ export interface ClientSession {
   readonly signal?: AbortSignal;
   /** Puts a question to the person. Absent when the client cannot. */
   readonly ask?: Ask;
+  /** The trace that the client's call is part of, as W3C Trace Context writes it. It is not checked yet. */
+  readonly traceparent?: string;
   readonly progress?: (message: string) => void;
 }
 
-export interface ToolServer {
-  /** Made once: the same objects for every client and request. */
+/** What a client is shown. */
+export interface Listing {
   readonly tools: ListedTool[];
   readonly prompts: ListedPrompt[];
+  /** A prompt's text. Throws a `CallError` for an unknown prompt or a missing argument. */
+  prompt(name: string, args?: Readonly<Record<string, string>>): string;
+}
+
+/** Its own listing holds all that any caller may be shown. */
+export interface ToolServer extends Listing {
+  /** Without what this caller can never use. With no caller, it is for a client that the transport knows by no name. */
+  listFor(caller?: Caller): Listing;
   /** Whether any tool that can be called spends money. */
   readonly spends: boolean;
   /** Never rejects: a failure is a result with `isError`. */
   call(name: string, args: unknown, session?: ClientSession): Promise<CallResult>;
-  /** A prompt's text. Throws a `CallError` for an unknown prompt or a missing argument. */
-  prompt(name: string, args?: Readonly<Record<string, string>>): string;
   /** Resolves once every write in flight has ended and is on record. */
   drain(): Promise<void>;
 }

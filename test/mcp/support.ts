@@ -45,7 +45,14 @@ export function deferred<T = void>() {
 
 /** A gate whose calls are recorded and, unless `call` is given, answered with their own arguments. */
 export function stubToolServer({ call = async (_, args) => said(args), ...rest }: Partial<ToolServer> = {}) {
-  return { tools: [], prompts: [], spends: false, drain: async () => {}, ...rest, call: vi.fn(call) } as ToolServer & {
+  const listing = { tools: [], prompts: [], ...rest };
+  return {
+    spends: false,
+    drain: async () => {},
+    listFor: () => listing,
+    ...listing,
+    call: vi.fn(call),
+  } as ToolServer & {
     call: ReturnType<typeof vi.fn<ToolServer['call']>>;
   };
 }

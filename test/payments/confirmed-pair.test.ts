@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { LOCAL_CALLER } from '../../src/auth/caller.js';
 import { CallError } from '../../src/common/errors.js';
 import { readUsage } from '../../src/payments/budget.js';
 import { confirmedPair } from '../../src/payments/confirmed-pair.js';
@@ -13,7 +14,7 @@ const lost: Outcome = { status: 'held', reason: 'no answer' };
 const refused: Outcome = { status: 'released', error: new CallError('DECLINED', 'No.') };
 
 /** A pair for a shop that is no upstream of ours. */
-function shop(store = freshStore(), target = 'https://shop.invalid', more = {}) {
+function shop(store = freshStore(), target = 'https://shop.invalid', more = {}, caller = LOCAL_CALLER) {
   const hooks = {
     verify: vi.fn(async () => {}),
     pay: vi.fn(async (_: Payment): Promise<Outcome> => paid),
@@ -32,7 +33,7 @@ function shop(store = freshStore(), target = 'https://shop.invalid', more = {}) 
     ...more,
   });
   const spies = { notice: vi.fn(), progress: vi.fn(), recordPayment: vi.fn() };
-  const context = { store, ...spies } as unknown as CallContext;
+  const context = { store, caller, ...spies } as unknown as CallContext;
   const preview = async (price: number) => {
     const { confirmationToken } = (await tools.preview_buy.run({ price }, context)) as { confirmationToken: string };
     return { price, confirmationToken };
@@ -69,6 +70,15 @@ test('a token outlives the question, and not the payment', async () => {
   const args = await preview(40);
   expect([await check(args), await check(args)]).toEqual([['Pay 40.'], ['Pay 40.']]);
   expect([await codeOf(confirm(args)), await codeOf(confirm(args))]).toEqual(['ok', 'NO_SUCH_TOKEN']);
+});
+
+test('another caller can neither use a token nor spoil it', async () => {
+  const alice = shop(undefined, undefined, {}, { ...LOCAL_CALLER, id: 'alice' });
+  const bob = shop(alice.store, undefined, {}, { ...LOCAL_CALLER, id: 'bob' });
+  const args = await alice.preview(40);
+  expect([await codeOf(bob.check(args)), await codeOf(bob.confirm(args))]).toEqual(['NO_SUCH_TOKEN', 'NO_SUCH_TOKEN']);
+  expect(bob.pay).not.toHaveBeenCalled();
+  expect(await alice.confirm(args)).toEqual({ receipt: 1 });
 });
 
 test('caps are checked at the preview, before a person is asked, and again at the payment', async () => {

@@ -1,6 +1,5 @@
 import { loadApp } from '../../app/app.js';
 import { knownOverlays, listApiNames } from '../../app/config.js';
-import { LOCAL_CALLER } from '../../auth/caller.js';
 import type { JsonSchema } from '../../common/json.js';
 import { findTool, refuseBlocked } from '../../pipeline/find.js';
 import { describeTool } from '../../pipeline/validate.js';
@@ -39,8 +38,8 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   });
 
   if (wanted) {
-    const found = findTool(services, wanted, LOCAL_CALLER);
-    refuseBlocked(services, found, LOCAL_CALLER);
+    const found = findTool(services, wanted);
+    refuseBlocked(services, found);
     const tool = { ...toRow(found), ...describeTool(found, services) };
     print(wantsJson(config.settings) ? JSON.stringify(tool) : describe(tool));
     return 0;

@@ -1,6 +1,7 @@
-/** Who may call: the token, and the Host and Origin checks against DNS rebinding. */
-import { createHash, timingSafeEqual } from 'node:crypto';
+/** Where a request may come from: the Host and Origin checks against DNS rebinding. */
+
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { getResourceUrl } from '../../auth/settings.js';
 import { ConfigError } from '../../common/errors.js';
 import { isLoopback } from '../../common/loopback.js';
 import type { ToolServer } from '../../tools/tool-server.js';
@@ -12,7 +13,13 @@ const HOST_NOT_ALLOWED = 'This Host is not allowed. The operator can list it in 
 
 /** Refuses a set-up that would hand the tools to strangers. `address` is where we listen, if that is ours to say. */
 export function checkExposure(toolServer: ToolServer, options: HttpOptions, address?: string): void {
-  if (options.token !== undefined) return;
+  if (options.auth && (options.token !== undefined || isOpenOnPurpose(options))) {
+    const other = options.token === undefined ? '--public or --behind-gateway' : 'a shared token (SPECGATE_TOKEN)';
+    throw new ConfigError(
+      `"auth" asks every caller who they are, and ${other} lets them in unnamed. Keep one of them.`,
+    );
+  }
+  if (asksForToken(options)) return;
   if (address !== undefined && !isLoopback(address) && !isOpenOnPurpose(options)) {
     const cures = 'listen on 127.0.0.1, or use --public (a read-only demo) or --behind-gateway (Cerase alone)';
     throw new ConfigError(`Anyone who can reach ${address} could call the tools. ${SET_A_TOKEN}, ${cures}.`);
@@ -23,6 +30,10 @@ export function checkExposure(toolServer: ToolServer, options: HttpOptions, addr
   }
 }
 
+export function asksForToken({ token, auth }: HttpOptions): boolean {
+  return token !== undefined || auth !== undefined;
+}
+
 function isOpenOnPurpose(options: HttpOptions): boolean {
   return options.public === true || options.behindGateway === true;
 }
@@ -30,17 +41,16 @@ function isOpenOnPurpose(options: HttpOptions): boolean {
 export class Access {
   readonly #hosts: ReadonlySet<string>;
   readonly #origins: ReadonlySet<string>;
-  readonly #tokenDigest?: Buffer;
   readonly #acceptsAnyHost: boolean;
   readonly #isLocalOnly: boolean;
 
   constructor(options: HttpOptions) {
-    const { host, allowedHosts = [], allowedOrigins = [], token } = options;
-    this.#hosts = new Set([...allowedHosts, ...(host ? [host] : [])].map((name) => name.toLowerCase()));
+    const { host, allowedHosts = [], allowedOrigins = [], auth } = options;
+    const ownHosts = [host, auth && new URL(getResourceUrl(auth)).host].filter((name) => name !== undefined);
+    this.#hosts = new Set([...allowedHosts, ...ownHosts].map((name) => name.toLowerCase()));
     this.#origins = new Set(allowedOrigins.map(asBrowsersWriteIt));
-    this.#tokenDigest = token === undefined ? undefined : hashToken(token);
     this.#acceptsAnyHost = options.behindGateway === true;
-    this.#isLocalOnly = token === undefined && !isOpenOnPurpose(options);
+    this.#isLocalOnly = !asksForToken(options) && !isOpenOnPurpose(options);
   }
 
   /** Throws a 403. Tells whether the request is from a listed origin, whose pages may then read the answer. */
@@ -57,6 +67,7 @@ export class Access {
     if (origin === undefined) return false;
     if (this.#origins.has(origin)) {
       response.setHeader('access-control-allow-origin', origin).appendHeader('vary', 'origin');
+      response.setHeader('access-control-expose-headers', 'www-authenticate');
       return true;
     }
     if (isOurName && origin === `http://${host}`) return false;
@@ -71,19 +82,6 @@ export class Access {
       throw new Refusal(403, 'This Origin is not allowed.');
   }
 
-  /** Digests have one length, so the time taken tells nothing of the token, not even its length. */
-  hasToken({ headers }: IncomingMessage): boolean {
-    if (!this.#tokenDigest) return true;
-    const [, given = ''] = /^bearer +(\S+)$/i.exec(headers.authorization ?? '') ?? [];
-    return timingSafeEqual(hashToken(given), this.#tokenDigest);
-  }
-
-  /** Throws a 401. */
-  checkToken(request: IncomingMessage): void {
-    if (this.hasToken(request)) return;
-    throw new Refusal(401, "Send the server's token: Authorization: Bearer TOKEN.", { 'www-authenticate': 'Bearer' });
-  }
-
   /** The address that the request came to is no name that a stranger's DNS could point here. */
   #isOurName(host: string, localAddress = '::1'): boolean {
     const name = host.replace(/:\d+$/, '');
@@ -95,8 +93,4 @@ export class Access {
 function asBrowsersWriteIt(origin: string): string {
   const { protocol, host } = new URL(origin);
   return `${protocol}//${host}`;
-}
-
-function hashToken(token: string): Buffer {
-  return createHash('sha256').update(token).digest();
 }

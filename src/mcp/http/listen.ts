@@ -7,7 +7,7 @@ import { lazy } from '../../common/lazy.js';
 import type { ToolServer } from '../../tools/tool-server.js';
 import type { ServerInfo } from '../answers.js';
 import { type HttpOptions, httpSettings, readLimit } from '../http-settings.js';
-import { Access, checkExposure } from './access.js';
+import { asksForToken, checkExposure } from './access.js';
 import { createHttpHandler } from './handler.js';
 
 /** Node's server, listening. */
@@ -25,7 +25,8 @@ const KEEP_ALIVE_MS = 65_000;
 export async function listenHttp(toolServer: ToolServer, info: ServerInfo, options: HttpOptions): Promise<HttpServer> {
   const { host = httpSettings.host.default, port: wantedPort = httpSettings.port.default } = options;
   checkExposure(toolServer, options, host);
-  const handler = createHttpHandler(toolServer, info, options);
+  const strangers = new Set<Socket>();
+  const handler = createHttpHandler(toolServer, info, options, (socket) => strangers.delete(socket));
   const headersTimeout = readLimit(options, 'headersTimeoutMs');
   const timeouts = {
     headersTimeout,
@@ -34,7 +35,7 @@ export async function listenHttp(toolServer: ToolServer, info: ServerInfo, optio
     keepAliveTimeout: KEEP_ALIVE_MS,
   };
   const server = createServer(timeouts, handler);
-  limitConnections(server, options);
+  limitConnections(server, options, strangers);
 
   const address = host.replace(/^\[(.*)\]$/, '$1');
   const name = isIPv6(address) ? `[${address}]` : address;
@@ -63,11 +64,9 @@ export async function listenHttp(toolServer: ToolServer, info: ServerInfo, optio
  * Node's own limit turns the newest connection away, so whoever fills the server keeps everyone else out. Here room is
  * made at the cost of the oldest connection that has not shown the token, or else of those that are idle.
  */
-function limitConnections(server: Server, options: HttpOptions): void {
+function limitConnections(server: Server, options: HttpOptions, strangers: Set<Socket>): void {
   const limit = readLimit(options, 'maxConnections');
-  const access = new Access(options);
   const open = new Set<Socket>();
-  const strangers = new Set<Socket>();
 
   function forget(socket: Socket): void {
     open.delete(socket);
@@ -86,9 +85,6 @@ function limitConnections(server: Server, options: HttpOptions): void {
     if (open.size >= limit) makeRoom();
     if (open.size >= limit) return void socket.destroy();
     open.add(socket.on('close', () => forget(socket)));
-    if (options.token !== undefined) strangers.add(socket);
-  });
-  server.on('request', (request) => {
-    if (strangers.has(request.socket) && access.hasToken(request)) strangers.delete(request.socket);
+    if (asksForToken(options)) strangers.add(socket);
   });
 }

@@ -17,12 +17,23 @@ import {
   type Outgoing,
   type Reply,
 } from '../message.js';
+import type { Sender } from '../sender.js';
 import { Session } from '../session.js';
 import { Refusal, sendEvent, sendJson } from './replies.js';
 
-export type Endpoint = (request: IncomingMessage, response: ServerResponse, incoming: Incoming) => unknown;
+export type Endpoint = (
+  request: IncomingMessage,
+  response: ServerResponse,
+  incoming: Incoming,
+  sender: Sender,
+) => unknown;
 
-type Forward = (request: JSONRPCRequest, response: ServerResponse, onReply: (reply: Reply) => void) => void;
+type Forward = (
+  request: JSONRPCRequest,
+  sender: Sender,
+  response: ServerResponse,
+  onReply: (reply: Reply) => void,
+) => void;
 
 interface PendingRequest {
   /** The id that the client gave its request. */
@@ -35,7 +46,7 @@ export function streamableEndpoint(toolServer: ToolServer, info: ServerInfo): En
   const forward = shareSession(toolServer, info);
   const modern = lazy(async () => (await import('./modern.js')).createModernEndpoint(toolServer, info));
 
-  return (request, response, incoming) => {
+  return (request, response, incoming, sender) => {
     // The header is younger than 2025-03-26, so the protocol reads its absence as that version.
     const version = String(request.headers['mcp-protocol-version'] || BATCH_VERSION);
     if (Array.isArray(incoming)) {
@@ -43,18 +54,20 @@ export function streamableEndpoint(toolServer: ToolServer, info: ServerInfo): En
       const gather = gatherReplies(incoming, (replies) => finish(response, replies.length > 0 ? replies : undefined));
       // Each request listens for the client's hanging up.
       response.setMaxListeners(0);
-      for (const member of listRequests(incoming)) forward(member, response, gather);
+      for (const member of listRequests(incoming)) forward(member, sender, response, gather);
       return;
     }
     if (isModern(incoming) || (/^\d{4}-/.test(version) && version >= MODERN_VERSION)) {
-      return modern().then((serve) => serve(request, response, incoming));
+      return modern().then((serve) => serve(Object.assign(request, { auth: sender }), response, incoming));
     }
     if (!isHandshake(incoming) && !SUPPORTED_PROTOCOL_VERSIONS.includes(version)) {
       const known = [MODERN_VERSION, ...SUPPORTED_PROTOCOL_VERSIONS].join(', ');
       throw new Refusal(400, `MCP-Protocol-Version must be one of ${known}.`);
     }
     // With no session, nothing says whose request a cancellation means. A client cancels by hanging up.
-    return isRequest(incoming) ? forward(incoming, response, (reply) => finish(response, reply)) : finish(response);
+    return isRequest(incoming)
+      ? forward(incoming, sender, response, (reply) => finish(response, reply))
+      : finish(response);
   };
 }
 
@@ -76,14 +89,14 @@ function shareSession(toolServer: ToolServer, info: ServerInfo): Forward {
   }
   const session = new Session(toolServer, info, sendBack, { shared: true });
 
-  return (request, response, onReply) => {
+  return (request, sender, response, onReply) => {
     const id = ++lastId;
     pending.set(id, { id: request.id, response, onReply });
     response.on('close', () => {
       if (!pending.delete(id)) return;
       session.receive({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });
     });
-    session.receive({ ...request, id });
+    session.receive({ ...request, id }, sender);
   };
 }
 

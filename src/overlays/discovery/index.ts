@@ -54,6 +54,12 @@ export function createDiscoveryOverlay(unlisted: readonly RegisteredTool[]): Ove
   });
 }
 
+/** The discovery tools that lead nowhere, for a caller who may use only these of the unlisted tools. */
+export function listIdleDiscoveryTools(usable: readonly RegisteredTool[]): readonly string[] {
+  const needed = new Set(usable.map(({ definition }) => chooseCallTool(definition.effect)));
+  return needed.size === 0 ? DISCOVERY_TOOLS : [READ, WRITE].filter((name) => !needed.has(name));
+}
+
 function defineSearch(tools: ToolsByName): Tool {
   const loadSearch = lazy(async () => {
     const { createSearch } = await import('./search.js');

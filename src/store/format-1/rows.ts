@@ -143,7 +143,15 @@ export class Format1Rows {
 
   private addToken(digest: string, { payload: value, ...rest }: z.output<typeof token>): void {
     const payload = JSON.stringify(value);
-    this.tokens.push({ ...rest, digest, issuedAt: this.now, presented: 0, bytes: Buffer.byteLength(payload), payload });
+    this.tokens.push({
+      ...rest,
+      digest,
+      caller: 'local',
+      issuedAt: this.now,
+      presented: 0,
+      bytes: Buffer.byteLength(payload),
+      payload,
+    });
   }
 
   private findMoment(budget: string, at: number): Moment {

@@ -1,0 +1,34 @@
+/** A header or a pinned argument that takes its value from the caller's token. */
+import type { ZodType } from 'zod';
+import { CallError } from '../common/errors.js';
+import { isObject } from '../common/json.js';
+import { closedObject, text } from '../settings/types.js';
+import type { Caller } from './caller.js';
+
+export interface ClaimReference {
+  readonly claim: string;
+}
+
+export function isClaimReference(value: unknown): value is ClaimReference {
+  return isObject(value) && typeof value.claim === 'string' && Object.keys(value).length === 1;
+}
+
+export const claimReference = (): ZodType<ClaimReference> => closedObject({ claim: text() });
+
+export function findClaim({ claims }: Pick<Caller, 'claims'>, name: string): unknown {
+  return Object.hasOwn(claims, name) ? claims[name] : undefined;
+}
+
+/** An upstream reads an empty value as none, and would then act as the operator. So that counts as missing. */
+export function requireClaim(caller: Caller, name: string): unknown {
+  const value = findClaim(caller, name) ?? '';
+  if (String(typeof value === 'object' ? Object.keys(value) : value).trim() !== '') return value;
+  throw refuseClaim(name, 'the caller has none');
+}
+
+export function refuseClaim(name: string, problem: string): CallError {
+  return new CallError(
+    'MISSING_CLAIM',
+    `This call is made in the caller's name, from the claim "${name}" of their token, and ${problem}. Nothing was sent. Tell the user; whoever runs the sign-in can set that claim.`,
+  );
+}
