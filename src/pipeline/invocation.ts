@@ -146,6 +146,7 @@ export class Invocation implements CallContext {
         this.#wrote ||= writes;
         this.hasSent ||= writes || this.tool?.definition.effect === 'read';
       },
+      caller: this.caller,
       trace: this.span?.traceRequests(operation.path),
       signal: options?.signal ?? this.signal,
       mayFollow: options?.followRedirects ? (next) => mayFollow(next, upstream.connection.baseUrl, this) : undefined,

@@ -1,6 +1,9 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { expect, it, onTestFinished } from 'vitest';
+import { createApp } from '../../src/app/app.js';
+import { readOptions } from '../../src/app/options.js';
+import { invoke } from '../../src/pipeline/invoke.js';
 import { operation } from '../overlays/spec/serve-spec.js';
 import { call } from '../support/executable.js';
 import { built, loadApi, secured, serveApi } from './serve-api.js';
@@ -35,6 +38,21 @@ it('keeps the cookies that an API sets until they expire, and shows none', async
   }
   const session = 'visit=visit-number-1; lang=en-US';
   expect(listCookies(requests)).toEqual(['visit=given', session, session, 'visit=given; lang=en-US']);
+});
+
+it('keeps them apart for each API and each known caller', async () => {
+  const [one, two] = [
+    await loadApi(spec, { name: 'one', respond: createResponder() }),
+    await loadApi(spec, { name: 'two' }),
+  ];
+  const { config } = readOptions({ overlays: [one.overlay, two.overlay] }, {});
+  const { services } = createApp({ ...config, isShared: true });
+  const steps = ['ann one_enter', 'ben one_look', 'ben one_enter', 'ann one_look', 'ben one_look', 'ann two_look'];
+  for (const [id, tool] of steps.map((step) => step.split(' '))) {
+    await invoke(services, { tool, args: {}, caller: { id, scopes: [], claims: {} } });
+  }
+  const visits = listCookies([...one.requests, ...two.requests]).map((cookie) => cookie?.match(/\d/)[0]);
+  expect(visits).toEqual([undefined, undefined, undefined, '1', '2', undefined]);
 });
 
 it('keeps none over HTTP for callers who share a token, and still masks them', async () => {
