@@ -169,7 +169,13 @@ export class Walk {
       );
       const verdict = hasLists ? this.#consultLists(key, member, marked, above, around) : marked;
       const field = isOrdinary && key.kind === 'plain' ? key : weighField(key, member, around);
-      const shown = this.#visit(member, below, field, verdict, isDeclaredBase64(holder, written, key.name));
+      const shown = this.#visit(
+        member,
+        below,
+        field,
+        verdict,
+        typeof member === 'string' && isDeclaredBase64(holder, written, key.name),
+      );
       this.#path.pop();
       hasBadKey ||= (!key.isSimple && !isCleanKey(written)) || known.find(written).length > 0;
       if (shown === member) continue;
