@@ -37,8 +37,8 @@ const PROGRAMS = {
   'read-format-1': 'src/store/format-1/read-main.ts',
 };
 
-/** Scripts for a browser, found in the same way. */
-const PAGES = {};
+/** Scripts and styles for a browser, found in the same way. */
+const PAGES = { 'console-page': 'src/console/page/main.tsx', 'console-style': 'src/console/page/style.css' };
 
 const root = import.meta.dirname;
 const require = createRequire(import.meta.url);
@@ -143,7 +143,14 @@ const programs: BuildOptions = {
   plugins: [importPackages],
 };
 
-const pages: BuildOptions = { ...shared, entryPoints: PAGES, platform: 'browser', target: 'es2022', minify: true };
+const pages: BuildOptions = {
+  ...shared,
+  entryPoints: PAGES,
+  platform: 'browser',
+  format: 'esm',
+  target: 'es2022',
+  minify: true,
+};
 
 const clients = readdirSync(join(root, 'generated'), { withFileTypes: true })
   .filter((entry) => entry.isDirectory())

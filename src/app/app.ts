@@ -100,7 +100,7 @@ export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Rende
   if (unlisted.length > 0) registry.register(loadOverlay(createDiscoveryOverlay(unlisted), config));
 
   const secrets = new Secrets();
-  secrets.add([settings.get(httpSettings.token) ?? '']);
+  secrets.add([httpSettings.token, httpSettings.consoleToken].map((token) => settings.get(token) ?? ''));
   const upstreams = connectUpstreams(overlays, config, sandbox?.fetch ?? hooks.fetch, secrets);
   const renderer = ownRenderer ?? createRenderer(settings.get(generalSettings.maxResultBytes));
   const activity = hooks.keepsActivity ? new ActivityRecorder(store) : undefined;

@@ -103,6 +103,7 @@ export function createToolServer(
       writesInFlight.add(result);
       return result.finally(() => writesInFlight.delete(result));
     },
+    stopWaiting: () => services.approvals.close(),
     async drain() {
       while (writesInFlight.size > 0) await Promise.allSettled(writesInFlight);
       await Promise.all([activity?.flush(), services.telemetry?.then((telemetry) => telemetry?.flush())]);

@@ -18,6 +18,11 @@ export interface ClientFormat {
   block(launch: Launch): string;
 }
 
+/** A call may wait ten minutes for an answer in the client, and a payment then takes up to three more. */
+const CALL_SECONDS = 900;
+/** The first start compiles a spec. */
+const START_SECONDS = 60;
+
 export const clientFormats: ReadonlyMap<string, ClientFormat> = new Map<string, ClientFormat>([
   [
     'claude-desktop',
@@ -30,6 +35,8 @@ export const clientFormats: ReadonlyMap<string, ClientFormat> = new Map<string, 
   ['claude-code', { place: ".mcp.json in the project's folder", block: json('mcpServers', (name) => `\${${name}}`) }],
   ['cursor', { place: '~/.cursor/mcp.json', block: json('mcpServers', (name) => `\${env:${name}}`) }],
   ['vscode', { place: '.vscode/mcp.json', block: json('servers', (name) => `\${env:${name}}`, { type: 'stdio' }) }],
+  ['gemini', { place: '~/.gemini/settings.json', block: json('mcpServers', (name) => `\${${name}}`) }],
+  ['opencode', { place: '~/.config/opencode/opencode.json', block: opencode }],
   ['codex', { place: '~/.codex/config.toml', block: toml }],
 ]);
 
@@ -41,12 +48,19 @@ function json(section: string, referenceTo: (variable: string) => string, extra 
   };
 }
 
+function opencode({ serverName, command, args, env, secrets }: Launch): string {
+  const environment = { ...env, ...Object.fromEntries(secrets.map((name) => [name, `{env:${name}}`])) };
+  const server = { type: 'local', command: [command, ...args], environment, timeout: CALL_SECONDS * 1000 };
+  return JSON.stringify({ mcp: { [serverName]: server } }, undefined, 2);
+}
+
 /** A JSON string, or a list of them, is also TOML. */
 function toml({ serverName, command, args, env, secrets }: Launch): string {
   const table = (name: string, values: object): string[] => {
     const lines = Object.entries(values).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
     return lines.length > 0 ? [[`[mcp_servers.${name}]`, ...lines].join('\n')] : [];
   };
-  const server = { command, args, ...(secrets.length > 0 && { env_vars: secrets }) };
+  const timeouts = { startup_timeout_sec: START_SECONDS, tool_timeout_sec: CALL_SECONDS };
+  const server = { command, args, ...timeouts, ...(secrets.length > 0 && { env_vars: secrets }) };
   return [...table(serverName, server), ...table(`${serverName}.env`, env)].join('\n\n');
 }

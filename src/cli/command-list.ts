@@ -40,6 +40,15 @@ export const commands: ReadonlyMap<string, Listing> = new Map<string, Listing>([
     },
   ],
   [
+    'console',
+    {
+      usage: '[UPSTREAM...]',
+      summary: 'Approve calls, and see spending and activity, in your browser',
+      serves: true,
+      load: () => import('./commands/console.js'),
+    },
+  ],
+  [
     'approve',
     { usage: '[ID]', summary: 'Approve a call that waits for a person', load: () => import('./commands/approve.js') },
   ],

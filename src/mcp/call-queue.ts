@@ -83,6 +83,7 @@ export class CallQueue {
     this.#isClosed = true;
     for (const call of this.#waiting) call.refuse(SHUTTING_DOWN);
     for (const withdraw of this.#questions) withdraw(undefined);
+    this.tools.stopWaiting?.();
   }
 
   #call(name: string, args: unknown, client?: ClientSession): Promise<CallResult> {

@@ -56,12 +56,13 @@ export function bindTools(server: Server, toolServer: ToolServer, { shared = fal
   };
 }
 
-function createSession(extra: Extra, canAsk: boolean, connection?: object): ClientSession {
+function createSession(extra: Extra, canAsk: boolean, connection?: Server): ClientSession {
   const caller = readCaller(extra.authInfo);
   return {
     caller,
     traceparent: readTraceparent(extra.authInfo, extra._meta),
     connection,
+    client: connection?.getClientVersion()?.name,
     signal: extra.signal,
     progress: progressReporter(extra._meta?.progressToken, extra.sendNotification),
     ask: canAsk && !caller ? ({ text }) => ask(extra, text) : undefined,

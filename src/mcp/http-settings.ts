@@ -2,6 +2,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { ZodType } from 'zod';
 import { authSettings } from '../auth/settings.js';
+import { isUrl } from '../common/text.js';
 import type { OptionsOf, SettingTable } from '../settings/setting.js';
 import { list, text, wholeNumber } from '../settings/types.js';
 
@@ -48,6 +49,17 @@ export const httpSettings = {
     secret: true,
   },
   ...authSettings,
+  consoleToken: {
+    description: 'The secret with which a person signs in at /console, which is off without one',
+    type: () => token().refine(({ length }) => length >= 16, 'expected a random secret of at least 16 characters'),
+    env: ['SPECGATE_CONSOLE_TOKEN'],
+    secret: true,
+  },
+  consoleUrl: {
+    description: 'Where people reach /console, when the server is behind a proxy',
+    type: () => text().refine(isUrl, 'expected a URL such as https://mcp.example.org/console'),
+    flag: '--console-url URL',
+  },
   allowedHosts: {
     description: 'Host headers to accept beside the loopback names and the listening address',
     type: hosts,

@@ -84,6 +84,30 @@ export async function refuseOverCap(
   );
 }
 
+/** Notes the caps in force, so that a console with other settings can show them. */
+export async function recordBudget({ db }: Transaction, { name, currency, perDay, perPayment }: Budget): Promise<void> {
+  const { symbol, decimals } = currency;
+  const caps = { symbol, decimals, perDay: String(perDay), perPayment: perPayment?.toString() ?? null };
+  await db
+    .insertInto('budgets')
+    .values({ name, ...caps })
+    .onConflict((conflict) => conflict.column('name').doUpdateSet(caps))
+    .execute();
+}
+
+/** Those that have paid, the largest first. */
+export async function listBudgets({ db }: Transaction): Promise<Budget[]> {
+  const rows = await db.selectFrom('budgets').selectAll().orderBy('name').execute();
+  return rows
+    .map(({ name, symbol, decimals, perDay, perPayment }) => ({
+      name,
+      currency: { symbol, decimals },
+      perDay: BigInt(perDay),
+      perPayment: perPayment === null ? undefined : BigInt(perPayment),
+    }))
+    .sort((one, other) => Number(other.perDay - one.perDay));
+}
+
 export async function addCharge(transaction: Transaction, budget: string, amount: bigint): Promise<void> {
   const { db, now } = transaction;
   const charges = db.selectFrom('charges').select(['at', 'amount', 'total']).where('budget', '=', budget);
@@ -128,7 +152,7 @@ async function listChargesAhead({ db, now }: Transaction, budget: string): Promi
 }
 
 /** All that the budget had paid by `time`. */
-async function readTotal({ db }: Transaction, budget: string, time: number): Promise<bigint> {
+export async function readTotal({ db }: Transaction, budget: string, time: number): Promise<bigint> {
   const last = await db
     .selectFrom('charges')
     .select('total')

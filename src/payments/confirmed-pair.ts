@@ -4,7 +4,7 @@ import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';
 import { clip } from '../common/text.js';
 import { type ArgumentValues, required } from '../tools/define-tool.js';
-import type { CallContext, Tool, ToolArgument } from '../tools/tool.js';
+import type { CallContext, Cost, Tool, ToolArgument } from '../tools/tool.js';
 import { readUsage, refuseOverCap, type Usage } from './budget.js';
 import { allowRepeat, earlierPayment, type Offer, type Payment } from './ledger.js';
 import { outcomeUnknown, type Payer, payOnce, repeated, resolvedEarlier } from './pay-once.js';
@@ -125,6 +125,18 @@ export function confirmedPair(
     return summary;
   }
 
+  async function findCost(
+    { confirmationToken: token, ...args }: JsonObject,
+    { store }: CallContext,
+  ): Promise<Cost | undefined> {
+    const { offer, request } = await redeemToken<Previewed>(store, String(token), bindCall(args), { keep: true });
+    const earlier = await store.transact((transaction) =>
+      earlierPayment(transaction, request ?? identifyRequest(args)),
+    );
+    if (earlier || BigInt(offer.amount) === 0n) return undefined;
+    return { amount: offer.amount, budget: budget.name, currency: budget.currency, perDay: String(budget.perDay) };
+  }
+
   async function write({ confirmationToken: token, ...args }: JsonObject, context: CallContext): Promise<JsonObject> {
     const { offer, firstResult, request } = await redeemToken<Previewed>(
       context.store,
@@ -154,6 +166,7 @@ export function confirmedPair(
       personal: true,
       arguments: { ...undescribed(pair.arguments), confirmationToken },
       check,
+      findCost,
       run: write,
     },
   };

@@ -6,7 +6,7 @@ import type { JsonObject } from '../common/json.js';
 import { parseColumn, StoreFault } from '../store/fault.js';
 import type { Transaction } from '../store/store.js';
 import type { PaymentRow } from '../store/tables.js';
-import { addCharge, type Budget, isCounted, refuseOverCap } from './budget.js';
+import { addCharge, type Budget, isCounted, recordBudget, refuseOverCap } from './budget.js';
 import type { Currency } from './money.js';
 
 /** What a preview found out, and what a person approves. It is stored as JSON. */
@@ -96,6 +96,7 @@ export async function reserve<Order>(
   }
 
   await refuseOverCap(transaction, budget, BigInt(offer.amount));
+  await recordBudget(transaction, budget);
   const { name, currency } = budget;
   const id = randomUUID();
   const payment: Payment<Order> = {

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../common/json.js';
 import { lazy } from '../common/lazy.js';
+import type { Description } from '../policy/approval.js';
 import { requireRoom, takeRoom } from '../policy/limits.js';
 import type { PolicyCall } from '../policy/policy.js';
 import { describeRequest, formatQuestion } from '../policy/question.js';
@@ -84,7 +85,7 @@ async function approve(
   const identity = { tool: tool.prefixedName, target: tool.overlay.baseUrl, summary };
   const sent = planned?.args;
 
-  async function describe(): Promise<{ text: string; clientText: string }> {
+  async function describe(): Promise<Description> {
     const facts = {
       ...identity,
       caller: invocation.session.caller?.id,
@@ -93,12 +94,27 @@ async function approve(
         ? await describeRequest(planned.request, planned.pathValues)
         : { values: summary ? {} : { Arguments: args } }),
     };
-    return { text: formatQuestion(facts), clientText: formatQuestion(facts, listConcealed(call, invocation)) };
+    const { definition } = tool;
+    const { detailQuestion } = await import('../policy/question-details.js');
+    const parts = detailQuestion({
+      ...facts,
+      values: planned ? facts.values : { Arguments: args },
+      client: invocation.session.client,
+      effect: definition.effect,
+      description: definition.description,
+      rule: invocation.rule,
+      cost: await definition.findCost?.(args, invocation),
+    });
+    return {
+      ...parts,
+      text: formatQuestion(facts),
+      clientText: formatQuestion(facts, listConcealed(call, invocation)),
+    };
   }
   const prepared = sent && !isDeepStrictEqual(Object.values(sent), Object.values(args)) ? sent : undefined;
   invocation.approval = await invocation.services.approvals.require(
     { ...identity, caller, args, prepared, describe },
-    invocation.session.ask,
+    invocation.session,
   );
 }
 

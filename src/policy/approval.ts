@@ -1,12 +1,14 @@
-/** A person's yes to one execution of one exact call, given in the client or in a terminal. */
+/** A person's yes to one execution of one exact call, given in the client, the console or a terminal. */
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
 import { CallError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';
 import type { Store, Transaction } from '../store/store.js';
 import type { ApprovalRow } from '../store/tables.js';
-import type { Ask } from '../tools/tool-server.js';
+import type { Ask, ClientSession } from '../tools/tool-server.js';
+import type { QuestionDetails, QuestionOutline } from './question-details.js';
 
 export interface ApprovalRequest {
   /** The tool's prefixed name. */
@@ -20,8 +22,24 @@ export interface ApprovalRequest {
   readonly prepared?: JsonObject;
   /** What will happen, in the tool's own words. */
   readonly summary?: readonly string[];
-  /** The question in full, and as a client may see it. It is worked out only when somebody will read it. */
-  describe(): Promise<{ readonly text: string; readonly clientText: string }>;
+  /** It is worked out only when somebody will read it. */
+  describe(): Promise<Description>;
+}
+
+/** A question in full, as a client may see it, and in parts for the console. */
+export interface Description {
+  readonly text: string;
+  readonly clientText: string;
+  readonly outline?: QuestionOutline;
+  readonly details?: QuestionDetails;
+}
+
+/** A page on which a person answers while the call waits. */
+export interface ApprovalPage {
+  /** Brings the question before a person if it can, and says whether one may be looking. It is called again and again. */
+  show(id: string): Promise<boolean>;
+  /** Tells the model how the user can answer there. */
+  advise(isShown: boolean): string | undefined;
 }
 
 /** A call that waits, or that has been answered. Its text conceals nothing, and is not for a client. */
@@ -50,9 +68,20 @@ const MOST_WAITING = { ofOneTool: 20, inAll: 50 };
 /** An approval that ends this much later than a new one would was dated by a fast clock. */
 const CLOCK_SLACK_MS = 60_000;
 
+/** Clients give up on a call after a minute. */
+const WAIT_MS = 45_000;
+const LOOK_EVERY_MS = 250;
+const PROGRESS_EVERY_MS = 5000;
+/** A call that waits in place keeps its place among those in flight, which reads need too. */
+const MOST_IN_PLACE = 16;
+
 const computeExpiry = ({ now }: Transaction): number => now + APPROVAL_MINUTES * 60_000;
 
 export class Approvals {
+  /** Without one, a call that the client does not approve is refused at once. */
+  page?: ApprovalPage;
+  #inPlace = 0;
+  #isClosed = false;
   /** The questions that are open in a client now. */
   readonly #asking = new Set<string>();
 
@@ -63,22 +92,53 @@ export class Approvals {
   ) {}
 
   /** Resolves when a person has approved this one execution. Otherwise throws `APPROVAL_REQUIRED`. */
-  async require(request: ApprovalRequest, ask?: Ask): Promise<ApprovalRecord> {
+  async require(request: ApprovalRequest, session: ClientSession = {}): Promise<ApprovalRecord> {
+    const { ask, signal } = session;
+    const deadline = Date.now() + WAIT_MS;
     const keys = identify(request);
     let approval = await this.store.transact((transaction) => takeAnswer(transaction, keys));
     const mayAsk = ({ id, status, declined }: Approval): boolean =>
       status === 'waiting' && !declined && !this.#asking.has(id);
     if (!approval || (ask && mayAsk(approval))) {
-      const { text, clientText } = await request.describe();
+      const description = await request.describe();
       approval = await this.store.transact(
-        async (transaction) => (await takeAnswer(transaction, keys)) ?? file(transaction, keys, text),
+        async (transaction) => (await takeAnswer(transaction, keys)) ?? file(transaction, keys, description),
       );
-      if (ask && mayAsk(approval)) approval = await this.#askClient(approval, clientText, ask);
+      if (ask && mayAsk(approval)) approval = await this.#askClient(approval, description.clientText, ask);
     }
+    const isUnanswered = approval.status === 'waiting' && (!ask || approval.declined === 1);
+    const isShown = isUnanswered && !signal?.aborted && !this.#isClosed && Boolean(await this.page?.show(approval.id));
+    if (isShown && this.#inPlace < MOST_IN_PLACE) approval = await this.#waitInPlace(approval, deadline, session);
 
     const record = { id: approval.id, by: approval.answeredBy ?? undefined };
     if (approval.status === 'granted') return record;
-    throw new ApprovalRequired(record, this.#explain(approval));
+    throw new ApprovalRequired(record, this.#explain(approval, isShown));
+  }
+
+  /** The server is ending, so no call waits any longer. Their questions stay. */
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  async #waitInPlace(asked: Approval, deadline: number, { signal, progress }: ClientSession): Promise<Approval> {
+    this.#inPlace += 1;
+    try {
+      for (let reportAt = 0; Date.now() < deadline; ) {
+        if (Date.now() >= reportAt) {
+          progress?.('Waiting for a person to answer in the specgate console');
+          reportAt = Date.now() + PROGRESS_EVERY_MS;
+        }
+        await sleep(LOOK_EVERY_MS);
+        // A call that nobody waits for any more leaves its yes to the repeat.
+        if (signal?.aborted || this.#isClosed) break;
+        const answered = await this.store.transact((transaction) => takeAnswerTo(transaction, asked));
+        if (answered) return answered;
+        await this.page?.show(asked.id);
+      }
+      return asked;
+    } finally {
+      this.#inPlace -= 1;
+    }
   }
 
   async #askClient(asked: Approval, text: string, ask: Ask): Promise<Approval> {
@@ -89,10 +149,7 @@ export class Approvals {
       if (saidYes === undefined) return asked;
       return await this.store.transact(async (transaction) => {
         const stored = await findApproval(transaction, call);
-        if (stored?.id !== id) {
-          const cause = 'The question had expired or was already answered. Nothing was sent.';
-          throw new ApprovalRequired({ id }, `${cause} Repeat the call to ask again.`);
-        }
+        if (stored?.id !== id) throw toLapsed(id);
         if (stored.status === 'refused') return stored;
         if (saidYes) {
           await remove(transaction, call);
@@ -111,11 +168,14 @@ export class Approvals {
     }
   }
 
-  #explain({ id, status, declined }: Approval): string {
-    const advice = this.adviseOnAnswering(id);
+  #explain({ id, status, declined, note }: Approval, isShown: boolean): string {
+    const inTerminal = this.adviseOnAnswering(id);
     if (status === 'refused') {
-      return `A person refused this call. Nothing was sent. Do not repeat it. Only if the user has changed their mind: ${advice}`;
+      const cause = `A person refused this call${note ? `, and wrote: ${JSON.stringify(note)}` : ''}.`;
+      return `${cause} Nothing was sent. Do not repeat it. Only if the user has changed their mind: ${inTerminal}`;
     }
+    const onPage = this.page?.advise(isShown);
+    const advice = onPage ? `${onPage} If they cannot: ${inTerminal}` : inTerminal;
     const cause = declined
       ? 'The client declined this call, and is not asked again.'
       : 'A person must approve this call.';
@@ -167,7 +227,23 @@ async function takeAnswer(transaction: Transaction, keys: Keys): Promise<Approva
   );
 }
 
-async function file(transaction: Transaction, keys: Keys, text: string): Promise<Approval> {
+/** The answer to this very question, once there is one. A yes is used up. */
+async function takeAnswerTo(transaction: Transaction, { id, call }: Approval): Promise<Approval | undefined> {
+  const { db } = transaction;
+  const found = await db.selectFrom('approvals').select('status').where('id', '=', id).executeTakeFirst();
+  if (found?.status === 'waiting') return undefined;
+  const stored = await findApproval(transaction, call);
+  if (stored?.id !== id) throw toLapsed(id);
+  if (stored.status === 'granted') await remove(transaction, call);
+  return stored;
+}
+
+function toLapsed(id: string): ApprovalRequired {
+  const cause = 'The question had expired or was already answered. Nothing was sent.';
+  return new ApprovalRequired({ id }, `${cause} Repeat the call to ask again.`);
+}
+
+async function file(transaction: Transaction, keys: Keys, { text, outline, details }: Description): Promise<Approval> {
   const { db } = transaction;
   const twin = await db
     .selectFrom('approvals')
@@ -180,6 +256,9 @@ async function file(transaction: Transaction, keys: Keys, text: string): Promise
     ...keys,
     id: randomBytes(5).toString('hex'),
     text,
+    outline: outline ? JSON.stringify(outline) : null,
+    details: details ? JSON.stringify(details) : null,
+    note: null,
     status: 'waiting',
     declined: twin ? 1 : 0,
     answeredBy: null,
@@ -203,11 +282,29 @@ export async function listApprovals(
     .execute();
 }
 
+/** Oldest first, and without the long texts. */
+export async function listApprovalOutlines(
+  transaction: Transaction,
+): Promise<Pick<Approval, 'id' | 'status' | 'tool' | 'expiresAt' | 'outline'>[]> {
+  await removeExpired(transaction);
+  return transaction.db
+    .selectFrom('approvals')
+    .select(['id', 'status', 'tool', 'expiresAt', 'outline'])
+    .orderBy('expiresAt')
+    .orderBy('id')
+    .execute();
+}
+
+export async function findApprovalById(transaction: Transaction, id: string): Promise<Approval | undefined> {
+  await removeExpired(transaction);
+  return transaction.db.selectFrom('approvals').selectAll().where('id', '=', id).executeTakeFirst();
+}
+
 /** Records a person's answer. False when the question is no longer as that person saw it. */
 export async function answerApproval(
   transaction: Transaction,
   seen: Approval,
-  answer: { readonly granted: boolean; readonly by: string },
+  answer: { readonly granted: boolean; readonly by: string; readonly note?: string },
 ): Promise<boolean> {
   const stored = await findApproval(transaction, seen.call);
   if (stored?.id !== seen.id || stored.status !== seen.status) return false;
@@ -216,6 +313,7 @@ export async function answerApproval(
     .set({
       status: answer.granted ? 'granted' : 'refused',
       answeredBy: answer.by,
+      note: (!answer.granted && answer.note) || null,
       expiresAt: computeExpiry(transaction),
     })
     .where('call', '=', seen.call)

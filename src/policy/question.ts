@@ -88,15 +88,24 @@ function groupEntries(entries: Iterable<[string, unknown]>): JsonObject {
 }
 
 /** The values in `concealed` are the operator's, and must not reach the client. */
-export function formatQuestion(facts: CallFacts, concealed: ReadonlySet<string> = new Set()): string {
-  const { tool, target, caller, background = [], summary = [], requestLine, values } = facts;
+export function formatQuestion(facts: CallFacts, concealed?: ReadonlySet<string>): string {
+  const { tool, target, caller, background = [], summary = [] } = facts;
+  const first = `An agent${caller === undefined ? '' : ` of ${quoted(caller)}`} wants to call ${tool} at ${target}.`;
+  return [...formatLead([first, ...background, ...summary]), ...formatRequest(facts, concealed)].join('\n');
+}
+
+export function formatLead(lines: readonly string[]): string[] {
+  return lines.map((line) => stripInvisible(line).replace(/[^\S ]+/g, ' '));
+}
+
+export function formatRequest(
+  { requestLine, values }: CallFacts,
+  concealed: ReadonlySet<string> = new Set(),
+): string[] {
   const hidden = new Set([...concealed].map(encodeURIComponent));
-  const lines = [
-    `An agent${caller === undefined ? '' : ` of ${quoted(caller)}`} wants to call ${tool} at ${target}.`,
-    ...background,
-    ...summary,
-    ...(requestLine ? [requestLine.replace(/[^ /?&=]+/g, (piece) => (hidden.has(piece) ? '(hidden)' : piece))] : []),
-  ].map((line) => stripInvisible(line).replace(/[^\S ]+/g, ' '));
+  const lines = formatLead(
+    requestLine ? [requestLine.replace(/[^ /?&=]+/g, (piece) => (hidden.has(piece) ? '(hidden)' : piece))] : [],
+  );
 
   let length = 0;
   function add(line: string): void {
@@ -110,10 +119,7 @@ export function formatQuestion(facts: CallFacts, concealed: ReadonlySet<string> 
   }
   function addBlock(heading: string, text: string, indent: string): void {
     add(heading);
-    for (const line of text.split('\n'))
-      add(
-        `${indent}  │ ${line.replace(HIDDEN_IN_BLOCK, (mark) => `⟨${NAMES[mark] ?? `U+${toHex(mark).toUpperCase().padStart(4, '0')}`}⟩`)}`,
-      );
+    for (const line of text.split('\n')) add(`${indent}  │ ${spellOut(line)}`);
   }
   function addBytes(heading: string, bytes: Buffer, indent: string): void {
     const text = readText(bytes);
@@ -145,7 +151,21 @@ export function formatQuestion(facts: CallFacts, concealed: ReadonlySet<string> 
   for (const [heading, value] of Object.entries(values)) {
     if (heading === 'Body' || Object.keys(value ?? {}).length > 0) addValue(heading, value, '');
   }
-  return lines.join('\n');
+  return lines;
+}
+
+/** One line of a text, with what cannot be seen in it named. */
+export function spellOut(line: string): string {
+  return line.replace(
+    HIDDEN_IN_BLOCK,
+    (mark) => `⟨${NAMES[mark] ?? `U+${toHex(mark).toUpperCase().padStart(4, '0')}`}⟩`,
+  );
+}
+
+/** The text that this is the base64 of, if it is. */
+export function decodeText(encoded: string): string | undefined {
+  const bytes = decodeBase64(encoded);
+  return bytes && readText(bytes);
 }
 
 function formatKey(key: string): string {

@@ -5,7 +5,7 @@ import { EFFECTS, type Effect } from '../openapi/effect.js';
 import { generalSettings } from '../settings/general.js';
 import { findSwitchOrigin } from '../settings/resolve.js';
 import type { Setting, Settings, SettingTable } from '../settings/setting.js';
-import { closedObject, duration, keyword, list, someNames, text, wholeNumber } from '../settings/types.js';
+import { closedObject, duration, keyword, list, onOrOff, someNames, text, wholeNumber } from '../settings/types.js';
 import type { Constraint } from './constraints.js';
 import type { Limit } from './limits.js';
 import { DECISIONS, type Rule } from './rules.js';
@@ -53,6 +53,11 @@ export const policySettings = {
   allowedValues: {
     description: 'The only values that an argument may take, by tool',
     type: () => byArgument(list(z.union([z.string(), z.number(), z.boolean()]))),
+  },
+  browser: {
+    description: 'Never open a browser for an approval. The library opens one only with browser: true',
+    type: onOrOff,
+    flag: '--no-browser',
   },
 } as const satisfies SettingTable;
 

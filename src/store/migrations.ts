@@ -7,7 +7,14 @@ import type { StoreRow, Tables } from './tables.js';
 type Migration = (db: Kysely<Tables>) => Promise<void>;
 
 /** To change the schema, append a step and update tables.ts. A step that has been released never changes. */
-const MIGRATIONS: readonly Migration[] = [createLedger, createTokens, createApprovals, createMoves, createPolicyState];
+const MIGRATIONS: readonly Migration[] = [
+  createLedger,
+  createTokens,
+  createApprovals,
+  createMoves,
+  createPolicyState,
+  createConsoleState,
+];
 
 /** Format 1 was an LMDB file, and each step makes the next format. */
 const FORMAT = 1 + MIGRATIONS.length;
@@ -102,6 +109,9 @@ async function createApprovals({ schema }: Kysely<Tables>): Promise<void> {
     .addColumn('subject', 'text', required)
     .addColumn('declined', 'integer', required)
     .addColumn('answeredBy', 'text')
+    .addColumn('note', 'text')
+    .addColumn('outline', 'text')
+    .addColumn('details', 'text')
     .addColumn('text', 'text', required)
     .execute();
 }
@@ -137,4 +147,20 @@ async function createPolicyState({ schema }: Kysely<Tables>): Promise<void> {
     .addColumn('event', 'text', required)
     .execute();
   await schema.createIndex('activityByTime').on('activity').column('time').execute();
+}
+
+async function createConsoleState({ schema }: Kysely<Tables>): Promise<void> {
+  await schema
+    .createTable('consoleTabs')
+    .addColumn('id', 'text', key)
+    .addColumn('expiresAt', 'bigint', required)
+    .execute();
+  await schema
+    .createTable('budgets')
+    .addColumn('name', 'text', key)
+    .addColumn('symbol', 'text', required)
+    .addColumn('decimals', 'integer', required)
+    .addColumn('perDay', 'text', required)
+    .addColumn('perPayment', 'text')
+    .execute();
 }

@@ -14,6 +14,8 @@ export interface Tables {
   callMarks: CallMarkRow;
   limitUses: LimitUseRow;
   activity: ActivityRow;
+  consoleTabs: ConsoleTabRow;
+  budgets: BudgetRow;
 }
 
 /** The one row that describes the store itself. */
@@ -98,7 +100,27 @@ export interface ApprovalRow {
   /** Whether the client has been asked, and did not say yes. */
   declined: 0 | 1;
   answeredBy: string | null;
+  /** What the person who refused told the agent. */
+  note: string | null;
+  /** JSON, as is `details`: the question in parts. One from format 1 has neither. */
+  outline: string | null;
+  details: string | null;
   text: string;
+}
+
+/** A tab of the console that is open, or is being opened. */
+export interface ConsoleTabRow {
+  id: string;
+  expiresAt: number;
+}
+
+/** The caps under which a budget last paid. They are shown, and never enforced from here. */
+export interface BudgetRow {
+  name: string;
+  symbol: string;
+  decimals: number;
+  perDay: string;
+  perPayment: string | null;
 }
 
 /** That a caller has lately called a tool which a rule's `after` names. */

@@ -43,6 +43,8 @@ export interface ClientSession {
   readonly ask?: Ask;
   /** The trace that the client's call is part of, as W3C Trace Context writes it. It is not checked yet. */
   readonly traceparent?: string;
+  /** The client's name, as it gives it. Nothing may rest on it. */
+  readonly client?: string;
   readonly progress?: (message: string) => void;
 }
 
@@ -62,6 +64,8 @@ export interface ToolServer extends Listing {
   readonly spends: boolean;
   /** Never rejects: a failure is a result with `isError`. */
   call(name: string, args: unknown, session?: ClientSession): Promise<CallResult>;
+  /** The server is ending, so calls stop waiting for a person. */
+  stopWaiting?(): void;
   /** Resolves once every write in flight has ended and is on record. */
   drain(): Promise<void>;
 }

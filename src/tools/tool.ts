@@ -117,6 +117,14 @@ export interface ToolTraits<Args = JsonObject, Result = unknown> {
   explain?(args: Args, context: CallContext): Promise<readonly string[]>;
 }
 
+/** What a call would take from a budget. Amounts are in base units. */
+export interface Cost {
+  readonly amount: string;
+  readonly budget: string;
+  readonly currency: { readonly symbol: string; readonly decimals: number };
+  readonly perDay: string;
+}
+
 export interface OperationCall {
   readonly api: Api;
   readonly key: string;
@@ -132,5 +140,7 @@ export interface Tool extends ToolTraits {
   /** The call of that operation which `run` will make for this same `args` object. */
   plan?(args: JsonObject, context: CallContext): Promise<OperationCall>;
   /** Gives JSON data, or a `Media` for an image. */
+  /** For the person who approves the call. Nothing when it would take no more than is paid or held already. */
+  findCost?(args: JsonObject, context: CallContext): Promise<Cost | undefined>;
   run(args: JsonObject, context: CallContext): Promise<unknown>;
 }

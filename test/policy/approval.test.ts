@@ -21,7 +21,7 @@ function desk() {
     approvals,
     store,
     waiting,
-    attempt: (changes = {}, ask?: Ask) => codeOf(approvals.require({ ...request, ...changes }, ask)),
+    attempt: (changes = {}, ask?: Ask) => codeOf(approvals.require({ ...request, ...changes }, { ask })),
     async answer(granted: boolean) {
       const [approval] = await waiting();
       return store.transact((transaction) => answerApproval(transaction, approval, { granted, by: 'terminal:me' }));
@@ -65,7 +65,7 @@ test('a no in the terminal approves nothing, and lasts', async () => {
   await attempt();
   await answer(false);
   expect(await waiting()).toEqual([]);
-  await expect(approvals.require(request, async () => true)).rejects.toThrow('A person refused');
+  await expect(approvals.require(request, { ask: async () => true })).rejects.toThrow('A person refused');
   expect([await attempt(), await waiting()]).toEqual(['APPROVAL_REQUIRED', []]);
   wait(15 * MINUTE);
   expect([await attempt(), (await waiting()).length]).toEqual(['APPROVAL_REQUIRED', 1]);
@@ -143,7 +143,7 @@ test('a refused payment stays refused under a new token', async () => {
   await attempt({ args: { token: 1 }, summary: ['Pay 5.'] });
   await answer(false);
   await expect(
-    approvals.require({ ...request, args: { token: 2 }, summary: ['Pay 5.'] }, async () => true),
+    approvals.require({ ...request, args: { token: 2 }, summary: ['Pay 5.'] }, { ask: async () => true }),
   ).rejects.toThrow('A person refused');
 });
 

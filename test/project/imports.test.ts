@@ -10,6 +10,7 @@ const LAYERS = [
   'index',
   'cli',
   'app',
+  'console',
   'codegen',
   'mcp',
   'overlays',

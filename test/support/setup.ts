@@ -12,5 +12,7 @@ for (const name of Object.keys(process.env)) {
 }
 const home = mkdtempSync(join(tmpdir(), 'specgate-test-'));
 Object.assign(process.env, { HOME: home, USERPROFILE: home, APPDATA: home, LOCALAPPDATA: home });
+// Nor their browser. A test of the console names an opener of its own.
+process.env.BROWSER = 'none';
 
 afterAll(() => rmSync(home, { recursive: true, force: true, maxRetries: 3 }));

@@ -1,7 +1,7 @@
-import { userInfo } from 'node:os';
 import { readStoreOptions } from '../../app/config.js';
 import { ConfigError } from '../../common/errors.js';
 import { clip } from '../../common/text.js';
+import { readUserName } from '../../common/user-name.js';
 import { APPROVAL_MINUTES, type Approval, answerApproval, listApprovals } from '../../policy/approval.js';
 import { openStore, type Store, type StoreOptions } from '../../store/store.js';
 import type { CommandContext } from '../command.js';
@@ -69,15 +69,6 @@ function toRows(all: readonly Waiting[]): string[][] {
     const shown = [first, ...rarest.slice(0, 2)].map((line) => clip(line.trim(), 100));
     return [id, sandbox ? 'sandbox' : 'live', tool, shown.join('  ')];
   });
-}
-
-/** A container may run as a user who has no name. */
-function readUserName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    return String(process.getuid?.());
-  }
 }
 
 async function decide({ approval, store, sandbox }: Waiting): Promise<number> {

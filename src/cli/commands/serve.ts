@@ -1,13 +1,12 @@
-import { loadApp } from '../../app/app.js';
-import { readHttpOptions } from '../../app/http-options.js';
+import { type App, loadApp } from '../../app/app.js';
+import { askInBrowser, mountConsole } from '../../app/console.js';
 import { createLog } from '../../common/batched-lines.js';
 import { ConfigError } from '../../common/errors.js';
 import { whenStopped } from '../../common/stop-signals.js';
 import { SERVER_INFO } from '../../common/version.js';
 import { httpSettings } from '../../mcp/http-settings.js';
 import { generalSettings } from '../../settings/general.js';
-import type { Setting, Settings } from '../../settings/setting.js';
-import type { ToolServer } from '../../tools/tool-server.js';
+import type { Setting } from '../../settings/setting.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
 import { warn } from '../terminal.js';
@@ -27,22 +26,23 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   setImmediate(() => (overHttp ? import('../../mcp/http/index.js') : import('../../mcp/stdio.js')));
   const app = await Promise.race([loadApp(config, { log, keepsActivity: true }, warn), whenStopped()]);
   if (!app) return 0;
-  const { toolServer } = app;
-  await (overHttp ? serveOverHttp(toolServer, settings) : serveOverStdio(toolServer));
+  await (overHttp ? serveOverHttp(app) : serveOverStdio(app));
   return 0;
 }
 
-async function serveOverStdio(toolServer: ToolServer): Promise<void> {
+async function serveOverStdio(app: App): Promise<void> {
+  const { toolServer } = app;
+  askInBrowser(app);
   if (process.stdin.isTTY)
     warn(`${toolServer.tools.length} tools wait for an MCP client on stdin. To try one: specgate --help`);
   const { serveStdio } = await import('../../mcp/stdio.js');
   await serveStdio(toolServer, SERVER_INFO);
 }
 
-async function serveOverHttp(toolServer: ToolServer, settings: Settings): Promise<void> {
+async function serveOverHttp(app: App): Promise<void> {
   const { listenHttp } = await import('../../mcp/http/index.js');
   const stopped = whenStopped();
-  const server = await listenHttp(toolServer, SERVER_INFO, readHttpOptions(settings));
+  const server = await listenHttp(app.toolServer, SERVER_INFO, mountConsole(app));
   warn(`listening on ${server.url}`);
   await stopped;
   await server.close();

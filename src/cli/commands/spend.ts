@@ -3,16 +3,8 @@ import { readStoreOptions } from '../../app/config.js';
 import { ConfigError } from '../../common/errors.js';
 import type { JsonObject } from '../../common/json.js';
 import { clip } from '../../common/text.js';
-import {
-  allowRepeat,
-  findPayment,
-  latestPayments,
-  measureTimeLeft,
-  type Payment,
-  paymentsSince,
-  settle,
-  unresolvedPayments,
-} from '../../payments/ledger.js';
+import { AMENDMENTS, type Amendment, amendPayment, findAmendable } from '../../payments/amend.js';
+import { latestPayments, type Payment, paymentsSince, unresolvedPayments } from '../../payments/ledger.js';
 import { formatMoney } from '../../payments/money.js';
 import { oneLine } from '../../privacy/invisible.js';
 import type { Setting } from '../../settings/setting.js';
@@ -67,38 +59,11 @@ interface Total {
   refunded: bigint;
 }
 
-interface Change {
-  /** The status that a payment must have. */
-  readonly from: Payment['status'];
-  readonly question: string;
-  apply(transaction: Transaction, payment: Payment): Promise<unknown>;
-}
-
-const CHANGES = new Map<string, Change>([
-  [
-    'paid',
-    {
-      from: 'held',
-      question: 'Record it as paid?',
-      apply: (transaction, payment) =>
-        settle(transaction, payment, { status: 'paid', result: { note: 'The operator recorded this as paid.' } }),
-    },
-  ],
-  [
-    'unpaid',
-    {
-      from: 'held',
-      question: 'Record it as never paid? If it was paid, the same request can then pay a second time.',
-      async apply(transaction, payment) {
-        // A payment can outlive the server that began it.
-        const seconds = Math.ceil(measureTimeLeft(payment, transaction.now) / 1000);
-        if (seconds > 0) throw new ConfigError(`It may still be under way. Wait ${seconds} seconds, then check again.`);
-        await settle(transaction, payment, { status: 'released' });
-      },
-    },
-  ],
-  ['repeat', { from: 'paid', question: 'Let the same request be paid for again?', apply: allowRepeat }],
-]);
+const QUESTIONS: Readonly<Record<Amendment, string>> = {
+  paid: 'Record it as paid?',
+  unpaid: 'Record it as never paid? If it was paid, the same request can then pay a second time.',
+  repeat: 'Let the same request be paid for again?',
+};
 
 export async function run(argv: readonly string[], context: CommandContext): Promise<number> {
   const { names, settings } = await readCommandLine(argv, context, [jsonFlag, limitFlag, sinceFlag]);
@@ -116,7 +81,7 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
       );
     return 0;
   }
-  const change = CHANGES.get(verb);
+  const change = AMENDMENTS.find((name) => name === verb);
   if (!change || id === undefined || more !== undefined) throw new ConfigError(`Use one of these:\n${help}`);
   requireTerminal(`spend ${verb}`);
   return amend(store, id, change);
@@ -221,18 +186,11 @@ function formatTables(payments: readonly Payment[], totals: readonly Total[]): s
   ].join('\n\n');
 }
 
-async function amend(store: Store, id: string, { from, question, apply }: Change): Promise<number> {
-  async function find(transaction: Transaction): Promise<Payment> {
-    const payment = await findPayment(transaction, id.toLowerCase());
-    if (!payment) throw new ConfigError(`There is no payment ${id} in ${store.location}. "specgate spend" lists them.`);
-    if (payment.status !== from)
-      throw new ConfigError(`Payment ${id} is ${payment.status}, and this is for one that is ${from}.`);
-    return payment;
-  }
-  const { summary } = await store.transact(find);
+async function amend(store: Store, id: string, amendment: Amendment): Promise<number> {
+  const { summary } = await findAmendable(store, id, amendment);
   print(`${summary.map(oneLine).join('\n')}\n`);
-  const confirmed = await confirm(question);
-  if (confirmed) await store.transact(async (transaction) => apply(transaction, await find(transaction)));
+  const confirmed = await confirm(QUESTIONS[amendment]);
+  if (confirmed) await amendPayment(store, id, amendment);
   print(confirmed ? 'Done.' : 'Nothing was changed.');
   return confirmed ? 0 : 1;
 }

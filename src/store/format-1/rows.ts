@@ -77,6 +77,9 @@ export class Format1Rows {
           tool: /^An agent wants to call (\S+)/.exec(rest.text)?.[1] ?? '',
           subject: rest.call,
           declined: 0,
+          note: null,
+          outline: null,
+          details: null,
         });
         break;
       }

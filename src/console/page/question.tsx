@@ -1,0 +1,209 @@
+/** A question in full, and the buttons that answer it and no other. */
+import type { JSX } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { ApprovalItem, CostView, QuestionView } from '../views.js';
+import { Badge, EffectBadge, Icon, type IconName, Meter, Problem, type Tone, useArmed, useNow } from './parts.js';
+import { post, toError, useView } from './server.js';
+
+interface Props {
+  readonly item: ApprovalItem;
+  /** False once it has been used or has expired. */
+  readonly isListed: boolean;
+  readonly nextId?: string;
+  readonly isOffline: boolean;
+}
+
+type Outcome = readonly [tone: Tone, icon: IconName, title: string, text: string];
+
+const DIFF_LINES: Readonly<Record<string, string>> = { '+': 'added', '-': 'removed', '@': 'place', '\\': 'place' };
+
+export function Question({ item, isListed, nextId, isOffline }: Props): JSX.Element {
+  const { id, store, tool } = item;
+  const { view, error } = useView<QuestionView>('question', { store, id }, true);
+  const [answer, setAnswer] = useState<'granted' | 'refused'>();
+  const cost = useRef(item.cost);
+  cost.current = item.cost ?? cost.current;
+  const msLeft = item.expiresAt - useNow();
+  const outcome = describeOutcome(item.status === 'waiting' ? (answer ?? item.status) : item.status, isListed, msLeft);
+
+  return (
+    <article class="card question" aria-labelledby="question">
+      <header>
+        <div class="row">
+          <span class="badges">
+            {view && <EffectBadge effect={view.effect} />}
+            {store === 'sandbox' && <Badge tone="rehearsal">Rehearsal: nothing real happens</Badge>}
+          </span>
+          {!outcome && (
+            <span class="hint countdown">
+              <Icon name="clock" />
+              {msLeft > 60_000 ? `${Math.round(msLeft / 60_000)} min` : `${Math.ceil(msLeft / 1000)} s`} left
+            </span>
+          )}
+        </div>
+        <h2 id="question">
+          An agent wants to call <code>{tool}</code>
+        </h2>
+        {view && <Facts view={view} id={id} />}
+      </header>
+      {view ? <Details view={view} cost={cost.current} /> : <Problem error={error} />}
+      {outcome ? (
+        <Closed outcome={outcome} nextId={nextId} takesFocus={answer !== undefined} />
+      ) : (
+        <Answer item={item} isReady={view !== undefined && !isOffline} onAnswered={setAnswer} />
+      )}
+    </article>
+  );
+}
+
+function describeOutcome(status: ApprovalItem['status'], isListed: boolean, msLeft: number): Outcome | undefined {
+  if (status === 'refused') return ['bad', 'cross', 'Refused', 'Nothing was sent.'];
+  if (msLeft < 1000) return ['plain', 'clock', 'Expired', 'The agent has to ask again.'];
+  if (status === 'granted') {
+    const text = isListed ? 'If the agent has stopped, tell it to repeat the call.' : 'The agent has your answer.';
+    return ['good', 'check', 'Approved', text];
+  }
+  return isListed ? undefined : ['plain', 'clock', 'No longer waiting', 'It was answered elsewhere, or has expired.'];
+}
+
+function Facts({ view, id }: { view: QuestionView; id: string }): JSX.Element {
+  const asker = [view.client ?? 'An agent', view.caller && `for ${view.caller}`].filter(Boolean).join(' ');
+  const facts = { 'Asked by': asker, 'Goes to': view.target, 'Asked because': view.rule, Question: id };
+  return (
+    <dl class="facts">
+      {Object.entries(facts).map(
+        ([name, value]) =>
+          value && (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}
+
+function Details({ view: { lines, edits, request }, cost }: { view: QuestionView; cost?: CostView }): JSX.Element {
+  return (
+    <div class="details">
+      {lines.length > 0 && (
+        <section>
+          <h3>What will happen</h3>
+          <ul class="lines">
+            {lines.map((line, index) => (
+              <li key={index}>{line}</li>
+            ))}
+          </ul>
+        </section>
+      )}
+      {cost && <Cost {...cost} />}
+      {edits.map((edit, index) => (
+        <section key={index}>
+          <h3>
+            Changes to <code>{edit.name}</code>
+          </h3>
+          <pre class="diff">
+            {edit.lines.map((line, index) => (
+              <span key={index} class={DIFF_LINES[line.charAt(0)]}>
+                {line}
+              </span>
+            ))}
+          </pre>
+        </section>
+      ))}
+      <section>
+        <h3>The exact request</h3>
+        <pre>{request}</pre>
+      </section>
+    </div>
+  );
+}
+
+function Cost({ amount, symbol, budget, perDay, used, left }: CostView): JSX.Element {
+  return (
+    <section class="cost">
+      <h3 class="unseen">The amount</h3>
+      <div class="row">
+        <p class="amount">
+          {amount} <small>{symbol}</small>
+        </p>
+        <p>
+          {left === undefined ? (
+            <Badge tone="bad">Over the cap, so it will not be paid</Badge>
+          ) : (
+            <>
+              Leaves <strong>{left}</strong> of {perDay} {symbol}
+            </>
+          )}
+        </p>
+      </div>
+      <Meter cap={perDay} shares={{ used, spent: amount }} />
+      <p class="hint">
+        {budget}: {used} {symbol} spent or held in the last 24 hours
+      </p>
+    </section>
+  );
+}
+
+interface AnswerProps {
+  readonly item: ApprovalItem;
+  readonly isReady: boolean;
+  onAnswered(status: 'granted' | 'refused'): void;
+}
+
+function Answer({ item: { id, store }, isReady, onAnswered }: AnswerProps): JSX.Element {
+  const [note, setNote] = useState('');
+  const [isSending, setSending] = useState(false);
+  const [error, setError] = useState<Error>();
+  const isDisabled = !useArmed(isReady) || isSending;
+
+  async function send(granted: boolean): Promise<void> {
+    setSending(true);
+    await post('answer', { store, id, granted, note: granted ? undefined : note }).then(
+      () => onAnswered(granted ? 'granted' : 'refused'),
+      (thrown) => setError(toError(thrown)),
+    );
+    setSending(false);
+  }
+  return (
+    <footer class="answer">
+      <Problem error={error} />
+      <input
+        aria-label="A note for the agent, if you refuse"
+        placeholder="If you refuse, tell the agent why (optional)"
+        maxLength={1000}
+        value={note}
+        onInput={({ currentTarget }) => setNote(currentTarget.value)}
+      />
+      <button type="button" class="danger" disabled={isDisabled} onClick={() => send(false)}>
+        Refuse
+      </button>
+      {/* Whoever has written a note means to refuse, or believes that a yes can carry conditions. */}
+      <button type="button" class="primary" disabled={isDisabled || note.trim() !== ''} onClick={() => send(true)}>
+        Approve once
+      </button>
+    </footer>
+  );
+}
+
+function Closed(props: { outcome: Outcome; nextId?: string; takesFocus: boolean }): JSX.Element {
+  const [tone, icon, title, text] = props.outcome;
+  const footer = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (props.takesFocus) footer.current?.focus({ preventScroll: true });
+  }, [props.takesFocus]);
+  return (
+    <footer class={`answer outcome ${tone}`} ref={footer} tabIndex={-1}>
+      <Icon name={icon} />
+      <p role="status">
+        <strong>{title}.</strong> {text}
+      </p>
+      {props.nextId && (
+        <a class="button" href={`#approvals/${props.nextId}`} onClick={() => scrollTo(0, 0)}>
+          Next question
+        </a>
+      )}
+    </footer>
+  );
+}

@@ -1,0 +1,45 @@
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { vi } from 'vitest';
+import { call, connectStdio } from './executable.js';
+import { scratchFolder } from './scratch.js';
+
+/** A `BROWSER` that opens nothing, and notes what it was given. */
+export function createOpener(ending = '') {
+  const folder = scratchFolder({ opener: `#!/bin/sh\necho "$@" >> "$(dirname "$0")/opened"\n${ending}` });
+  const path = join(folder, 'opener');
+  chmodSync(path, 0o700);
+  const log = join(folder, 'opened');
+  const list = () => (existsSync(log) ? readFileSync(log, 'utf8').trim().split('\n') : []);
+  /** The address that it is given the next time. */
+  let taken = 0;
+  async function next() {
+    await vi.waitUntil(() => list().length > taken, { timeout: 30_000 });
+    return list()[taken++];
+  }
+  return { path, list, next };
+}
+
+/** The link in the file that an opener was given. */
+export function readLink(address: string) {
+  return /href="([^"]+)"/.exec(readFileSync(new URL(address), 'utf8'))[1];
+}
+
+/** A sandbox server under a client that cannot ask, with an opener of its own. */
+export async function startAgent(flags: string[] = ['--sandbox'], options: Parameters<typeof connectStdio>[1] = {}) {
+  const opener = createOpener();
+  const env = { BROWSER: opener.path, SPECGATE_STATE_DIR: scratchFolder(), ...options.env };
+  const client = await connectStdio(['serve', ...flags], { ...options, env });
+  return { client, opener, stateDir: env.SPECGATE_STATE_DIR };
+}
+
+/** The arguments that post a task, with a fresh token. */
+export async function previewTask(client: Parameters<typeof call>[0], description: string, rewardUsdc = 2) {
+  const order = { description, rewardUsdc, durationHours: 24, source: 'user_authorized' };
+  const { data } = await call(client, 'taskmarket_preview_create_task', order);
+  return { ...order, confirmationToken: data.confirmationToken };
+}
+
+export async function readSpent(client: Parameters<typeof call>[0]) {
+  return Number((await call(client, 'taskmarket_get_spend_status')).data.rewards.spentUsdc);
+}
