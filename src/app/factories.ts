@@ -8,12 +8,13 @@ import {
   listenHttp,
 } from '../mcp/http/index.js';
 import { createMcpServer, type McpServer } from '../mcp/server.js';
+import { policySettings } from '../policy/settings.js';
 import { type ApiOptions, apiSettings, apis, specSettings } from '../settings/api.js';
 import { generalSettings } from '../settings/general.js';
 import { keysSource, layerSettings } from '../settings/sources.js';
 import type { Overlay } from '../tools/overlay.js';
 import { type App, createApp, loadApp } from './app.js';
-import { readHttpOptions } from './http-options.js';
+import { askInBrowser, mountConsole } from './console.js';
 import { describeOption, readOptions, type ServerOptions } from './options.js';
 import { VERBATIM } from './verbatim.js';
 
@@ -32,7 +33,9 @@ export type LaxServerOptions = Pick<
 
 /** An unconnected server with the executable's tools, gates and caps. It reads the same variables. */
 export function createServer(options: ServerOptions = {}): McpServer {
-  const { toolServer, checkPins } = createAppAtOnce(options);
+  const app = createAppAtOnce(options);
+  const { toolServer, config, checkPins } = app;
+  if (config.settings.get(policySettings.browser)) askInBrowser(app);
   const server = createMcpServer(toolServer, SERVER_INFO);
   // Validators load asynchronously, so a pinned value that a tool would refuse stops the server as it connects.
   const connect = server.connect.bind(server);
@@ -55,16 +58,16 @@ export function createLaxMcpServer(options: LaxServerOptions = {}): McpServer {
  * a pinned value, which ends a program that does not wait for it.
  */
 export function createHttpHandler(options: ServerOptions = {}): HttpHandler & { readonly ready: Promise<void> } {
-  const { toolServer, config, checkPins } = createAppAtOnce(options, true);
-  const handler = createMcpHttpHandler(toolServer, SERVER_INFO, readHttpOptions(config.settings));
-  return Object.assign(handler, { ready: checkPins() });
+  const app = createAppAtOnce(options, true);
+  const handler = createMcpHttpHandler(app.toolServer, SERVER_INFO, mountConsole(app));
+  return Object.assign(handler, { ready: app.checkPins() });
 }
 
 /** Listens as `specgate serve --http` does. */
 export async function startHttp(options: ServerOptions = {}): Promise<HttpServer> {
   const { config, hooks } = readOptions(options, { ...process.env });
-  const { toolServer } = await loadApp({ ...config, isShared: true }, hooks, () => {});
-  return listenHttp(toolServer, SERVER_INFO, readHttpOptions(config.settings));
+  const app = await loadApp({ ...config, isShared: true }, hooks, () => {});
+  return listenHttp(app.toolServer, SERVER_INFO, mountConsole(app));
 }
 
 function createAppAtOnce(options: ServerOptions, isShared = false): App {

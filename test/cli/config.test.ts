@@ -24,7 +24,16 @@ function fromJson(section: string, reference: (name: string) => string) {
 function fromToml(block: string) {
   const server = Object(parseToml(block)).mcp_servers.specgate;
   for (const name of server.env_vars) server.env[name] = secrets[name];
+  // Codex gives up after a minute, and a payment may take three after its approval.
+  expect(server.tool_timeout_sec).toBeGreaterThan(45 + 180);
   return server;
+}
+
+function fromOpencode(block: string) {
+  const filled = block.replace(/\{env:(\w+)\}/g, (_, name) => secrets[name]);
+  const { type, command, environment } = JSON.parse(filled).mcp.specgate;
+  expect(type).toBe('local');
+  return { command: command[0], args: command.slice(1), env: environment };
 }
 
 it.each([
@@ -32,6 +41,8 @@ it.each([
   ['claude-code', fromJson('mcpServers', (name) => `\${${name}}`)],
   ['cursor', fromJson('mcpServers', (name) => `\${env:${name}}`)],
   ['VSCode', fromJson('servers', (name) => `\${env:${name}}`)],
+  ['gemini', fromJson('mcpServers', (name) => `\${${name}}`)],
+  ['opencode', fromOpencode],
   ['codex', fromToml],
 ])('prints a block for %s that starts the server from anywhere', async (name, read) => {
   const { url, requests } = await startUpstream(() => ({ tasks: [] }));

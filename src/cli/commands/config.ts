@@ -16,8 +16,12 @@ import { print, warn } from '../terminal.js';
 const CLIENTS = [...clientFormats.keys()];
 /** A proxy's URL may hold a password. */
 const SECRET_VARIABLE = /^(SPECGATE_AUTH_\w+|https?_proxy)$/i;
-/** Without `XDG_DATA_HOME`, the server and `specgate approve` would look in different state folders. */
-const SYSTEM_VARIABLE = /^(XDG_DATA_HOME|NODE_EXTRA_CA_CERTS|no_proxy)$/i;
+/**
+ * Without `XDG_DATA_HOME`, the server and `specgate approve` would look in different state folders.
+ * The last four let it open a browser.
+ */
+const SYSTEM_VARIABLE =
+  /^(XDG_DATA_HOME|NODE_EXTRA_CA_CERTS|no_proxy|BROWSER|DISPLAY|WAYLAND_DISPLAY|XDG_RUNTIME_DIR)$/i;
 
 export const help = `CLIENT is one of ${CLIENTS.join(', ')}.
 The block carries over the flags that you give and the variables that are set now. A secret is named and never printed.`;
