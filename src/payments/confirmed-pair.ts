@@ -127,9 +127,11 @@ export function confirmedPair(
 
   async function findCost(
     { confirmationToken: token, ...args }: JsonObject,
-    { store }: CallContext,
+    context: CallContext,
   ): Promise<Cost | undefined> {
-    const { offer, request } = await redeemToken<Previewed>(store, String(token), bindCall(args), { keep: true });
+    const { store } = context;
+    const binding = bindCall(args, context);
+    const { offer, request } = await redeemToken<Previewed>(store, String(token), binding, { keep: true });
     const earlier = await store.transact((transaction) =>
       earlierPayment(transaction, request ?? identifyRequest(args)),
     );
