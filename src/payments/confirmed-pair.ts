@@ -3,9 +3,10 @@ import { CallError, ConfigError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';
 import { clip } from '../common/text.js';
+import type { Store } from '../store/store.js';
 import { type ArgumentValues, required } from '../tools/define-tool.js';
 import type { CallContext, Cost, Tool, ToolArgument } from '../tools/tool.js';
-import { readUsage, refuseOverCap, type Usage } from './budget.js';
+import { DAY_MS, readUsage, refuseOverCap, type Usage } from './budget.js';
 import { allowRepeat, earlierPayment, type Offer, type Payment } from './ledger.js';
 import { outcomeUnknown, type Payer, payOnce, repeated, resolvedEarlier } from './pay-once.js';
 import { type Binding, issueToken, redeemToken } from './tokens.js';
@@ -80,6 +81,7 @@ export function confirmedPair(
   }
 
   async function preview(args: JsonObject, context: CallContext): Promise<JsonObject> {
+    await refuseUnmovedLedger(context.store);
     const input = pair.resolve ? await pair.resolve(args, context) : args;
     const request = identifyRequest(input);
     const earlier = await findEarlier(request, context);
@@ -140,6 +142,7 @@ export function confirmedPair(
   }
 
   async function write({ confirmationToken: token, ...args }: JsonObject, context: CallContext): Promise<JsonObject> {
+    await refuseUnmovedLedger(context.store);
     const { offer, firstResult, request } = await redeemToken<Previewed>(
       context.store,
       String(token),
@@ -172,6 +175,18 @@ export function confirmedPair(
       run: write,
     },
   };
+}
+
+/** To set a database must not reset the caps, or forget which requests are paid. */
+async function refuseUnmovedLedger(store: Store): Promise<void> {
+  if (!store.replaced?.exists()) return;
+  const { needsMove } = await import('../store/move.js');
+  if (!(await needsMove(store, Date.now() - DAY_MS))) return;
+  const cause = `The ledger in ${store.replaced.location} holds payments that the database does not count.`;
+  throw new CallError(
+    'SPEND_STATE_UNREADABLE',
+    `${cause} Nothing was paid. The operator should run "specgate move-ledger".`,
+  );
 }
 
 /** The overlay's mistake is named here, before the ledger can trip over it. */

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import { ConfigError } from '../common/errors.js';
 import { insertRows, ROWS_AT_ONCE } from './database.js';
-import { openStore, type StoreOptions, type Transaction } from './store.js';
+import { openStore, type Store, type StoreOptions, type Transaction } from './store.js';
 import type { ChargeRow, PaymentRow, Tables } from './tables.js';
 
 export interface Move {
@@ -17,9 +17,9 @@ export interface Move {
 const NOT_COPIED: readonly string[] = ['store', 'moves', 'payments', 'requests', 'charges'] satisfies (keyof Tables)[];
 
 export async function moveStore(options: StoreOptions & { readonly databaseUrl: string }): Promise<Move> {
-  const source = openStore({ ...options, databaseUrl: undefined }, { wasMoved: true });
   const target = openStore(options);
-  if (!source.exists()) throw new ConfigError(`There is no ledger in ${source.location}. Give its --state-dir.`);
+  const source = target.replaced;
+  if (!source?.exists()) throw new ConfigError(`There is no ledger in ${source?.location}. Give its --state-dir.`);
   // A database that cannot be used must not leave the ledger fenced.
   await target.transact(() => undefined);
   const id = await source.transact((transaction) => fence(transaction, target.location));
@@ -27,16 +27,20 @@ export async function moveStore(options: StoreOptions & { readonly databaseUrl: 
   return { from: source.location, to: target.location, payments };
 }
 
-/** Whether the folder holds payments that the database's caps know nothing of. */
-export async function needsMove(options: StoreOptions): Promise<boolean> {
-  const embedded = openStore({ ...options, databaseUrl: undefined }, { wasMoved: true });
-  if (!embedded.exists()) return false;
-  const { moveId, payment } = await embedded.transact(async ({ db }) => ({
+/** Whether the folder holds a payment that the database knows nothing of, and that is held or was paid after `since`. */
+export async function needsMove({ replaced, transact }: Store, since = 0): Promise<boolean> {
+  if (!replaced?.exists()) return false;
+  const { moveId, payment } = await replaced.transact(async ({ db }) => ({
     ...(await db.selectFrom('store').select('moveId').executeTakeFirstOrThrow()),
-    payment: await db.selectFrom('payments').select('id').limit(1).executeTakeFirst(),
+    payment: await db
+      .selectFrom('payments')
+      .select('id')
+      .where((is) => is('status', '=', 'held').or(is('status', '=', 'paid').and('settledAt', '>', since)))
+      .limit(1)
+      .executeTakeFirst(),
   }));
   if (!payment || moveId === null) return payment !== undefined;
-  return !(await openStore(options).transact((transaction) => hasArrived(transaction, moveId)));
+  return !(await transact((transaction) => hasArrived(transaction, moveId)));
 }
 
 async function hasArrived({ db }: Transaction, id: string): Promise<boolean> {

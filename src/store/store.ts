@@ -20,6 +20,8 @@ export interface Store {
   readonly location: string;
   /** False when an embedded store was never used, so that a look inside need not create it. */
   exists(): boolean;
+  /** The state folder's store, where a database has taken its place. It is only looked into, or moved. */
+  readonly replaced?: Store;
   /**
    * Runs `work` alone among all processes. Its changes are durable when this resolves, and undone when it throws.
    * Everyone else waits meanwhile, so `work` awaits only its own queries, and never begins another transaction.
@@ -35,16 +37,19 @@ export interface StoreOptions {
   readonly databaseUrl?: string;
 }
 
-interface Place extends Omit<Store, 'transact'> {
+interface Place extends Pick<Store, 'location' | 'exists'> {
   readonly cure: string;
   loadEngine(): Promise<Engine>;
 }
 
-/** Touches no file and loads no database until first use. Only the move itself opens a store that `wasMoved`. */
-export function openStore(options: StoreOptions, { wasMoved = false } = {}): Store {
-  const { location, exists, cure, loadEngine } = options.databaseUrl
-    ? inDatabase(options.databaseUrl, options)
-    : inFolder(options);
+/** Touches no file and loads no database until first use. */
+export function openStore(options: StoreOptions): Store {
+  if (!options.databaseUrl) return openPlace(inFolder(options));
+  const replaced = openPlace(inFolder(options), { wasMoved: true });
+  return { ...openPlace(inDatabase(options.databaseUrl, options)), replaced };
+}
+
+function openPlace({ location, exists, cure, loadEngine }: Place, { wasMoved = false } = {}): Store {
   let opened: Store['transact'] | undefined;
 
   async function open(): Promise<Store['transact']> {

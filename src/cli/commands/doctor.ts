@@ -1,6 +1,6 @@
 /** Shows the settings in force, and checks all that serving depends on. It sends reads only. */
 import { type App, createApp, withApis } from '../../app/app.js';
-import { buildSettingTree, type Config, listApiNames, readStoreOptions } from '../../app/config.js';
+import { buildSettingTree, type Config, listApiNames } from '../../app/config.js';
 import { describeCredentials, findCredentialVariables, OAUTH_SUFFIXES } from '../../app/credentials.js';
 import { listHeaders } from '../../app/headers.js';
 import { loadOverlay } from '../../app/load-overlay.js';
@@ -138,7 +138,7 @@ async function checkDatabase(store: Store, settings: Settings): Promise<string> 
       .execute(),
   );
   const { needsMove } = await import('../../store/move.js');
-  if (!(await needsMove(readStoreOptions(settings)))) return store.location;
+  if (!(await needsMove(store))) return store.location;
   throw new Error(
     `The ledger in ${getStateDir(settings)} holds payments that the database does not count. Run "specgate move-ledger".`,
   );

@@ -4,14 +4,15 @@ import { expect, test } from 'vitest';
 import { readUsage } from '../../../src/payments/budget.js';
 import { earlierPayment, endAttempt, latestPayments, reserve } from '../../../src/payments/ledger.js';
 import { issueToken, redeemToken } from '../../../src/payments/tokens.js';
-import { moveStore } from '../../../src/store/move.js';
+import { moveStore, needsMove } from '../../../src/store/move.js';
 import { openStore, type Store } from '../../../src/store/store.js';
 import { unpackFixture } from '../../store/format-1/fixture.js';
-import { runCli } from '../../support/executable.js';
+import { call, connectStdio, runCli } from '../../support/executable.js';
 import { freePort } from '../../support/free-port.js';
 import { scratchFolder } from '../../support/scratch.js';
 import { budget, codeOf, getNote, HOUR, offerOf, putNote, stopClock } from '../../support/store.js';
 import { usePostgres } from '../support/postgres.js';
+import { previewed } from '../taskmarket/paying.js';
 
 const postgres = await usePostgres();
 
@@ -140,6 +141,32 @@ test('a move that fails half way leaves nothing in the database, and is finished
   await query('alter table specgate.charges drop constraint broken');
   await moveStore(options);
   expect([await count(), (await readBudget(open())).spent]).toEqual([601, 10n]);
+});
+
+test('a machine pays nothing while its own ledger has spending that the database does not count', async () => {
+  const { url, options } = await prepare();
+  const local = { SPECGATE_STATE_DIR: options.stateDir };
+  const shared = { ...local, SPECGATE_DATABASE_URL: url };
+  const serve = (env: typeof local) => connectStdio(['serve', 'taskmarket', '--sandbox', '--unattended'], { env });
+  const [before, after] = await Promise.all([serve(local), serve(shared)]);
+  const task = { description: 'Count the bees', rewardUsdc: 3, durationHours: 24, source: 'user_authorized' };
+  const [first, second] = [await previewed(before, 'create_task', task), await previewed(after, 'create_task', task)];
+  expect((await call(before, 'create_task', first)).isError).toBe(false);
+
+  const refusals = [await call(after, 'create_task', second), await call(after, 'preview_create_task', task)];
+  for (const { text } of refusals) expect(text).toMatch(/^SPEND_STATE_UNREADABLE: .*specgate move-ledger/);
+  expect(JSON.parse((await runCli(['spend', '--sandbox'], { env: shared })).stdout).payments).toEqual([]);
+  await runCli(['move-ledger', '--sandbox'], { env: shared });
+  expect((await call(after, 'create_task', second)).code).toBe('DAILY_CAP_EXCEEDED');
+});
+
+test('only a payment that is held, or was paid since the given time, needs a move', async () => {
+  const { open, embedded } = await prepare();
+  await pay(embedded, 'a', 10);
+  const later = Date.now() + HOUR;
+  expect([await needsMove(open()), await needsMove(open(), later)]).toEqual([true, false]);
+  await pay(embedded, 'b', 10, { isLost: true });
+  expect(await needsMove(open(), later)).toBe(true);
 });
 
 test("one command moves the release's ledger, which doctor asks for until then", async () => {
