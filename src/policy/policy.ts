@@ -73,6 +73,7 @@ export function createPolicy(options: PolicyOptions, { registry, store, listKnow
     const scope = scopes.get(overlay);
     const operation = scope?.limits(writes) ? definition.getOperation?.() : undefined;
     if (publicBy && definition.personal) return publicBy;
+    if (definition.blockedBy) return definition.blockedBy;
     if (writes && (overlay.parts.writesBlocked || readOnlyBy)) return overlay.parts.writesBlocked || readOnlyBy;
     if (operation && !scope?.mayAdmit(operation, writes)) return scope?.reason;
     return writes ? findUnboundGlob(tool) : undefined;

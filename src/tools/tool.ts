@@ -132,6 +132,8 @@ export interface OperationCall {
 }
 
 export interface Tool extends ToolTraits {
+  /** The overlay's settings switch it off. This names the setting, for the refusal. */
+  readonly blockedBy?: string;
   readonly arguments: Readonly<Record<string, ToolArgument>>;
   /** What the model calls those of the operation's arguments that it knows by another name. */
   readonly rename?: Readonly<Record<string, string | undefined>>;
@@ -139,8 +141,8 @@ export interface Tool extends ToolTraits {
   getOperation?(): Operation;
   /** The call of that operation which `run` will make for this same `args` object. */
   plan?(args: JsonObject, context: CallContext): Promise<OperationCall>;
-  /** Gives JSON data, or a `Media` for an image. */
   /** For the person who approves the call. Nothing when it would take no more than is paid or held already. */
   findCost?(args: JsonObject, context: CallContext): Promise<Cost | undefined>;
+  /** Gives JSON data, or a `Media` for an image. */
   run(args: JsonObject, context: CallContext): Promise<unknown>;
 }

@@ -24,7 +24,7 @@ const NEVER_SIGNED =
 const UPLOAD_FAILED =
   /^(POST \S+\/request-upload-url failed|Upload failed|File is empty|Unsupported `GLOBAL_AGENT|(connect|getaddrinfo) E[A-Z_]+ )/;
 /** A gateway gave up waiting, and the server behind it may not have. */
-const GATEWAY_TIMEOUTS: readonly unknown[] = [502, 504, 524];
+const GATEWAY_TIMEOUTS: readonly number[] = [502, 504, 524];
 const USAGE_ERROR = /^error: (unknown|missing|required|option|too many) /;
 const HELP_OR_VERSION = /^(Usage: |\d+\.\d+\.\d+\s*$)/;
 
@@ -52,14 +52,18 @@ export function readOutcome(output: ProgramOutput): Outcome {
     };
   }
   if (!(failure ? isFree(failure) : neverBegan(output))) {
-    const isUnderWay = !failure || Boolean(failure.pending) || GATEWAY_TIMEOUTS.includes(failure.status);
-    return { status: 'held', reason: describeProblem(output), isUnderWay };
+    return { status: 'held', reason: describeProblem(output), isUnderWay: !hasEnded(failure) };
   }
   const status = typeof failure?.status === 'number' ? failure.status : undefined;
   return {
     status: 'released',
     error: new CallError('CLI_FAILED', `Nothing was paid. ${describeProblem(output)}`, status),
   };
+}
+
+/** Only TaskMarket's own answer shows that: it goes on with a request whose connection broke. */
+function hasEnded({ status, pending }: JsonObject = {}): boolean {
+  return typeof status === 'number' && !pending && !GATEWAY_TIMEOUTS.includes(status);
 }
 
 function isFree({ pending, reason, error, idempotencyKey }: JsonObject): boolean {

@@ -1,8 +1,9 @@
 /** TaskMarket: tasks with a USDC reward in escrow. Reads go to its API; the operator's own CLI signs every payment. */
 import { join } from 'node:path';
 import { api } from '../../../generated/taskmarket/operations.js';
+import { mapValues } from '../../common/records.js';
 import { generalSettings, getStateDir } from '../../settings/general.js';
-import { argumentsOf, defineOverlay, defineTool, optional, required } from '../../tools/index.js';
+import { argumentsOf, defineOverlay, defineTool, optional, required, type Tool } from '../../tools/index.js';
 import { readBudgets } from './budgets.js';
 import { BASE } from './chain.js';
 import { Cli } from './cli.js';
@@ -36,6 +37,8 @@ export const taskmarket = defineOverlay({
     const owner = settings.get(generalSettings.public) ? undefined : cli;
     const pays = owner && !settings.get(generalSettings.readOnly);
     const roles = settings.get(taskmarketSettings.role);
+    const forRole = (role: (typeof roles)[number], tools: Record<string, Tool>): Record<string, Tool> =>
+      roles.includes(role) ? tools : mapValues(tools, (tool) => ({ ...tool, blockedBy: `it takes --role ${role}` }));
     const forAFee = {
       ...payer,
       budget: budgets.fees,
@@ -149,12 +152,14 @@ export const taskmarket = defineOverlay({
           arguments: {},
           run: (_args, context) => spendStatus(budgets, payer, context),
         }),
-        ...(roles.includes('hire') && hiringTools(forAFee, cli, budgets)),
-        ...(roles.includes('earn') &&
+        ...forRole('hire', hiringTools(forAFee, cli, budgets)),
+        ...forRole(
+          'earn',
           earningTools(forAFee, cli, {
             workDir: settings.get(taskmarketSettings.workDir),
             copiesDir: join(getStateDir(settings), host.sandbox ? 'sandbox' : 'live', 'uploads'),
-          })),
+          }),
+        ),
       },
     };
   },

@@ -1,5 +1,4 @@
 /** What every TaskMarket write shares: the wallet, the balance, the quote and the CLI. */
-import { setTimeout as sleep } from 'node:timers/promises';
 import { CallError } from '../../common/errors.js';
 import { isObject } from '../../common/json.js';
 import type { Offer, Payment } from '../../payments/ledger.js';
@@ -38,8 +37,6 @@ export interface FeePair extends TaskmarketPayer, Pick<Payer<Order, CallContext>
 
 /** For the reads around a payment. */
 const AFTERMATH_MS = 60_000;
-/** Several blocks of the chain, and well within the time that a client waits for a call. */
-const SETTLING_MS = 15_000;
 
 export function createPayer(cli: Cli, baseUrl: string): TaskmarketPayer {
   // A refused version is asked for again, so that an upgrade needs no restart.
@@ -145,8 +142,6 @@ async function submitOnce(
   context: CallContext,
 ): Promise<Outcome> {
   if (attempts > 1) {
-    // TaskMarket goes on with a request whose connection broke, so that gets time to show.
-    await sleep(Math.min(SETTLING_MS, cli.paymentTimeoutMs / 12));
     // The list first, so that a submission which lands between the two reads makes them disagree.
     const submissions = await cli.submissions(taskId, context);
     const landed = findSubmitted(files, wallet, submissions);

@@ -8,6 +8,7 @@ import { assign } from '../../../src/sandbox/taskmarket/market.js';
 import { planAward } from '../../../src/sandbox/taskmarket/requester-writes.js';
 import { FIRST, SANDBOX_WALLET } from '../../../src/sandbox/taskmarket/seed.js';
 import { scratchFolder } from '../../support/scratch.js';
+import { stopClock } from '../../support/store.js';
 import { failure, rehearse } from './rehearsal.js';
 
 const about = (name: string, more = {}) => ({ taskId: makeHash(name), ...more });
@@ -186,29 +187,43 @@ describe('files', () => {
   });
 });
 
+test.each([
+  ['hire', 'preview_claim_task', '--role earn'],
+  ['hire', 'claim_task', '--role earn'],
+  ['earn', 'cancel_task', '--role hire'],
+])('in the role %s, %s is refused with the flag that serves it', async (role, tool, flag) => {
+  const { use, cli } = await rehearse({ role });
+  const { code, text } = await use(tool, about('claim'));
+  expect([code, text, cli.commands]).toEqual(['WRITE_BLOCKED', expect.stringContaining(flag), []]);
+});
+
 describe('after a lost reply', () => {
   test.each([
-    ['landed', 'bounty', true, {}, undefined, 1],
-    ['landed among hidden work', 'hidden', true, {}, undefined, 1],
-    ['never arrived', 'bounty', false, {}, undefined, 2],
-    ['cannot be told from hidden work', 'hidden', false, {}, 'OUTCOME_UNKNOWN', 1],
-    ['may still land', 'bounty', false, { status: 504 }, 'OUTCOME_UNKNOWN', 1],
-  ])('a submission that %s', async (_what, name, hasLanded, fields, code, runs) => {
-    const { write, cli, count, listing } = await rehearse({ cliTimeoutMs: 1 });
+    ['landed', 'bounty', true, {}, 5, undefined, 1],
+    ['landed among hidden work', 'hidden', true, {}, 5, undefined, 1],
+    ['never arrived', 'bounty', false, {}, 241, undefined, 2],
+    ['TaskMarket failed to record', 'bounty', false, { status: 500 }, 0, undefined, 2],
+    ['cannot be told from hidden work', 'hidden', false, {}, 241, 'OUTCOME_UNKNOWN', 1],
+    ['may still land behind a gateway', 'bounty', false, { status: 504 }, 239, 'OUTCOME_UNKNOWN', 1],
+    ['may still land after its connection broke', 'bounty', false, {}, 239, 'OUTCOME_UNKNOWN', 1],
+  ])('a submission that %s', async (_what, name, hasLanded, fields, seconds, code, runs) => {
+    const advance = stopClock();
+    const { write, cli, count, listing } = await rehearse();
     cli.intercept = async (argv, run) => {
       if (argv[1] !== 'submit' || count('task submit') > 1) return run();
       if (hasLanded) await run();
       return failure('fetch failed', { idempotencyKey: 'k', ...fields });
     };
     expect((await write('submit_work', about(name, { files }))).code).toBe('OUTCOME_UNKNOWN');
+    advance(seconds * 1000);
     expect([(await write('submit_work', about(name, { files }))).code, count('task submit')]).toEqual([code, runs]);
     const own = listing(name).submissions.filter(({ workerAddress }) => workerAddress === SANDBOX_WALLET);
     expect(own).toHaveLength(code ? 0 : 1);
   });
 
   test('a submission that lands while it is being sent again is not doubled', async () => {
-    const { write, preview, cli, count, market, listing } = await rehearse({ cliTimeoutMs: 1 });
-    cli.intercept = async (argv, run) => (argv[1] === 'submit' ? failure('fetch failed') : run());
+    const { write, preview, cli, count, market, listing } = await rehearse();
+    cli.intercept = async (argv, run) => (argv[1] === 'submit' ? failure('Internal error', { status: 500 }) : run());
     await write('submit_work', about('bounty', { files }));
     const again = await preview('submit_work', about('bounty', { files }));
     // The task is read after the first look for the hash.
@@ -226,9 +241,11 @@ describe('after a lost reply', () => {
     ['bid_on_task', 'auction', { priceUsdc: 8 }, 'bid'],
     ['submit_work', 'benchmark', { proofData: 'Ran it', proofType: 'manual' }, 'proof'],
   ])('%s is found on the market, and not sent again', async (tool, name, args, command) => {
+    const advance = stopClock();
     const { write, cli, count } = await rehearse();
     cli.intercept = async (argv, run) => (argv[1] === command ? run().then(() => failure('fetch failed')) : run());
     expect((await write(tool, about(name, args))).code).toBe('OUTCOME_UNKNOWN');
+    advance(5000);
     expect([(await write(tool, about(name, args))).isError, count(`task ${command}`)]).toEqual([false, 1]);
   });
 });

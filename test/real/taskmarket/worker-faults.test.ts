@@ -6,8 +6,10 @@ import { type Listing, WHOLE_BPS } from '../../../src/sandbox/taskmarket/market.
 import { planAward } from '../../../src/sandbox/taskmarket/requester-writes.js';
 import { FIRST } from '../../../src/sandbox/taskmarket/seed.js';
 import { recordBid } from '../../../src/sandbox/taskmarket/worker-writes.js';
+import { openStore } from '../../../src/store/store.js';
 import { call } from '../../support/executable.js';
 import { apiError, WALLET, WORKER_WALLET } from '../../support/paying-api.js';
+import { scratchFolder } from '../../support/scratch.js';
 import { type SeenRequest, startUpstream } from '../../support/upstream.js';
 import { confirmed, newTask, startMarket } from './paying.js';
 
@@ -48,13 +50,18 @@ test('each new write whose answer is lost is found on the market, and carried ou
   expect([carriedOut, signed.length]).toEqual([writes.length, 5]);
 });
 
-test('a submission that never arrived goes again, unless hidden work could be hiding it', async () => {
+test('a submission that never arrived goes again once its time is up, unless hidden work could be hiding it', async () => {
   const { addWorker, market, faults } = await startMarket();
-  const worker = await (await addWorker())({ TASKMARKET_MCP_CLI_TIMEOUT_MS: '36000' });
+  const stateDir = scratchFolder();
+  const worker = await (await addWorker())({ SPECGATE_STATE_DIR: stateDir });
   const submit = async (name: string) => (await confirmed(worker, 'submit_work', about(name, { files }))).code;
   faults.before = (request) => (isSubmission(request) ? 'drop' : undefined);
   expect([await submit('bounty'), await submit('hidden')]).toEqual(['OUTCOME_UNKNOWN', 'OUTCOME_UNKNOWN']);
   faults.before = undefined;
+  expect([await submit('bounty'), countOwn(market.find(makeHash('bounty')))]).toEqual(['OUTCOME_UNKNOWN', 0]);
+  await openStore({ stateDir, sandbox: false }).transact(({ db, now }) =>
+    db.updateTable('payments').set({ runsUntil: now }).execute(),
+  );
   expect([await submit('bounty'), await submit('hidden')]).toEqual([undefined, 'OUTCOME_UNKNOWN']);
   expect(['bounty', 'hidden'].map((name) => countOwn(market.find(makeHash(name))))).toEqual([1, 0]);
 });
