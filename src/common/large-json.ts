@@ -12,6 +12,14 @@ export interface JsonLimits {
   readonly keys: number;
 }
 
+/** Smaller JSON is parsed at once, and has no limits. */
+export const LARGE_BYTES = 1024 * 1024;
+
+/** Ordinary rows take 20 bytes or more for each value, and share their keys. */
+export function getJsonLimits(bytes: number): JsonLimits {
+  return { values: Math.max(1_000_000, Math.floor(bytes / 16)), keys: 100_000 };
+}
+
 /** The message names the limit that was passed. */
 export class JsonLimitError extends Error {}
 
@@ -45,6 +53,13 @@ const CLOSE_OBJECT = 0x7d;
 export async function parseLargeJson(bytes: Buffer, limits: JsonLimits, sliceBytes = SLICE_BYTES): Promise<unknown> {
   const parser = new SliceParser(bytes, limits, sliceBytes);
   while (parser.advance()) await yieldToOthers();
+  return parser.finish();
+}
+
+/** `parseLargeJson`, for a caller that cannot wait. */
+export function parseLargeJsonAtOnce(bytes: Buffer, limits: JsonLimits): unknown {
+  const parser = new SliceParser(bytes, limits, SLICE_BYTES);
+  while (parser.advance());
   return parser.finish();
 }
 

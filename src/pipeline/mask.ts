@@ -2,6 +2,7 @@
 import { findClaim, isClaimReference } from '../auth/claims.js';
 import { CallError, ConfigError, getMessage } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
+import { LARGE_BYTES } from '../common/large-json.js';
 import { memoized } from '../common/lazy.js';
 import { clip } from '../common/text.js';
 import { whileHolding } from '../http/buffer-pool.js';
@@ -13,7 +14,7 @@ import { OUR_KEY } from '../results/envelope.js';
 import { Media } from '../results/media.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import type { RegisteredTool } from '../tools/registry.js';
-import { LARGE_BYTES, UpstreamError } from '../tools/responses.js';
+import { UpstreamError } from '../tools/responses.js';
 import type { ResponseMetadata, ToolOutput } from '../tools/tool.js';
 import type { Invocation } from './invocation.js';
 import type { Services } from './services.js';

@@ -1,6 +1,7 @@
 /** Documents inside a text: JSON, lines of JSON, and base64. */
 import { isUtf8 } from 'node:buffer';
 import { isObject } from '../common/json.js';
+import { getJsonLimits, JsonLimitError, LARGE_BYTES, parseLargeJsonAtOnce } from '../common/large-json.js';
 import type { Path } from './field-rules.js';
 import { cover, matchSpans, type Span, shiftSpan } from './spans.js';
 
@@ -21,7 +22,9 @@ const MOST_FAILURES = 50;
 export function findInJson(text: string, mask: (document: unknown) => Masked[]): Span[] {
   function findInDocument(start: number, end: number): Span[] | undefined {
     const json = text.slice(start, end);
-    const document = parse(json);
+    const document = parseWithinLimits(json);
+    // What is too costly to search is not shown unsearched.
+    if (document instanceof JsonLimitError) return [{ start, end }];
     return document === undefined ? undefined : locate(json, mask(document)).map((span) => shiftSpan(span, start));
   }
   const end = text.trimEnd().length;
@@ -39,6 +42,15 @@ export function findInJson(text: string, mask: (document: unknown) => Masked[]):
     if (!spans) failures++;
     return spans ?? [];
   });
+}
+
+function parseWithinLimits(json: string): unknown {
+  if (json.length <= LARGE_BYTES) return parse(json);
+  try {
+    return parseLargeJsonAtOnce(Buffer.from(json), getJsonLimits(json.length));
+  } catch (error) {
+    return error instanceof JsonLimitError ? error : undefined;
+  }
 }
 
 function parse(json: string): unknown {

@@ -1,6 +1,6 @@
 /** Judges a value that a text has given a name, in whatever format. */
 import type { FieldList } from './field-rules.js';
-import { bareName, classifyName, isSecretKind, type NameKind, SECRET_STEMS } from './secret-names.js';
+import { bareName, isSecretKind, type NameKind, readField, SECRET_STEMS } from './secret-names.js';
 import { isSecretLiteral, isSecretSetting } from './secret-values.js';
 import { matchSpans, type Span, shiftSpan } from './spans.js';
 
@@ -24,7 +24,7 @@ export function readName(written: string, { redact, reveal }: FieldLists, isInLi
   if (redact?.hasName(written)) return { written, kind: 'listed' };
   if (reveal?.hasName(written)) return undefined;
   if (LINK_ONLY.test(written)) return isInLink || written === 'KEY' ? { written, kind: 'key' } : undefined;
-  const kind = MAY_BE_SECRET.test(written) ? classifyName(written) : 'plain';
+  const kind = MAY_BE_SECRET.test(written) ? readField(written).kind : 'plain';
   return isSecretKind(kind) ? { written, kind } : undefined;
 }
 

@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { CallError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
-import { JsonLimitError, parseLargeJson } from '../common/large-json.js';
+import { getJsonLimits, JsonLimitError, LARGE_BYTES, parseLargeJson } from '../common/large-json.js';
 import { clip } from '../common/text.js';
 import { whileHolding } from '../http/buffer-pool.js';
 import { CHECK_FIRST, redirected, toCallError, tooManyValues, unreadable } from '../http/failures.js';
@@ -28,11 +28,6 @@ const BOM = '\uFEFF';
 const LONGEST_REASON = 600;
 /** A proxy gives these when it lost the answer of the server behind it. */
 const LOST_BEHIND_A_PROXY = new Set([502, 504]);
-/** A larger answer is parsed and masked in slices, within limits. A larger refusal is not searched for its reason. */
-export const LARGE_BYTES = 1024 * 1024;
-/** Ordinary rows take 20 bytes or more for each value, and share their keys. */
-const JSON_LIMITS = { values: 1_000_000, keys: 100_000 };
-const BYTES_PER_VALUE = 16;
 
 const USUAL_HEADERS = ['location', 'etag', 'retry-after', 'link', 'content-range', ...TOTAL_HEADERS];
 /** Credentials, and what describes bytes that the model never sees. */
@@ -134,7 +129,7 @@ async function readBody(response: HttpResponse, route: Route | undefined, writes
   if (!charset || !mayBeJson) return decodeResponse(response, route);
 
   const isPlain = charset === 'utf-8' && bytes[0] !== 0xef;
-  const limits = { ...JSON_LIMITS, values: Math.max(JSON_LIMITS.values, Math.floor(bytes.length / BYTES_PER_VALUE)) };
+  const limits = getJsonLimits(bytes.length);
   const parse = (): Promise<unknown> =>
     parseLargeJson(isPlain ? bytes : Buffer.from(decodeText(bytes, charset)), limits);
   try {

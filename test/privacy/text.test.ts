@@ -120,3 +120,12 @@ it('changes nothing but the spans that it reports, and does so each time alike',
     { seed: 7, numRuns: 200 },
   );
 });
+
+it('searches large JSON inside a text, and masks it whole past the limit on keys', () => {
+  const inText = (keys: number) => {
+    const members = Array.from({ length: keys }, (_, index) => `"member_number_${index}":1`);
+    return `body: {${members.join()},"pin":{"password":"tulip-77-rose"}}`;
+  };
+  expect(plain.data(inText(60_000)).value === inText(60_000).replace('tulip-77-rose', MASK)).toBe(true);
+  expect(plain.data(inText(120_000)).value).toBe(`body: ${MASK}`);
+});
