@@ -102,8 +102,10 @@ function describeIssue(name: string, issue: Issue): string {
   const place = issue.path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`)).join('');
   const branches = issue.code === 'invalid_union' ? issue.errors.flatMap((issues) => issues.slice(0, 1)) : [];
   const reasons = branches.map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message));
-  const reason = clip([...new Set(reasons)].join(', or ') || issue.message, LONGEST_REASON);
-  return `"${clip(name + place, LONGEST_NAME)}": ${reason.replaceAll('Invalid input: ', '').replace(/\.$/, '')}.`;
+  const reason = clip([...new Set(reasons)].join(', or ') || issue.message, LONGEST_REASON)
+    .replaceAll('Invalid input: ', '')
+    .replaceAll('received undefined', 'which is missing');
+  return `"${clip(name + place, LONGEST_NAME)}": ${reason.replace(/\.$/, '')}.`;
 }
 
 function formatHint({ schema }: CheckedArgument): string {

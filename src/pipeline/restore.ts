@@ -35,13 +35,14 @@ const MOST_SECRETS = 1000;
 const ADVICE =
   'Read the resource again, and change only fields and lines that hold no mask. Keep each mask where it stands, since ' +
   'leaving it out may erase the value. To change a masked value, ask the user for it.';
+const GIVE_THE_VALUE = 'Give the real value or the whole text in its place. If you do not have it, ask the user.';
 
 export async function restoreEdit(tool: RegisteredTool, given: JsonObject, invocation: Invocation): Promise<Edit> {
   const { definition } = tool;
   const { services } = invocation;
   const operation = definition.getOperation?.();
   if (!operation || definition.effect === 'read' || definition.effect === 'spend')
-    throw refuse(given, 'This tool cannot put the original back.');
+    throw refuse(given, 'This tool cannot put the original back.', GIVE_THE_VALUE);
 
   const names = new Map(Object.keys(operation.arguments).map((name) => [definition.rename?.[name] ?? name, name]));
   const toInput = (args: JsonObject): RequestInput =>
@@ -141,10 +142,10 @@ async function refuseOtherUrl(
     throw toRefusal('The original was read at another URL than the one that this call writes.');
 }
 
-function refuse(given: JsonObject, cause: string): CallError {
-  return toRefusal(holdsCut(given) ? `An argument ${IS_CUT}.` : `An argument holds a mask. ${cause}`);
+function refuse(given: JsonObject, cause: string, advice?: string): CallError {
+  return toRefusal(holdsCut(given) ? `An argument ${IS_CUT}.` : `An argument holds a mask. ${cause}`, advice);
 }
 
-function toRefusal(cause: string): CallError {
-  return new CallError('MASKED_VALUE', `${cause} Nothing was sent. ${ADVICE}`);
+function toRefusal(cause: string, advice = ADVICE): CallError {
+  return new CallError('MASKED_VALUE', `${cause} Nothing was sent. ${advice}`);
 }

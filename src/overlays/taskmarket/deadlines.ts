@@ -30,8 +30,9 @@ export const findDueTime = ({ termsDeadlines, expiryTime }: TaskDetail): string 
 export const hasLapsed = ({ termsDeadlines, submissionCount }: TaskDetail): boolean =>
   Boolean(submissionCount) && hasPassed(termsDeadlines?.decisionDeadline);
 
-export function describeRejection({ termsAmounts }: TaskDetail): string {
-  const share = inUsdc(termsAmounts?.rejectFeeAmount);
+export function describeRejection({ termsAmounts, mode, claimedBy }: TaskDetail): string {
+  // Until an auction has its worker, the price that the share comes from is not known.
+  const share = mode === 'auction' && !claimedBy ? undefined : inUsdc(termsAmounts?.rejectFeeAmount);
   return `A rejection ("taskmarket task reject") still pays the worker ${share ? `${share} USDC` : 'a share'}.`;
 }
 
@@ -41,6 +42,7 @@ export function listDeadlines(task: TaskDetail): Deadline[] {
   const isOpen = task.status === 'open';
   const { reviewDeadline, decisionDeadline } = task.termsDeadlines ?? {};
   const isInReview = task.status === 'pending_approval' && !takesManyWorkers(task);
+  const mayHaveWork = task.submissionCount !== 0 || !hasPassed(findDueTime(task));
   const all: [time: unknown, what: string][] = [
     [isOpen && task.pitchDeadline, 'Pitches close.'],
     [isOpen && task.bidDeadline, 'Bids close.'],
@@ -51,7 +53,7 @@ export function listDeadlines(task: TaskDetail): Deadline[] {
         describeRejection(task),
     ],
     [
-      decisionDeadline,
+      mayHaveWork && decisionDeadline,
       'If work is still undecided, the requester loses reject, cancel and refund, and can only award. Anyone can then ' +
         'force a refund that costs the requester reputation ("taskmarket task requester-timeout").',
     ],

@@ -113,7 +113,7 @@ describe('files', () => {
       [{ path: 'dump.bin' }, 'SECRET_FOUND', 'published'],
       [{ path: 'wide.txt' }, 'SECRET_FOUND', 'published'],
       [{ text: `Use ${TOKEN}` }, 'SECRET_FOUND', 'published'],
-      [{ text: 'password: [REDACTED]' }, 'MASKED_VALUE', 'mask'],
+      [{ text: 'password: [REDACTED]' }, 'MASKED_VALUE', 'Give the real value'],
     ] as [object, string, string][];
     writeFileSync(join(workDir, 'masked.md'), 'password: [REDACTED]');
     cases.push([{ path: 'masked.md' }, 'MASKED_VALUE', 'mask']);
@@ -195,6 +195,20 @@ test.each([
   const { use, cli } = await rehearse({ role });
   const { code, text } = await use(tool, about('claim'));
   expect([code, text, cli.commands]).toEqual(['WRITE_BLOCKED', expect.stringContaining(flag), []]);
+});
+
+test('no amount or deadline is said that does not apply', async () => {
+  const { preview, use } = await rehearse();
+  expect((await preview('bid_on_task', about('auction', { priceUsdc: 3 }))).question).toContain('the worker a share.');
+  expect((await preview('claim_task', about('claim'))).question).toContain('the worker 1.6 USDC.');
+  const deadlines = async (name: string) => JSON.stringify((await use('get_task', about(name))).data.deadlines);
+  expect(await deadlines('to cancel')).toContain('undecided');
+  expect(await deadlines('to refund')).not.toContain('undecided');
+});
+
+test('a field that is missing inside an argument is called missing', async () => {
+  const { text } = await (await rehearse()).use('preview_submit_work', about('bounty', { files: [{ text: 'Done.' }] }));
+  expect(text).toMatch(/^INVALID_ARGUMENTS: "files\[0\].name": expected string, which is missing/);
 });
 
 describe('after a lost reply', () => {
