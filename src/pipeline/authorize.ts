@@ -5,7 +5,6 @@ import { lazy } from '../common/lazy.js';
 import type { Description } from '../policy/approval.js';
 import { requireRoom, takeRoom } from '../policy/limits.js';
 import type { PolicyCall } from '../policy/policy.js';
-import { describeRequest, formatQuestion } from '../policy/question.js';
 import { findDecodedPath } from '../policy/scope.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import { blocked } from './find.js';
@@ -84,49 +83,11 @@ async function approve(
   const planned = await call.plan();
   const identity = { tool: tool.prefixedName, target: tool.overlay.baseUrl, summary };
   const sent = planned?.args;
-
-  async function describe(): Promise<Description> {
-    const facts = {
-      ...identity,
-      caller: invocation.session.caller?.id,
-      background: [call.edit?.concern ?? [], (await tool.definition.explain?.(args, invocation)) ?? []].flat(),
-      ...(planned
-        ? await describeRequest(planned.request, planned.pathValues)
-        : { values: summary ? {} : { Arguments: args } }),
-    };
-    const { definition } = tool;
-    const { detailQuestion } = await import('../policy/question-details.js');
-    const parts = detailQuestion({
-      ...facts,
-      values: planned ? facts.values : { Arguments: args },
-      client: invocation.session.client,
-      effect: definition.effect,
-      description: definition.description,
-      rule: invocation.rule,
-      cost: await definition.findCost?.(args, invocation),
-    });
-    return {
-      ...parts,
-      text: formatQuestion(facts),
-      clientText: formatQuestion(facts, listConcealed(call, invocation)),
-    };
-  }
+  const describe = async (): Promise<Description> =>
+    (await import('./describe.js')).describeCall(call, summary, invocation);
   const prepared = sent && !isDeepStrictEqual(Object.values(sent), Object.values(args)) ? sent : undefined;
   invocation.approval = await invocation.services.approvals.require(
     { ...identity, caller, args, prepared, describe },
     invocation.session,
-  );
-}
-
-/** The pinned values that are private, or that would be masked in a result. */
-function listConcealed({ tool, args }: PendingCall, { services, redactor }: Invocation): Set<string> {
-  const isSecret = (name: string): boolean => {
-    const field = { [name]: args[name] };
-    return tool.definition.private?.includes(name) || redactor.data(field).value !== field;
-  };
-  const listLeaves = (value: unknown): string[] =>
-    typeof value === 'object' && value !== null ? Object.values(value).flatMap(listLeaves) : [String(value)];
-  return new Set(
-    [...services.policy.getConstraints(tool).pins.keys()].filter(isSecret).flatMap((name) => listLeaves(args[name])),
   );
 }

@@ -7,6 +7,7 @@ import { memoized } from '../common/lazy.js';
 import { clip } from '../common/text.js';
 import { whileHolding } from '../http/buffer-pool.js';
 import type { Argument, Operation } from '../openapi/operation.js';
+import { ApprovalRequired } from '../policy/approval.js';
 import { holdsMask, type Redactor, type Source, untrustedNotices } from '../privacy/redactor.js';
 import { bareName, classifyName } from '../privacy/secret-names.js';
 import { isSecretUnder } from '../privacy/secret-values.js';
@@ -58,6 +59,8 @@ export function maskMetadata(
 
 /** Any failure as the caller may read it. */
 export function maskError(error: unknown, redactor: Redactor): CallError {
+  if (error instanceof ApprovalRequired)
+    return new ApprovalRequired(error.approval, redactor.message(error.explanation), error.advice);
   const { code, message, status } = toCallError(error);
   const text = clip(redactor.message(message), LONGEST_ERROR);
   const headers = error instanceof UpstreamError ? error.headers : undefined;

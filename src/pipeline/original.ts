@@ -32,12 +32,13 @@ export async function readOriginal(
   write: RegisteredTool,
   input: RequestInput,
   invocation: Invocation,
+  mayUse: (reader: RegisteredTool) => boolean = () => true,
 ): Promise<Original | undefined> {
   const { services } = invocation;
   const readers = listToolsAtPath(write, services).filter(
     ({ definition }) => definition.effect === 'read' && definition.getOperation?.().method === 'GET',
   );
-  const reader = readers.find(({ name }) => invocation.canUse(name));
+  const reader = readers.find((tool) => invocation.canUse(tool.name) && mayUse(tool));
   const [writing, reading] = [write.definition.getOperation?.(), reader?.definition.getOperation?.()];
   if (!reader || !writing || !reading) return undefined;
 

@@ -55,9 +55,11 @@ export interface ApprovalRecord {
 export class ApprovalRequired extends CallError {
   constructor(
     readonly approval: ApprovalRecord,
-    message: string,
+    readonly explanation: string,
+    /** How to answer. It is our own text and is not masked, since the console's address may be an internal one. */
+    readonly advice = '',
   ) {
-    super('APPROVAL_REQUIRED', message);
+    super('APPROVAL_REQUIRED', `${explanation} ${advice}`.trim());
   }
 }
 
@@ -112,7 +114,7 @@ export class Approvals {
 
     const record = { id: approval.id, by: approval.answeredBy ?? undefined };
     if (approval.status === 'granted') return record;
-    throw new ApprovalRequired(record, this.#explain(approval, isShown));
+    throw new ApprovalRequired(record, explain(approval), this.#advise(approval, isShown));
   }
 
   /** The server is ending, so no call waits any longer. Their questions stay. */
@@ -168,19 +170,21 @@ export class Approvals {
     }
   }
 
-  #explain({ id, status, declined, note }: Approval, isShown: boolean): string {
-    const inTerminal = this.adviseOnAnswering(id);
-    if (status === 'refused') {
-      const cause = `A person refused this call${note ? `, and wrote: ${JSON.stringify(note)}` : ''}.`;
-      return `${cause} Nothing was sent. Do not repeat it. Only if the user has changed their mind: ${inTerminal}`;
-    }
-    const onPage = this.page?.advise(isShown);
-    const advice = onPage ? `${onPage} If they cannot: ${inTerminal}` : inTerminal;
-    const cause = declined
-      ? 'The client declined this call, and is not asked again.'
-      : 'A person must approve this call.';
-    return `${cause} Nothing was sent. It waits ${APPROVAL_MINUTES} minutes at most. ${declined ? 'If the user wants it made: ' : ''}${advice}`;
+  #advise({ id, status }: Approval, isShown: boolean): string {
+    const onPage = status === 'waiting' && this.page?.advise(isShown);
+    return `${onPage ? `${onPage} If they cannot: ` : ''}${this.adviseOnAnswering(id)}`;
   }
+}
+
+function explain({ status, declined, note }: Approval): string {
+  if (status === 'refused') {
+    const cause = `A person refused this call${note ? `, and wrote: ${JSON.stringify(note)}` : ''}.`;
+    return `${cause} Nothing was sent. Do not repeat it. Only if the user has changed their mind:`;
+  }
+  const cause = declined
+    ? 'The client declined this call, and is not asked again.'
+    : 'A person must approve this call.';
+  return `${cause} Nothing was sent. It waits ${APPROVAL_MINUTES} minutes at most.${declined ? ' If the user wants it made:' : ''}`;
 }
 
 type Keys = Pick<Approval, 'call' | 'subject' | 'tool' | 'caller'>;

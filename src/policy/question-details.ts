@@ -48,11 +48,13 @@ const MOST_EDITS = 20;
 export function detailQuestion(parts: QuestionParts): { outline: QuestionOutline; details: QuestionDetails } {
   const { caller, client, target, effect, rule, description, cost, before, values, summary, background } = parts;
   const [sentence = ''] = description.split(/(?<=\.)\s/, 1);
-  const lines = formatLead([...(summary ?? [clip(sentence, LONGEST_HEADLINE)]), ...(background ?? [])]);
+  const [first = clip(sentence, LONGEST_HEADLINE), ...rest] = summary ?? [];
+  const lines = formatLead([first, ...(background ?? []), ...rest]);
   const request = formatRequest(parts);
-  const headline = (parts.requestLine && !background?.length ? request[0] : lines[summary ? 0 : 1]) ?? sentence;
+  // Calls of one tool share its description, so the list shows what tells them apart.
+  const [headline = ''] = formatLead([...(summary ?? []), ...(background ?? []), parts.requestLine ?? sentence]);
   return {
-    outline: { headline: clip(spellOut(headline), LONGEST_HEADLINE), cost },
+    outline: { headline: clip(headline, LONGEST_HEADLINE), cost },
     details: {
       caller: caller && spellOut(caller),
       client: client && spellOut(clip(client, LONGEST_NAME)),

@@ -32,7 +32,7 @@ export function Question({ item, isListed, nextId, isOffline }: Props): JSX.Elem
         <div class="row">
           <span class="badges">
             {view && <EffectBadge effect={view.effect} />}
-            {store === 'sandbox' && <Badge tone="rehearsal">Rehearsal: nothing real happens</Badge>}
+            {store === 'sandbox' && <Badge tone="rehearsal">Rehearsal</Badge>}
           </span>
           {!outcome && (
             <span class="hint countdown">
@@ -85,19 +85,23 @@ function Facts({ view, id }: { view: QuestionView; id: string }): JSX.Element {
 }
 
 function Details({ view: { lines, edits, request }, cost }: { view: QuestionView; cost?: CostView }): JSX.Element {
+  const [lead, ...rest] = lines;
   return (
     <div class="details">
-      {lines.length > 0 && (
+      {lead && (
         <section>
           <h3>What will happen</h3>
-          <ul class="lines">
-            {lines.map((line, index) => (
-              <li key={index}>{line}</li>
-            ))}
-          </ul>
+          <p class="lead">{lead}</p>
         </section>
       )}
       {cost && <Cost {...cost} />}
+      {rest.length > 0 && (
+        <ul class="lines">
+          {rest.map((line, index) => (
+            <li key={index}>{line}</li>
+          ))}
+        </ul>
+      )}
       {edits.map((edit, index) => (
         <section key={index}>
           <h3>
@@ -171,7 +175,7 @@ function Answer({ item: { id, store }, isReady, onAnswered }: AnswerProps): JSX.
       <Problem error={error} />
       <input
         aria-label="A note for the agent, if you refuse"
-        placeholder="If you refuse, tell the agent why (optional)"
+        placeholder="If you refuse, you can say why"
         maxLength={1000}
         value={note}
         onInput={({ currentTarget }) => setNote(currentTarget.value)}

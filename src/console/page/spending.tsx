@@ -30,7 +30,7 @@ export function Spending({ store }: { store: StoreName }): JSX.Element {
 
   return (
     <>
-      <Heading title="Spending">A cap holds for any 24 hours. Those shown were in force at the latest payment.</Heading>
+      <Heading title="Spending">A cap holds for any 24 hours. Each is shown as it was at its latest payment.</Heading>
       <Problem error={view ? undefined : error} />
       {view?.payments.length === 0 && (
         <Empty icon="spending" title="No payments yet">

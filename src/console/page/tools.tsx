@@ -29,7 +29,7 @@ export function Tools(): JSX.Element {
     <>
       <Heading title="Tools">{view?.source} The console changes no policy.</Heading>
       <search class="filters">
-        <Search label="Search" hint="A name, an effect or a word" onChange={setWords} />
+        <Search label="Search" hint="Name or effect" onChange={setWords} />
         <Choice
           label="Decision"
           value={decision}
