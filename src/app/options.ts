@@ -1,10 +1,10 @@
 /** A library caller's options, which are the policy file's keys and a few functions. */
 import { ConfigError } from '../common/errors.js';
-import type { httpSettings } from '../mcp/http-settings.js';
+import { httpSettings } from '../mcp/http-settings.js';
 import type { ceraseSettings } from '../overlays/cerase/settings.js';
 import { laxSettings } from '../overlays/lax/settings.js';
 import type { taskmarketSettings } from '../overlays/taskmarket/settings.js';
-import type { policySettings } from '../policy/settings.js';
+import { policySettings } from '../policy/settings.js';
 import { type ApiOptions, apiSettings, apis } from '../settings/api.js';
 import { generalSettings } from '../settings/general.js';
 import { policyFileSource } from '../settings/policy-file.js';
@@ -50,7 +50,9 @@ export function readOptions(options: ServerOptions, env: Environment): { config:
   // A `baseUrl` for no named upstream is the registry's, as it is in `createLaxMcpServer`.
   const isNamed = overlays.length > 0 || settings.strongest(generalSettings.upstreams, apiSettings.spec, apis);
   const names = options.baseUrl !== undefined && !isNamed ? ['lax'] : [];
-  return { config: { names, overlays: [...overlays], settings, env }, hooks };
+  // Whoever asks for the console wants its Activity page too.
+  const keepsActivity = Boolean(settings.get(httpSettings.consoleToken) || settings.get(policySettings.browser));
+  return { config: { names, overlays: [...overlays], settings, env }, hooks: { ...hooks, keepsActivity } };
 }
 
 export function describeOption(path: readonly PropertyKey[]): string {
