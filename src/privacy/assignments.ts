@@ -47,6 +47,10 @@ const EXPIRY = /(?:^|[?&;])(?:se|exp|expires?|expiry|x-amz-expires|x-goog-expire
 /** An Azure signature for a whole account, or one that may list or delete. */
 const WIDE_GRANT = /(?:^|[?&;])(?:ss=|sp=[a-z]{0,20}[ld])/;
 
+/** Each secret's name costs as much to judge as a whole row. A log with one on every line stays within this. */
+const MOST_NAMES = 100_000;
+const CHARACTERS_PER_NAME = 64;
+
 export function findAssignments(text: string, lists: FieldLists): readonly Span[] {
   return lists.redact || ASSIGNMENT_HINT.test(text) ? new Scan(text, lists).run() : NO_SPANS;
 }
@@ -56,12 +60,14 @@ class Scan {
   readonly #lists: FieldLists;
   /** How far values have been read, so that no stretch is read once for each name inside it. */
   #read = 0;
+  #namesLeft: number;
   #isProgram: boolean | undefined;
   #link = { end: 0, isDownload: false };
 
   constructor(text: string, lists: FieldLists) {
     this.#text = text;
     this.#lists = lists;
+    this.#namesLeft = Math.max(MOST_NAMES, text.length / CHARACTERS_PER_NAME);
   }
 
   run(): Span[] {
@@ -81,6 +87,7 @@ class Scan {
     const paired = written.toLowerCase() === 'value' ? this.#match(PAIRED_NAME, start)?.[1] : undefined;
     const name = readName(written, this.#lists, isInLink) ?? (paired && readName(paired, this.#lists));
     if (!name) return [];
+    if (--this.#namesLeft < 0) return [{ start: at, end: this.#text.length }];
     if (isInLink) return this.#inLink(name, start, at);
 
     const delimited = this.#inQuotes(name, at, isVariable(name, sign) && this.#match(LINE_START, start) !== null);

@@ -129,3 +129,12 @@ it('searches large JSON inside a text, and masks it whole past the limit on keys
   expect(plain.data(inText(60_000)).value === inText(60_000).replace('tulip-77-rose', MASK)).toBe(true);
   expect(plain.data(inText(120_000)).value).toBe(`body: ${MASK}`);
 });
+
+it('masks the rest of a text that names more secrets than the limit', () => {
+  const mask = (names: number) =>
+    String(plain.data(`${'token=on '.repeat(names)}password=tulip77 end`).value).slice(-32);
+  expect([mask(99_999), mask(100_000)]).toEqual([
+    `on token=on password=${MASK} end`.slice(-32),
+    `token=on token=on password=${MASK}`.slice(-32),
+  ]);
+});
