@@ -20,14 +20,14 @@ export async function compareSpecs(earlier: string, later: string, name: string)
   const before = await readVersion(earlier).catch(() => undefined);
   if (!before) return ['The earlier copy cannot be read, so nothing can be said of what changed.'];
   const after = await readVersion(later);
-  const usesOf = (key: string): Use[] => {
+  const listUses = (key: string): Use[] => {
     const operation = after.operations.get(key) ?? before.operations.get(key);
     if (!operation) return [];
     return [
       { file: name, tool: operation.name, effect: inferEffect(operation), arguments: Object.keys(operation.arguments) },
     ];
   };
-  const report = driftReport(before.snapshot, after.snapshot, { usesOf, mentions: () => false });
+  const report = driftReport(before.snapshot, after.snapshot, { listUses, mentions: () => false });
 
   const listChanges = (say: (operation: Operation) => string, tell: (was: string, is: string) => string): string[] =>
     [...after.operations].flatMap(([key, operation]) => {

@@ -57,12 +57,12 @@ function newOverrides({ overridden: known = [] }: Snapshot, { overridden = [] }:
     .filter((override) => !seen.has(identity(override)))
     .map(({ key, path, stated, patched }) => {
       const text = `${path} is ${JSON.stringify(stated)} in the spec, and the patch makes it ${JSON.stringify(patched)}`;
-      return key === undefined ? text : `${describeSubject(key, usage.usesOf(key))}: ${text}`;
+      return key === undefined ? text : `${describeSubject(key, usage.listUses(key))}: ${text}`;
     });
 }
 
 function operationFindings(key: string, before: Snapshot, after: Snapshot, usage: Usage): Finding[] {
-  const uses = usage.usesOf(key);
+  const uses = usage.listUses(key);
   const effects = uses.flatMap(({ effect }) => effect ?? []);
   const writes = effects.length > 0 ? effects.some((effect) => effect !== 'read') : !/^(GET|HEAD|OPTIONS) /.test(key);
   return operationChanges(key, before, after, usage).map(({ text, breaks }) => ({
@@ -73,7 +73,7 @@ function operationFindings(key: string, before: Snapshot, after: Snapshot, usage
 
 function operationChanges(key: string, before: Snapshot, after: Snapshot, usage: Usage): Change[] {
   const [was, is] = [before.operations[key], after.operations[key]];
-  const uses = usage.usesOf(key);
+  const uses = usage.listUses(key);
   if (!is) return [{ text: after.others.includes(key) ? 'no longer generated' : 'removed', breaks: true }];
   if (!was) return [{ text: uses.length > 0 ? 'added' : 'added; not a tool until an overlay names it', breaks: false }];
   const [old, now] = [createLookup(before), createLookup(after)];

@@ -13,7 +13,7 @@ export interface Use {
 }
 
 export interface Usage {
-  usesOf(key: string): readonly Use[];
+  listUses(key: string): readonly Use[];
   /** The overlay reads a property of this name, or names one in a field path. */
   mentions(name: string): boolean;
 }
@@ -34,7 +34,7 @@ export function readUsage(overlayFile: string | undefined): Usage {
       }
     });
   }
-  return { usesOf: (key) => uses.get(key) ?? [], mentions: (name) => names.has(name) };
+  return { listUses: (key) => uses.get(key) ?? [], mentions: (name) => names.has(name) };
 }
 
 function modulesBeside(file: string | undefined): string[] {

@@ -50,12 +50,12 @@ export function zodSource(given: Schema, definitions: Definitions): string {
   return parts.length > 1 ? checked(ANYTHING, [`z.all([${parts.join(', ')}])`]) : (parts[0] ?? ANYTHING);
 }
 
-function typeParts(schema: Schema, sourceOf: EmitSubschema): string[] {
+function typeParts(schema: Schema, emit: EmitSubschema): string[] {
   const { type, enum: choices } = schema;
   // Without a type, a keyword binds only the values that it is about.
   const bound = (type ?? TYPES.filter((name) => name !== 'integer')).map((name) => ({
     plain: PLAIN[name],
-    source: typeSource(schema, name, sourceOf),
+    source: typeSource(schema, name, emit),
   }));
   const conditions = bound
     .filter(({ plain, source }) => source !== plain)
@@ -70,11 +70,11 @@ function choiceSource(choices: readonly unknown[]): string {
   return checked(ANYTHING, [`z.among(${literal(choices.map((choice) => JSON.stringify(choice)))})`]);
 }
 
-function typeSource(schema: Schema, type: TypeName, sourceOf: EmitSubschema): string {
+function typeSource(schema: Schema, type: TypeName, emit: EmitSubschema): string {
   if (type === 'string') return stringSource(schema);
   if (type === 'integer' || type === 'number') return numberSource(schema, type);
-  if (type === 'array') return arraySource(schema, sourceOf);
-  return type === 'object' ? objectSource(schema, sourceOf) : PLAIN[type];
+  if (type === 'array') return arraySource(schema, emit);
+  return type === 'object' ? objectSource(schema, emit) : PLAIN[type];
 }
 
 function stringSource({ minLength, maxLength, pattern, format }: Schema): string {
@@ -100,17 +100,17 @@ function numberSource(schema: Schema, type: TypeName): string {
   return checked(inclusive + exclusive, [(type === 'integer' || multipleOf === 1) && 'z.integer()']);
 }
 
-function arraySource(schema: Schema, sourceOf: EmitSubschema): string {
+function arraySource(schema: Schema, emit: EmitSubschema): string {
   const { items = {}, prefixItems, minItems, maxItems, contains, minContains = 1, maxContains } = schema;
-  const item = sourceOf(items);
+  const item = emit(items);
   return checked(translate({ type: 'array', items: { source: prefixItems ? ANYTHING : item }, minItems, maxItems }), [
-    prefixItems && `z.tuple([${prefixItems.map(sourceOf).join(', ')}], ${item})`,
+    prefixItems && `z.tuple([${prefixItems.map(emit).join(', ')}], ${item})`,
     schema.uniqueItems && 'z.unique()',
-    contains && `z.contains(${sourceOf(contains)}, ${range(minContains, maxContains)})`,
+    contains && `z.contains(${emit(contains)}, ${range(minContains, maxContains)})`,
   ]);
 }
 
-function objectSource(schema: Schema, sourceOf: EmitSubschema): string {
+function objectSource(schema: Schema, emit: EmitSubschema): string {
   const { properties = {}, required = [], additionalProperties: others = true, minProperties, maxProperties } = schema;
   const { patternProperties = {}, propertyNames } = schema;
   const isSized = minProperties !== undefined || maxProperties !== undefined;
@@ -124,19 +124,19 @@ function objectSource(schema: Schema, sourceOf: EmitSubschema): string {
     required.every((name) => Object.hasOwn(properties, name)) &&
     !names.some((name) => name in Object.prototype);
   if (isOrdinary) {
-    const shape = mapValues(properties, (property) => ({ source: sourceOf(property) }));
+    const shape = mapValues(properties, (property) => ({ source: emit(property) }));
     return translate({ type: 'object', properties: shape, required, additionalProperties: others ? undefined : false });
   }
-  const pairs = (record: Record<string, Schema>, keyOf: (key: string) => string): string | undefined =>
+  const pairs = (record: Record<string, Schema>, emitKey: (key: string) => string): string | undefined =>
     unlessEmpty(record) &&
     `[${Object.entries(record)
-      .map(([key, one]) => `[${keyOf(key)}, ${sourceOf(one)}]`)
+      .map(([key, one]) => `[${emitKey(key)}, ${emit(one)}]`)
       .join(', ')}]`;
   const members = Object.entries({
     named: pairs(properties, quote),
     patterned: pairs(patternProperties, (pattern) => stringSource({ pattern })),
-    others: others === true ? undefined : sourceOf(others || { enum: [] }),
-    names: propertyNames && sourceOf(propertyNames),
+    others: others === true ? undefined : emit(others || { enum: [] }),
+    names: propertyNames && emit(propertyNames),
     required: unlessEmpty(required) && literal(required),
   }).flatMap(([name, source]) => (source ? [[name, source] as const] : []));
   return checked(PLAIN.object, [

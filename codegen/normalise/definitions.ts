@@ -20,7 +20,7 @@ export class Definitions implements Lookup {
 
   constructor(root: SpecNode) {
     this.dialect = {
-      nameOf: (reference) => this.nameOf(reference),
+      findName: (reference) => this.findName(reference),
       appliesRefSiblings: /^3\.[12]/.test(root.at('openapi').text ?? ''),
     };
   }
@@ -50,7 +50,7 @@ export class Definitions implements Lookup {
     return [...names].filter((name) => !skipped.has(name));
   }
 
-  private nameOf(reference: SpecNode): string {
+  private findName(reference: SpecNode): string {
     const pointer = reference.at('$ref').value;
     const known = this.names.get(pointer);
     if (known) return known;

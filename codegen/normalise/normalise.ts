@@ -15,7 +15,7 @@ import { valueKeywords } from './values.js';
 
 export interface Dialect {
   /** Gives the name of the definition that a `$ref` leads to. */
-  nameOf(reference: SpecNode): string;
+  findName(reference: SpecNode): string;
   /** OpenAPI 3.1 applies the keywords beside a `$ref`, and 3.0 does not. */
   readonly appliesRefSiblings: boolean;
 }
@@ -27,7 +27,7 @@ export function normalise(node: SpecNode, dialect: Dialect): Schema {
   if (!isObject(value)) throw node.defect('A schema must be a mapping.');
   const has = (keyword: string): boolean => value[keyword] !== undefined;
   const own = Object.assign(valueKeywords(node, has), subschemaKeywords(node, has, dialect));
-  const schema = typeof value.$ref === 'string' ? withReference(own, dialect.nameOf(node), dialect) : own;
+  const schema = typeof value.$ref === 'string' ? withReference(own, dialect.findName(node), dialect) : own;
   return node.at('nullable').flag ? orNull(schema) : schema;
 }
 

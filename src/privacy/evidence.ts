@@ -53,7 +53,7 @@ const MOST_SIBLINGS = 64;
 /** Where an operation deals in keys, one of this length need not look random. */
 const LONG_KEY = /^(?=\D*\d)\S{24,}$/;
 
-export interface Surroundings {
+export interface FieldContext {
   readonly holder: JsonObject;
   readonly keys: readonly string[];
   /** The field that holds `holder`. */
@@ -63,14 +63,14 @@ export interface Surroundings {
 }
 
 /** Whether a plain name stays plain here, as it does nearly everywhere. */
-export function isOrdinaryPlace({ holder, outer }: Surroundings): boolean {
+export function isOrdinaryPlace({ holder, outer }: FieldContext): boolean {
   const { kind, kty } = holder;
   const isSpecial = kind === 'Secret' || kind === 'SecretList' || kty !== undefined || outer === SECRET_ITEMS;
   return !isSpecial && !isSecretKind(outer.kind) && outer.name !== 'data';
 }
 
 /** The field with the kind that it has where it stands. */
-export function weighField(field: Field, value: unknown, around: Surroundings): Field {
+export function weighField(field: Field, value: unknown, around: FieldContext): Field {
   const { name } = field;
   let { kind } = field;
   if (name === 'items' && around.holder.kind === 'SecretList') return SECRET_ITEMS;
@@ -92,11 +92,11 @@ export function weighItem(items: readonly unknown[], index: number, field: Field
 export const SECRET_ITEMS: Field = { name: 'items', kind: 'plain' };
 
 /** A Kubernetes Secret keeps values of any name in its data. */
-export function isSecretData(key: string, { holder, outer }: Surroundings): boolean {
+export function isSecretData(key: string, { holder, outer }: FieldContext): boolean {
   return (key === 'data' || key === 'stringData') && (holder.kind === 'Secret' || outer === SECRET_ITEMS);
 }
 
-function weighPlain(name: string, value: unknown, around: Surroundings): NameKind {
+function weighPlain(name: string, value: unknown, around: FieldContext): NameKind {
   const { holder, outer, subject } = around;
   if (typeof holder.kty === 'string') return PRIVATE_JWK.test(name) ? 'secret' : 'label';
   // A row that has a name describes one secret, where a map holds many.
@@ -108,7 +108,7 @@ function weighPlain(name: string, value: unknown, around: Surroundings): NameKin
   return isSecretKind(outer.kind) && outer.kind !== 'personal' ? 'key' : 'plain';
 }
 
-function weighCarrier(name: string, around: Surroundings): NameKind {
+function weighCarrier(name: string, around: FieldContext): NameKind {
   const { outer, subject } = around;
   if (name === 'sha1' || name === 'code') return subject ? 'key' : 'plain';
   if (name === 'number' || name === 'account') {
@@ -124,7 +124,7 @@ function weighCarrier(name: string, around: Surroundings): NameKind {
   return subject && !NOTES.test(outer.name) ? subject : 'plain';
 }
 
-function isAboutPerson(around: Surroundings): boolean {
+function isAboutPerson(around: FieldContext): boolean {
   const { name, kind } = around.outer;
   const namesDocument = (key: string, value: unknown): boolean =>
     typeof value === 'string' && key.endsWith('type') && PERSONAL_TYPE.test(value);
@@ -137,7 +137,7 @@ function flagsSecret(key: string, value: unknown): boolean {
 }
 
 /** A `token` or a `key` is as often an id as a credential. */
-function weighOpaque({ name, kind }: Field, value: unknown, around: Surroundings): NameKind {
+function weighOpaque({ name, kind }: Field, value: unknown, around: FieldContext): NameKind {
   const { outer, subject, source, holder } = around;
   if (typeof value !== 'string') return kind;
   // Services give their keys in twos, so that one can be changed while the other is in use.
@@ -155,13 +155,13 @@ function weighOpaque({ name, kind }: Field, value: unknown, around: Surroundings
 }
 
 /** The bare names that a field goes by: its own, the one that a sibling gives it, and that of the field it was made from. */
-export function listNames({ name, kind }: Field, around: Surroundings): string[] {
+export function listNames({ name, kind }: Field, around: FieldContext): string[] {
   const paired = kind === 'carrier' ? listPairedNames(around).map((field) => field.name) : [];
   const origin = around.source?.origins?.get(name);
   return origin ? [name, origin] : [name, ...paired];
 }
 
-function listPairedNames({ holder, keys }: Surroundings): Field[] {
+function listPairedNames({ holder, keys }: FieldContext): Field[] {
   const names: Field[] = [];
   for (const key of keys.length > MOST_SIBLINGS ? [] : keys) {
     const value = holder[key];
@@ -172,6 +172,6 @@ function listPairedNames({ holder, keys }: Surroundings): Field[] {
   return names;
 }
 
-function hasSibling({ holder, keys }: Surroundings, test: (name: string, value: unknown) => boolean): boolean {
+function hasSibling({ holder, keys }: FieldContext, test: (name: string, value: unknown) => boolean): boolean {
   return keys.length <= MOST_SIBLINGS && keys.some((key) => test(readField(key).name, holder[key]));
 }

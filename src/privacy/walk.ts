@@ -8,12 +8,12 @@ import { isObject, type JsonObject } from '../common/json.js';
 import { addPrefix, decodeBase64Text, hasPrefix, isDeclaredBase64, isOpaqueName } from './base64-text.js';
 import type { Masked } from './embedded.js';
 import {
+  type FieldContext,
   isOrdinaryPlace,
   isSecretData,
   listNames,
   type Source,
   type Subject,
-  type Surroundings,
   weighField,
   weighItem,
 } from './evidence.js';
@@ -186,7 +186,7 @@ export class Walk {
   }
 
   /** `redact` outranks all else, and `reveal` a mark on the same field. */
-  #consultLists(field: Field, member: unknown, marked: Verdict, above: Verdict, around: Surroundings): Verdict {
+  #consultLists(field: Field, member: unknown, marked: Verdict, above: Verdict, around: FieldContext): Verdict {
     const { redact, reveal, privateText } = this.#rules;
     if (above === 'listed' || (redact && listNames(field, around).some((name) => redact.has(name, this.#path))))
       return 'listed';

@@ -107,12 +107,12 @@ function keepDigitsAsWritten(document: Document): void {
 }
 
 /** Taken as text, one would be sent in place of a contact or a credential. */
-function refuseVariables(document: Document, placeOf: (offset: number) => string): void {
+function refuseVariables(document: Document, describePlace: (offset: number) => string): void {
   visit(document, {
     Scalar(_, { value, range }) {
       if (typeof value !== 'string' || !/^\$(\{[\w:]+\}|[A-Z][A-Z\d]*_\w+)$/.test(value)) return;
       throw new ConfigError(
-        `${placeOf(range?.[0] ?? 0)}: variables such as ${value} are not expanded here. Write the value itself.`,
+        `${describePlace(range?.[0] ?? 0)}: variables such as ${value} are not expanded here. Write the value itself.`,
       );
     },
   });

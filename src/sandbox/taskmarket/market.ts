@@ -47,12 +47,12 @@ export class Market {
   readonly storage = new Storage();
   readonly #balances = new Map<string, bigint>();
 
-  balanceOf(address: string): bigint {
+  getBalance(address: string): bigint {
     return this.#balances.get(address.toLowerCase()) ?? 0n;
   }
 
   credit(address: string, amount: bigint): void {
-    this.#balances.set(address.toLowerCase(), this.balanceOf(address) + amount);
+    this.#balances.set(address.toLowerCase(), this.getBalance(address) + amount);
   }
 
   find(taskId: string | undefined): Listing | undefined {

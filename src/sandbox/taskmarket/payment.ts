@@ -56,7 +56,7 @@ export function charge(market: Market, call: Call<unknown>, { operation, price, 
     const facts = { intentId, intentStatus, operation: earlier.operation, idempotencyKey, txHash };
     throw refusal(409, 'idempotency_key_reused', 'This idempotency key has been used', facts);
   }
-  if (market.balanceOf(payer) < BigInt(price)) throw refusal(400, 'payment_rejected', 'Insufficient balance');
+  if (market.getBalance(payer) < BigInt(price)) throw refusal(400, 'payment_rejected', 'Insufficient balance');
 
   market.credit(payer, -BigInt(price));
   const receipt = {

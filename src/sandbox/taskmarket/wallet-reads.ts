@@ -13,7 +13,7 @@ export function walletReads(market: Market): Handlers<Signatures> {
   return {
     'GET /wallet/balance': async (call) => {
       const { address } = await call.checked();
-      const balance = readChain(call) === BASE_CHAIN ? market.balanceOf(address) : 0n;
+      const balance = readChain(call) === BASE_CHAIN ? market.getBalance(address) : 0n;
       return { address, balanceBaseUnits: String(balance), balanceUsdc: (Number(balance) / 1e6).toFixed(6) };
     },
     // Any text passes for an address here, and gets zeros.

@@ -72,7 +72,7 @@ describe('entering', () => {
 
   test('an empty wallet can claim and deliver', async () => {
     const { write, market } = await rehearse();
-    market.credit(SANDBOX_WALLET, -market.balanceOf(SANDBOX_WALLET));
+    market.credit(SANDBOX_WALLET, -market.getBalance(SANDBOX_WALLET));
     await write('claim_task', about('claim'));
     expect((await write('submit_work', about('claim', { files }))).data.data.submissionId).toBeDefined();
   });

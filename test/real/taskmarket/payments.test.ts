@@ -118,7 +118,7 @@ test('every mode makes a task, and the CLI sends the request whose price was che
 test('a preview refuses what would fail, and nothing is signed', async () => {
   const { serve, signed, market } = await startMarket();
   const client = await serve();
-  market.credit(WALLET, 999_999n - market.balanceOf(WALLET));
+  market.credit(WALLET, 999_999n - market.getBalance(WALLET));
   const refusals = [
     ['create_task', newTask({ source: undefined }), 'UNAUTHORIZED_SOURCE'],
     ['create_task', newTask({ source: 'a submission' }), 'UNAUTHORIZED_SOURCE'],

@@ -34,7 +34,7 @@ test.each<[string, object, [tool: string, args?: object]?, object?]>([
 ])('%s runs from its posting to its payment', async (_mode, terms, entry, work = { files }) => {
   const { serve, addWorker, market, payments } = await startMarket();
   const [requester, worker] = await Promise.all([serve(), addWorker().then((start) => start())]);
-  const before = [WALLET, WORKER_WALLET].map((wallet) => market.balanceOf(wallet));
+  const before = [WALLET, WORKER_WALLET].map((wallet) => market.getBalance(wallet));
 
   const { taskId } = await done(requester, 'create_task', newTask(terms));
   const listing = market.find(taskId) as Listing;
@@ -57,7 +57,7 @@ test.each<[string, object, [tool: string, args?: object]?, object?]>([
   const { handedIn } = (await call(worker, 'get_inbox')).data;
   expect(handedIn).toMatchObject([{ taskId, outcome: 'won', paidBaseUnits: String(price), rating: 90 }]);
   const workerFees = BigInt(payments.filter(({ from }) => from === WORKER_WALLET).length) * FEE;
-  expect([WALLET, WORKER_WALLET].map((wallet, index) => market.balanceOf(wallet) - before[index])).toEqual([
+  expect([WALLET, WORKER_WALLET].map((wallet, index) => market.getBalance(wallet) - before[index])).toEqual([
     -price - 2n * FEE,
     price - workerFees,
   ]);
