@@ -69,7 +69,10 @@ function readScheme(node: SpecNode): SecurityScheme | undefined {
   if (type === 'mutualtls') return { type: 'mutualTLS' };
   if (type === 'oauth2' || type === 'openidconnect') {
     const tokenUrl = node.at('flows').at('clientCredentials').at('tokenUrl').text;
-    return tokenUrl ? { type: 'bearer', tokenUrl } : { type: 'bearer' };
+    const flow = node.at('flows').at('authorizationCode');
+    const authorizationUrl = flow.at('authorizationUrl').text;
+    const codeFlow = authorizationUrl && { authorizationUrl, tokenUrl: flow.at('tokenUrl').text };
+    return { type: 'bearer', ...(tokenUrl && { tokenUrl }), ...(codeFlow && { codeFlow }) };
   }
   if (type === 'http') {
     const scheme = node.at('scheme').text?.trim() ?? '';

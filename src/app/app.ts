@@ -100,7 +100,11 @@ export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Rende
   if (unlisted.length > 0) registry.register(loadOverlay(createDiscoveryOverlay(unlisted), config));
 
   const secrets = new Secrets();
-  secrets.add([httpSettings.token, httpSettings.consoleToken].map((token) => settings.get(token) ?? ''));
+  secrets.add(
+    [httpSettings.token, httpSettings.consoleToken, httpSettings.clientSecret].map(
+      (token) => settings.get(token) ?? '',
+    ),
+  );
   const upstreams = connectUpstreams(overlays, config, sandbox?.fetch ?? hooks.fetch, secrets);
   const renderer = ownRenderer ?? createRenderer(settings.get(generalSettings.maxResultBytes));
   const activity = hooks.keepsActivity ? new ActivityRecorder(store) : undefined;
@@ -109,7 +113,7 @@ export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Rende
     policy,
     upstreams,
     store,
-    approvals: new Approvals(store, (id) => adviseOnApproving(id, storeOptions)),
+    approvals: new Approvals(store, (id, caller) => adviseOnApproving(id, caller, storeOptions)),
     redactor: createRedactor({
       secrets: () => secrets.all,
       redact: settings.get(generalSettings.redact),

@@ -1,10 +1,14 @@
 /** The command that an agent passes on to its user. It works when pasted, from any folder and with nothing on the PATH. */
 import { fileURLToPath } from 'node:url';
+import { LOCAL_CALLER } from '../auth/caller.js';
 import type { StoreOptions } from '../store/store.js';
 
 const IS_WINDOWS = process.platform === 'win32';
 
-export function adviseOnApproving(id: string, { stateDir, databaseUrl }: StoreOptions): string {
+export function adviseOnApproving(id: string, caller: string, { stateDir, databaseUrl }: StoreOptions): string {
+  // Whoever signed in is on another machine.
+  if (caller !== LOCAL_CALLER.id)
+    return `The server's operator can answer with specgate approve ${id}. Tell the user, and repeat this exact call once it is approved.`;
   // This module is bundled into a file of dist/. PowerShell would take a quoted program for a string.
   const program = [IS_WINDOWS ? 'node' : process.execPath, fileURLToPath(new URL('./cli.js', import.meta.url))];
   const command = [...program, 'approve', id, ...(databaseUrl ? [] : ['--state-dir', stateDir])].map(quoteForShell);

@@ -1,11 +1,14 @@
 /** Ties the console to an app. The console's own code loads only when a question needs it, or somebody visits. */
+import { type AuthOptions, getResourceUrl } from '../auth/settings.js';
 import { ConfigError } from '../common/errors.js';
 import { lazy } from '../common/lazy.js';
 import type { ConsoleParts } from '../console/api.js';
 import type { Browser } from '../console/local.js';
+import type { SignIn } from '../console/sign-in.js';
 import { type HttpOptions, httpSettings } from '../mcp/http-settings.js';
 import { policySettings } from '../policy/settings.js';
 import { generalSettings } from '../settings/general.js';
+import type { Settings } from '../settings/setting.js';
 import type { App } from './app.js';
 import { type Config, readStoreOptions } from './config.js';
 import { readHttpOptions } from './http-options.js';
@@ -42,24 +45,48 @@ export function askInBrowser(app: App): void {
   };
 }
 
-/** The options of an HTTP server. With a console token it serves the console, and calls wait while a tab is open. */
+/** How people sign in at the console of an HTTP server. Nothing where it has none. */
+function chooseSignIn(options: HttpOptions, settings: Settings): (() => Promise<SignIn>) | undefined {
+  const { auth, clientSecret, consoleToken, token } = options;
+  if (consoleToken !== undefined) {
+    const origin = settings.originOf(httpSettings.consoleToken);
+    if (auth) throw new ConfigError(`${origin} would let in people whom "auth" does not name as approvers. Unset it.`);
+    if (consoleToken === token)
+      throw new ConfigError(`${origin} is also the agent's token, so it could approve its own calls. Choose another.`);
+    return async () => (await import('../console/sign-in.js')).signInByToken(consoleToken);
+  }
+  if (!auth?.approvers || auth.clientId === undefined) return undefined;
+  if (clientSecret === undefined) {
+    const origin = settings.originOf(httpSettings.auth, ['approvers']);
+    throw new ConfigError(`${origin}: approvers sign in at the console, which needs SPECGATE_CLIENT_SECRET.`);
+  }
+  const { approvers, clientId } = auth;
+  const signIn = { ...auth, approvers, clientId, clientSecret, address: locateConsole(auth, options) };
+  return async () => new (await import('../console/issuer-sign-in.js')).SignInByIssuer(signIn);
+}
+
+function locateConsole(auth: AuthOptions, { consoleUrl }: HttpOptions): string {
+  return consoleUrl ?? new URL('console', getResourceUrl(auth).replace(/\/$/, '')).href;
+}
+
+/** The options of an HTTP server. Where people can sign in, it serves the console, and calls wait while a tab is open. */
 export function mountConsole(app: App): HttpOptions {
   const options = readHttpOptions(app.config.settings);
-  const { consoleToken, token, consoleUrl } = options;
-  if (consoleToken === undefined) return options;
-  if (consoleToken === token) {
-    const origin = app.config.settings.originOf(httpSettings.consoleToken);
-    throw new ConfigError(`${origin} is also the agent's token, so it could approve its own calls. Choose another.`);
-  }
+  const loadSignIn = chooseSignIn(options, app.config.settings);
+  if (!loadSignIn) return options;
 
+  const { auth } = options;
+  const consoleUrl = auth ? locateConsole(auth, options) : options.consoleUrl;
   const { store, approvals } = app.services;
   const load = lazy(async () =>
-    (await import('../console/handler.js')).createHttpConsole(gatherParts(app), options, consoleToken),
+    (await import('../console/handler.js')).createHttpConsole(gatherParts(app), options, await loadSignIn()),
   );
   let address = consoleUrl ?? '/console on this server';
   approvals.page = {
     show: async () => store.transact((await import('../console/tabs.js')).hasOpenTab),
-    advise: () => `Ask the user to answer it at ${address} in their browser, ${REPEAT}.`,
+    advise: () =>
+      `Ask the user to ${auth ? 'have an approver ' : ''}answer it at ${address} in their browser, ${REPEAT}.`,
+    locate: (id) => `${address}#approvals/${id}`,
   };
   return {
     ...options,

@@ -92,7 +92,7 @@ export async function downloadSpec(download: Download): Promise<Buffer> {
   const { origin } = parseBaseUrl(url.replace(/[?#].*/s, ''), allowPlainHttp, "The spec's URL");
   const baseUrl = settings.get(connectionSettings.baseUrl);
   const isApis = baseUrl === undefined || parseBaseUrl(baseUrl, allowPlainHttp).origin === origin;
-  const extra = isApis ? listHeaders(settings, env) : [];
+  const extra = isApis ? listHeaders(settings, env).filter(({ claim }) => claim === undefined) : [];
   const headers = Object.fromEntries(extra.map(({ name, prefix, read }) => [name.toLowerCase(), prefix + read()]));
   const tls = readTls(settings);
   const limits = { fetch, allowPlainHttp, timeoutMs: DOWNLOAD_MS, maxResponseBytes: LARGEST_SPEC_BYTES };

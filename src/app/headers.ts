@@ -1,4 +1,6 @@
-/** The extra headers of an API: from a literal, a variable, or a file that is read for each request. */
+/** The extra headers of an API: from a literal, a variable, a file that is read for each request, or the caller's token. */
+import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
+import { refuseClaim, requireClaim } from '../auth/claims.js';
 import { ConfigError, getMessage } from '../common/errors.js';
 import { readText } from '../common/read-text.js';
 import { type Credential, namesUser, refuseUnsendable } from '../http/credentials.js';
@@ -17,8 +19,9 @@ export interface ExtraHeader {
   /** Where its value is kept, if not there. */
   readonly variable?: string;
   readonly file?: string;
+  readonly claim?: string;
   readonly prefix: string;
-  /** The value, without the prefix. */
+  /** The value, without the prefix. It is not for a header from a claim. */
   read(): string;
 }
 
@@ -44,9 +47,11 @@ function createHeader(name: string, setting: HeaderSetting, given: Given, env: E
   const origin = given.originOf([name]);
   const subject = `${origin}: the header ${name}`;
   if (!isSettableHeader(name)) throw new ConfigError(`${subject} cannot be set. Check its name, or remove it.`);
-  const { env: variable, file: path, prefix = '' } = typeof setting === 'string' ? {} : setting;
+  const { env: variable, file: path, claim, prefix = '' } = typeof setting === 'string' ? {} : setting;
   const file = path && resolvePath(path, given);
   refuseUnsendable(prefix, subject);
+  if (claim !== undefined && /^(authorization|cookie)$/i.test(name))
+    throw new ConfigError(`${subject} cannot come from a claim, which is no secret. Use tokenExchange.`);
 
   function readValue(): string {
     if (typeof setting === 'string') return setting;
@@ -67,10 +72,11 @@ function createHeader(name: string, setting: HeaderSetting, given: Given, env: E
       ? value.slice(prefix.length)
       : value;
   }
-  return { name, origin, variable, file, prefix, read };
+  return { name, origin, variable, file, claim, prefix, read };
 }
 
-export function isSecretHeader({ name, variable, file }: ExtraHeader, { securitySchemes }: Service): boolean {
+export function isSecretHeader({ name, variable, file, claim }: ExtraHeader, { securitySchemes }: Service): boolean {
+  if (claim !== undefined) return false;
   if (variable !== undefined || file !== undefined) return true;
   if (namesUser(name)) return false;
   const isScheme = Object.values(securitySchemes).some(
@@ -81,7 +87,8 @@ export function isSecretHeader({ name, variable, file }: ExtraHeader, { security
 
 /** It reads the value at once, so that a missing one stops start-up. */
 export function createHeaderCredential(header: ExtraHeader, service: Service, secrets: Secrets): Credential {
-  const { name, prefix } = header;
+  const { name, prefix, claim } = header;
+  if (claim !== undefined) return createClaimCredential(header, claim);
   const isCookie = name.toLowerCase() === 'cookie';
   const isSecret = isSecretHeader(header, service);
   function read(): string {
@@ -98,6 +105,22 @@ export function createHeaderCredential(header: ExtraHeader, service: Service, se
       if (isCookie) addCookies(request, value);
       else setHeader(request, name, value);
     },
+  };
+}
+
+function createClaimCredential({ name, origin, prefix }: ExtraHeader, claim: string): Credential {
+  function read(caller: Caller): string {
+    const value = requireClaim(caller, claim);
+    const text = typeof value === 'string' || Number.isSafeInteger(value) ? String(value) : '';
+    // A server drops the space around a value, and "alice " would then be alice.
+    if (/^[!-~]([ -~]*[!-~])?$/.test(text)) return prefix + text;
+    throw refuseClaim(claim, 'its value is not one line of ASCII with no space around it');
+  }
+  return {
+    origin,
+    place: `header ${name.toLowerCase()}`,
+    checkCaller: read,
+    addTo: (request, _route, caller = LOCAL_CALLER) => void setHeader(request, name, read(caller)),
   };
 }
 

@@ -1,5 +1,6 @@
 /** Gives the API behind each overlay its own connection, with its own credentials. */
 import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
+import { requireAuth } from '../auth/settings.js';
 import { ConfigError } from '../common/errors.js';
 import { parseBaseUrl } from '../http/base-url.js';
 import { type ConnectionOptions, connect, type Fetch } from '../http/connection.js';
@@ -27,6 +28,7 @@ import {
 import { createHeaderCredential, isSecretHeader, listHeaders } from './headers.js';
 import { findGivenBaseUrl, findSpecBaseUrl } from './load-overlay.js';
 import { readTls } from './tls.js';
+import { readUserCredentials } from './user-credentials.js';
 
 const SANDBOX_CREDENTIAL = 'sandbox-credential';
 
@@ -74,27 +76,21 @@ function connectUpstream(plan: Plan): Upstream {
   const { definition } = overlay;
   const { settings } = config;
   const own = getApiSettings(definition, config);
-  const specBaseUrl = findSpecBaseUrl(definition);
   const service: Service = {
     name: api.name,
-    baseUrl: specBaseUrl,
+    baseUrl: findSpecBaseUrl(definition),
     relativeUrl: api.relativeUrl,
     securitySchemes: api.securitySchemes,
   };
-  // Without a base URL of the operator's, an operation keeps the server that the spec gives it.
-  const isSpecsOwn = overlay.baseUrl === (specBaseUrl ?? '') && findGivenBaseUrl(definition, config) === undefined;
-  const options: ConnectionOptions = {
-    baseUrl: isSpecsOwn ? undefined : overlay.baseUrl,
-    fetch: plan.fetch,
-    tls: readTls(own),
-    timeoutMs: settings.get(generalSettings.timeoutMs),
-    maxResponseBytes: settings.get(generalSettings.maxResponseBytes),
-    retries: settings.get(generalSettings.retries),
-    allowPlainHttp: settings.get(generalSettings.allowPlainHttp),
-  };
+  const options = readConnectionOptions(overlay, config, plan.fetch);
 
-  const ofSchemes = readSchemeCredentials(plan, own, options);
+  const isSandbox = settings.get(generalSettings.sandbox);
+  const ofSchemes = [
+    ...readSchemeCredentials(plan, own, options),
+    ...(isSandbox ? [] : readUserCredentials(overlay, config, options, secrets)),
+  ];
   const headers = listHeaders(own, config.env);
+  for (const { claim, origin } of headers) if (claim !== undefined) requireAuth(settings, `${origin}: a claim`);
   const credentials = [...ofSchemes, ...headers.map((header) => createHeaderCredential(header, service, secrets))];
   const sessions = config.overlays.includes(definition) ? [createSessions(identifyCallers(config), secrets)] : [];
   const authenticator = new Authenticator(service, [...credentials, ...sessions], secrets);
@@ -103,14 +99,34 @@ function connectUpstream(plan: Plan): Upstream {
   refuseUnsent(credentials, authenticator, api);
   const isPrivileged =
     ofSchemes.length > 0 || options.tls?.cert || headers.some((header) => isSecretHeader(header, service));
-  if (isPrivileged && !settings.get(generalSettings.sandbox)) {
+  if (isPrivileged && !isSandbox) {
     refusePublic(settings);
     const { specUrl } = definition;
-    if (isSpecsOwn && specUrl) refuseOtherOrigin(connection.baseUrl, specUrl);
+    if (options.baseUrl === undefined && specUrl) refuseOtherOrigin(connection.baseUrl, specUrl);
   }
   return {
     connection,
     adviseOnCredentials: (route) => adviseOnCredentials(overlay, variables, route, authenticator.choose(route)),
+  };
+}
+
+export function readConnectionOptions(
+  { definition, baseUrl }: LoadedOverlay,
+  config: Config,
+  fetch?: Fetch,
+): ConnectionOptions {
+  const { settings } = config;
+  // Without a base URL of the operator's, an operation keeps the server that the spec gives it.
+  const isSpecsOwn =
+    baseUrl === (findSpecBaseUrl(definition) ?? '') && findGivenBaseUrl(definition, config) === undefined;
+  return {
+    baseUrl: isSpecsOwn ? undefined : baseUrl,
+    fetch,
+    tls: readTls(getApiSettings(definition, config)),
+    timeoutMs: settings.get(generalSettings.timeoutMs),
+    maxResponseBytes: settings.get(generalSettings.maxResponseBytes),
+    retries: settings.get(generalSettings.retries),
+    allowPlainHttp: settings.get(generalSettings.allowPlainHttp),
   };
 }
 
@@ -122,7 +138,11 @@ function readSchemeCredentials(plan: Plan, own: Settings, options: ConnectionOpt
     return Object.keys(api.securitySchemes).flatMap((scheme) => create(scheme, SANDBOX_CREDENTIAL));
   }
   const clients = [...variables].flatMap(([scheme, stem]) => readOAuthClient(scheme, stem, plan, own, options) ?? []);
-  if (clients.length === 0 && own.get(connectionSettings.tokenUrl) !== undefined) {
+  if (
+    clients.length === 0 &&
+    !own.get(connectionSettings.login) &&
+    own.get(connectionSettings.tokenUrl) !== undefined
+  ) {
     const cure = `Set SPECGATE_AUTH_<SCHEME>${OAUTH_SUFFIXES.id} and ${OAUTH_SUFFIXES.secret} for a bearer or OAuth2 scheme.`;
     throw new ConfigError(`${own.originOf(connectionSettings.tokenUrl)}: tokenUrl has no client. ${cure}`);
   }
@@ -152,7 +172,12 @@ function readOAuthClient(
 }
 
 /** The client's secret goes there, so the spec's word is enough only on the API's own origin. */
-function findTokenUrl(stated: string | undefined, baseUrl: string, own: Settings, options: ConnectionOptions): string {
+export function findTokenUrl(
+  stated: string | undefined,
+  baseUrl: string,
+  own: Settings,
+  options: ConnectionOptions,
+): string {
   const given = own.get(connectionSettings.tokenUrl);
   if (given !== undefined) {
     parseBaseUrl(
@@ -164,7 +189,7 @@ function findTokenUrl(stated: string | undefined, baseUrl: string, own: Settings
   }
   const { origin, path } = parseBaseUrl(baseUrl, options.allowPlainHttp);
   const url = stated && URL.parse(stated, `${origin}${path}/`);
-  if (!url) throw new ConfigError('The spec names no token URL for client credentials. Give one as tokenUrl.');
+  if (!url) throw new ConfigError('The spec names no token URL for this kind of sign-in. Give one as tokenUrl.');
   if (url.origin === origin) return url.href;
   throw new ConfigError(
     `The spec's token URL is on another origin than the API. If it may have the client's secret, confirm it with "tokenUrl: ${url.href}".`,

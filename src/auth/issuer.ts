@@ -17,7 +17,7 @@ const MOST_BYTES = 1024 * 1024;
 
 export class Issuer {
   #metadata?: Promise<ServerMetadata>;
-  #keys?: JWTVerifyGetKey;
+  #keys?: ReturnType<typeof createRemoteJWKSet>;
 
   constructor(
     readonly url: string,
@@ -35,20 +35,32 @@ export class Issuer {
 
   /** Rejects with `IssuerUnavailable`, or with jose's own error when the token names no key of the issuer's. */
   readonly findKey: JWTVerifyGetKey = async (header, token) => {
-    const { jwks_uri } = await this.loadMetadata();
+    const keys = await this.#loadKeys();
     try {
-      if (jwks_uri === undefined) throw new Error('its metadata has no jwks_uri');
-      this.#keys ??= createRemoteJWKSet(new URL(jwks_uri), {
-        cacheMaxAge: KEYS_LAST_MS,
-        cooldownDuration: KEYS_COOL_DOWN_MS,
-        [customFetch]: this.fetch,
-      });
-      return await this.#keys(header, token);
+      return await keys(header, token);
     } catch (error) {
       const ofToken = [errors.JWKSNoMatchingKey, errors.JWKSMultipleMatchingKeys, errors.JOSENotSupported];
       throw ofToken.some((kind) => error instanceof kind) ? error : this.#blame(error);
     }
   };
+
+  /** For `doctor`: fetches the keys, and says what it found. */
+  async check(): Promise<string> {
+    const keys = await this.#loadKeys();
+    await keys.reload().catch((error: unknown) => Promise.reject(this.#blame(error)));
+    return `${this.url} publishes ${keys.jwks()?.keys.length} key(s)`;
+  }
+
+  async #loadKeys(): Promise<ReturnType<typeof createRemoteJWKSet>> {
+    const address = URL.parse((await this.loadMetadata()).jwks_uri ?? '');
+    if (!address) throw this.#blame('its metadata has no jwks_uri');
+    this.#keys ??= createRemoteJWKSet(address, {
+      cacheMaxAge: KEYS_LAST_MS,
+      cooldownDuration: KEYS_COOL_DOWN_MS,
+      [customFetch]: this.fetch,
+    });
+    return this.#keys;
+  }
 
   async #discover(): Promise<ServerMetadata> {
     const metadata = await discoverServer(this.url, this.fetch);

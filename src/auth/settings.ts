@@ -20,6 +20,8 @@ export interface AuthOptions {
   /** This server as a client of the issuer, for the console's sign-in and for token exchange. */
   readonly clientId?: string;
   readonly approvers?: readonly Approver[];
+  /** Asked for beside `openid` at the console's sign-in, where a claim of `approvers` needs one. */
+  readonly consoleScopes?: readonly string[];
   /** Whether an approver may approve their own agent's call. Default: true. */
   readonly selfApproval?: boolean;
 }
@@ -35,13 +37,15 @@ function isAddress(value: string): boolean {
 function auth(): z.ZodType<AuthOptions> {
   const address = text().refine(isAddress, `expected ${AN_ADDRESS}`);
   const id = z.union([text(), z.int().transform(String)]);
+  const scopes = list(z.string().regex(/^[!#-[\]-~]+$/, 'expected one scope, with no space'));
   return closedObject({
     issuer: address,
     audience: text(),
     url: address.optional(),
-    scopes: list(z.string().regex(/^[!#-[\]-~]+$/, 'expected one scope, with no space')).optional(),
+    scopes: scopes.optional(),
     clientId: id.optional(),
     approvers: list(z.union([id, closedObject({ claim: text(), value: id })])).optional(),
+    consoleScopes: scopes.optional(),
     selfApproval: onOrOff().optional(),
   })
     .refine(({ url, audience }) => url !== undefined || isAddress(audience), {

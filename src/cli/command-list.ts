@@ -73,6 +73,10 @@ export const commands: ReadonlyMap<string, Listing> = new Map<string, Listing>([
     { usage: '', summary: 'List what agents did and were refused', load: () => import('./commands/activity.js') },
   ],
   [
+    'login',
+    { usage: 'API', summary: 'Sign in to an API as yourself, in a browser', load: () => import('./commands/login.js') },
+  ],
+  [
     'config',
     {
       usage: 'CLIENT [UPSTREAM...]',

@@ -88,6 +88,8 @@ export function createRoutes(parts: ConsoleParts): ReadonlyMap<string, Route> {
           await getStore(store).transact(async (transaction) => {
             const approval = await getApproval(transaction, id);
             if (approval.status !== 'waiting') throw new Refusal(409, 'This question was answered already.');
+            if (granted && approval.caller === person.barredCaller)
+              throw new Refusal(403, 'Your own agent made this call, so another approver must approve it.');
             await answerApproval(transaction, approval, { granted, note, by: person.name });
           });
           if (granted || note) parts.onEncouraged?.();

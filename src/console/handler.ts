@@ -8,7 +8,7 @@ import { readJson } from '../mcp/http/body.js';
 import { Refusal, sendFailure, sendJson } from '../mcp/http/replies.js';
 import type { HttpOptions } from '../mcp/http-settings.js';
 import { type ConsoleParts, createRoutes, parseInput } from './api.js';
-import { issueSession, readSession, type SignIn, signInByToken } from './sign-in.js';
+import { issueSession, readSession, type SignIn } from './sign-in.js';
 
 export type ConsoleHandler = (request: IncomingMessage, response: ServerResponse) => void;
 
@@ -32,6 +32,7 @@ const ICON =
 
 const BODY_TIMEOUT_MS = 10_000;
 const proofInput = z.object({ proof: z.string().max(4096) });
+const verifierInput = z.object({ verifier: z.string().regex(/^\w{43,128}$/) });
 
 /** Its links are relative, so that it works below any prefix. `base` leads from the page's address to its files. */
 function writePage({ method }: SignIn, base: string): string {
@@ -71,6 +72,8 @@ export function createConsoleHandler(parts: ConsoleParts, signIn: SignIn, access
     if (!['same-origin', undefined].includes(request.headers['sec-fetch-site']))
       throw new Refusal(403, 'Only the console itself may ask this.');
     const name = `${request.method} ${url.pathname.replace('/console/api/', '')}`;
+    if (name === 'POST sign-in' && signIn.begin)
+      return { url: await signIn.begin(parseInput(verifierInput, await readJson(request, BODY_TIMEOUT_MS)).verifier) };
     if (name === 'POST session') return startSession(request);
 
     const person = readSession(signIn, request.headers.authorization?.replace(/^Bearer /, '') ?? '');
@@ -98,8 +101,8 @@ export function createConsoleHandler(parts: ConsoleParts, signIn: SignIn, access
 }
 
 /** Beside MCP, under the same host names. */
-export function createHttpConsole(parts: ConsoleParts, options: HttpOptions, token: string): ConsoleHandler {
-  return createConsoleHandler(parts, signInByToken(token), new Access(options));
+export function createHttpConsole(parts: ConsoleParts, options: HttpOptions, signIn: SignIn): ConsoleHandler {
+  return createConsoleHandler(parts, signIn, new Access(options));
 }
 
 /** The store's faults and the ledger's objections are written for the operator, who is the one signed in. */

@@ -1,13 +1,12 @@
 /** The console on loopback, for the person at this machine. */
-import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { ConfigError, getMessage } from '../common/errors.js';
 import { lazy } from '../common/lazy.js';
+import { runOpener } from '../common/opener.js';
 import { readUserName } from '../common/user-name.js';
 import { Access } from '../mcp/http/access.js';
 import { APPROVAL_MINUTES } from '../policy/approval.js';
@@ -34,9 +33,6 @@ export interface LocalConsole {
   /** Until this is called, the console ends with whatever else the process does. */
   keepAlive(): void;
 }
-
-/** An opener that is still running after this long is taken to be the browser itself. */
-const OPENER_FAILS_WITHIN_MS = 500;
 
 export async function listenLocally(parts: ConsoleParts, port = 0): Promise<LocalConsole> {
   const signIn = new SignInByLink({ name: `console:${readUserName()}` });
@@ -69,15 +65,6 @@ export async function listenLocally(parts: ConsoleParts, port = 0): Promise<Loca
     await runOpener(opener, pathToFileURL(file).href);
   }
   return { url, createLink, open, keepAlive: () => server.ref() };
-}
-
-async function runOpener(opener: string | undefined, address: string): Promise<void> {
-  const child: ChildProcess = opener
-    ? spawn(opener, [address], { stdio: 'ignore', detached: true })
-    : await (await import('open')).default(address);
-  child.unref();
-  const [code] = await Promise.race([once(child, 'exit'), sleep(OPENER_FAILS_WITHIN_MS, [child.exitCode])]);
-  if (code) throw new Error(`${opener ?? 'the opener'} ended with code ${code}`);
 }
 
 /**

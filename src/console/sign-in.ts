@@ -9,19 +9,27 @@ import type { SignInMethod } from './views.js';
 export interface Person {
   /** As the audit log names whoever answered, such as `console:alice`. */
   readonly name: string;
+  /** The caller whose calls this person may not approve: their own agent, where the policy says so. */
+  readonly barredCaller?: string;
 }
 
 export interface SignIn {
   readonly method: SignInMethod;
   /** Signs the sessions. Servers that share it accept one another's. */
   readonly secret: string;
+  /** Where a person goes to get a proof, if that is elsewhere. */
+  begin?(verifier: string): Promise<string>;
   /** The person whom this proof stands for, if it is good. */
   identify(proof: string): Promise<Person | undefined>;
 }
 
 export const LINK_LASTS_MS = 2 * 60_000;
 /** A session from a link ends with its server, whose secret nobody else has. */
-const SESSION_LASTS_MS: Readonly<Record<SignInMethod, number>> = { link: 30 * 86_400_000, token: 12 * 3_600_000 };
+const SESSION_LASTS_MS: Readonly<Record<SignInMethod, number>> = {
+  link: 30 * 86_400_000,
+  token: 12 * 3_600_000,
+  issuer: 3_600_000,
+};
 
 const createSecret = (): string => randomBytes(32).toString('base64url');
 

@@ -1,7 +1,7 @@
 /** What the console's server says to its page. Both compile this file, so it imports nothing. */
 
 /** How a person proves who they are: by a link that was opened for them, or by typing the console's token. */
-export type SignInMethod = 'link' | 'token';
+export type SignInMethod = 'link' | 'token' | 'issuer';
 
 /** A store of real calls, or of rehearsals. */
 export type StoreName = 'live' | 'sandbox';

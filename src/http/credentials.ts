@@ -19,6 +19,8 @@ export interface Credential {
   readonly place: string;
   /** Without one, it goes with every request. */
   readonly scheme?: string;
+  /** Throws what `addTo` would for a caller in whose name it cannot act. */
+  checkCaller?(caller: Caller): void;
   addTo(request: HttpRequest, route: Route, caller?: Caller): Review | undefined | Promise<Review | undefined>;
 }
 
@@ -57,6 +59,11 @@ export class Authenticator {
     ];
     return ranked.filter(({ place }, index) => ranked.findIndex((other) => other.place === place) === index);
   });
+
+  /** So that a call which cannot be made is refused before a person is asked, or a limit counts it. */
+  checkCaller(caller: Caller): void {
+    for (const credential of this.credentials) credential.checkCaller?.(caller);
+  }
 
   async authenticate(request: HttpRequest, route: Route, caller?: Caller): Promise<Review[]> {
     const chosen = this.choose(route);

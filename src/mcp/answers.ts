@@ -52,6 +52,10 @@ export function isYes(reply: unknown): boolean {
   return isObject(reply) && reply.action === 'accept' && isObject(reply.content) && reply.content.approve === true;
 }
 
+export function isAccepted(reply: unknown): boolean {
+  return isObject(reply) && reply.action === 'accept';
+}
+
 /** Nothing when the client asked for no progress. A client that has gone away does not disturb the call. */
 export function progressReporter(
   progressToken: string | number | undefined,

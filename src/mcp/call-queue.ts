@@ -1,7 +1,7 @@
 /** Bounds the calls in flight on any transport, and lets them end at shutdown. */
 import type { CallResult, ClientSession, ToolServer } from '../tools/tool-server.js';
 
-type Ask = NonNullable<ClientSession['ask']>;
+type Ask<Question> = (question: Question) => Promise<boolean | undefined>;
 
 interface WaitingCall {
   readonly bytes: number;
@@ -116,7 +116,12 @@ export class CallQueue {
   }
 
   #run(name: string, args: unknown, client?: ClientSession): Promise<CallResult> {
-    const call = this.tools.call(name, args, client?.ask ? { ...client, ask: this.#untilClosed(client.ask) } : client);
+    const { ask, offerPage } = client ?? {};
+    const asking = (ask ?? offerPage) && {
+      ask: ask && this.#untilClosed(ask),
+      offerPage: offerPage && this.#untilClosed(offerPage),
+    };
+    const call = this.tools.call(name, args, asking ? { ...client, ...asking } : client);
     const release = (): void => {
       this.running.delete(call);
       // A turn later this call's answer has been written, and has paused the queue if the client is not reading.
@@ -135,7 +140,7 @@ export class CallQueue {
     this.onAdvance?.();
   }
 
-  #untilClosed(ask: Ask): Ask {
+  #untilClosed<Question>(ask: Ask<Question>): Ask<Question> {
     return (question) =>
       new Promise((resolve) => {
         if (this.#isClosed) return resolve(undefined);

@@ -3,6 +3,7 @@ import type { Server, ServerOptions } from '@modelcontextprotocol/sdk/server/ind
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import {
   CallToolRequestParamsSchema,
+  type ElicitRequestParams,
   ElicitResultSchema,
   GetPromptRequestParamsSchema,
   ListPromptsRequestSchema,
@@ -13,7 +14,7 @@ import {
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { lazy } from '../common/lazy.js';
 import type { ClientSession, Listing, ToolServer } from '../tools/tool-server.js';
-import { approvalForm, isYes, listCapabilities, progressReporter, promptResult } from './answers.js';
+import { approvalForm, isAccepted, isYes, listCapabilities, progressReporter, promptResult } from './answers.js';
 import { METHOD_NOT_FOUND, parseParams, RpcError } from './message.js';
 import { readCaller, readTraceparent } from './sender.js';
 
@@ -45,8 +46,7 @@ export function bindTools(server: Server, toolServer: ToolServer, { shared = fal
   server.fallbackRequestHandler = async (request, extra) => {
     if (request.method === 'tools/call') {
       const params = parseParams(CallToolRequestParamsSchema, request);
-      const canAsk = !shared && server.getClientCapabilities()?.elicitation?.form !== undefined;
-      return toolServer.call(params.name, params.arguments, createSession(extra, canAsk, shared ? undefined : server));
+      return toolServer.call(params.name, params.arguments, createSession(extra, shared ? undefined : server));
     }
     if (request.method === 'prompts/get' && capabilities.prompts) {
       const params = parseParams(GetPromptRequestParamsSchema, request);
@@ -56,20 +56,27 @@ export function bindTools(server: Server, toolServer: ToolServer, { shared = fal
   };
 }
 
-function createSession(extra: Extra, canAsk: boolean, connection?: Server): ClientSession {
-  const caller = readCaller(extra.authInfo);
+function createSession(extra: Extra, connection?: Server): ClientSession {
+  const modes = connection?.getClientCapabilities()?.elicitation;
   return {
-    caller,
+    caller: readCaller(extra.authInfo),
     traceparent: readTraceparent(extra.authInfo, extra._meta),
     connection,
     client: connection?.getClientVersion()?.name,
     signal: extra.signal,
     progress: progressReporter(extra._meta?.progressToken, extra.sendNotification),
-    ask: canAsk && !caller ? ({ text }) => ask(extra, text) : undefined,
+    ask: modes?.form && (({ text }) => elicit(extra, approvalForm(text), isYes)),
+    offerPage:
+      modes?.url &&
+      (({ id, text, url }) => elicit(extra, { mode: 'url', elicitationId: id, message: text, url }, isAccepted)),
   };
 }
 
-function ask({ sendRequest, signal }: Extra, text: string): Promise<boolean | undefined> {
-  const question = { method: 'elicitation/create', params: approvalForm(text) } as const;
-  return sendRequest(question, ElicitResultSchema, { signal, timeout: TIME_TO_ANSWER_MS }).then(isYes, () => undefined);
+function elicit(
+  { sendRequest, signal }: Extra,
+  params: ElicitRequestParams,
+  read: (reply: unknown) => boolean,
+): Promise<boolean | undefined> {
+  const options = { signal, timeout: TIME_TO_ANSWER_MS };
+  return sendRequest({ method: 'elicitation/create', params }, ElicitResultSchema, options).then(read, () => undefined);
 }

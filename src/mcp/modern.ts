@@ -3,7 +3,15 @@
 import { isObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';
 import type { ClientSession, Listing, ToolServer } from '../tools/tool-server.js';
-import { approvalForm, isYes, listCapabilities, progressReporter, promptResult, type ServerInfo } from './answers.js';
+import {
+  approvalForm,
+  isAccepted,
+  isYes,
+  listCapabilities,
+  progressReporter,
+  promptResult,
+  type ServerInfo,
+} from './answers.js';
 import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
@@ -61,31 +69,40 @@ async function call(
 ): Promise<CallToolResult | InputRequiredResult> {
   const { signal, inputResponses } = request;
   let question: InputRequiredResult | undefined;
-  const ask: ClientSession['ask'] = async ({ id, text }) => {
+  async function elicit(
+    id: string,
+    wanted: ReturnType<typeof inputRequired.elicit>,
+    read: (reply: unknown) => boolean,
+  ): Promise<boolean | undefined> {
     const reply = inputResponses?.[id];
-    if (reply !== undefined) return isYes(reply);
-    question = inputRequired({ inputRequests: { [id]: inputRequired.elicit(approvalForm(text)) } });
+    if (reply !== undefined) return read(reply);
+    question = inputRequired({ inputRequests: { [id]: wanted } });
     return undefined;
-  };
+  }
+  const ask: ClientSession['ask'] = ({ id, text }) => elicit(id, inputRequired.elicit(approvalForm(text)), isYes);
+  const offerPage: ClientSession['offerPage'] = ({ id, text, url }) =>
+    elicit(id, inputRequired.elicitUrl({ message: text, url }), isAccepted);
   // Once this caller has gone, the server may be answering another.
   const progress = progressReporter(request._meta?.progressToken, async (notification) => {
     if (!signal.aborted) await request.notify(notification);
   });
-  const caller = readCaller(http?.authInfo);
+  const modes = readElicitationModes(request);
   const result = await toolServer.call(name, args, {
-    caller,
+    caller: readCaller(http?.authInfo),
     traceparent: readTraceparent(http?.authInfo, request._meta),
     connection,
     signal,
     progress,
-    ask: showsForms(request) && !caller ? ask : undefined,
+    ask: modes.form ? ask : undefined,
+    offerPage: modes.url ? offerPage : undefined,
   });
   return result.isError && question ? question : result;
 }
 
 /** A client that names no mode of elicitation shows forms. */
-function showsForms({ envelope }: Request): boolean {
+function readElicitationModes({ envelope }: Request): { form?: boolean; url?: boolean } {
   const capabilities: unknown = isObject(envelope) && envelope[CLIENT_CAPABILITIES_META_KEY];
   const modes = isObject(capabilities) && capabilities.elicitation;
-  return isObject(modes) && (modes.form !== undefined || modes.url === undefined);
+  if (!isObject(modes)) return {};
+  return { form: modes.form !== undefined || modes.url === undefined, url: modes.url !== undefined };
 }

@@ -52,8 +52,12 @@ export interface Body extends BodyFormat {
 export type SecurityScheme = { readonly description?: string } & (
   | { readonly type: 'apiKey'; readonly in: 'header' | 'query' | 'cookie'; readonly name: string }
   | { readonly type: 'basic' }
-  /** OAuth2 and OpenID Connect too. The URL is that of the client credentials flow. */
-  | { readonly type: 'bearer'; readonly tokenUrl?: string }
+  /** OAuth2 and OpenID Connect too. `tokenUrl` is that of the client credentials flow. */
+  | {
+      readonly type: 'bearer';
+      readonly tokenUrl?: string;
+      readonly codeFlow?: { readonly authorizationUrl: string; readonly tokenUrl?: string };
+    }
   /** Any other HTTP authentication scheme, such as `Token`. */
   | { readonly type: 'http'; readonly scheme: string }
   | { readonly type: 'mutualTLS' }

@@ -42,6 +42,7 @@ async function run(tool: RegisteredTool, given: unknown, invocation: Invocation)
   const { definition } = tool;
   const reads = definition.effect === 'read';
   refuseBlocked(services, tool, caller, parent?.tool);
+  services.upstreams.get(tool.overlay)?.connection.authenticator.checkCaller(caller);
 
   invocation.redactor = createCallRedactor(tool, given, invocation);
   const { args, view, edit } = await accept(tool, given, invocation);

@@ -40,6 +40,13 @@ export interface ApprovalPage {
   show(id: string): Promise<boolean>;
   /** Tells the model how the user can answer there. */
   advise(isShown: boolean): string | undefined;
+  /** The address of one question, which signs nobody in. */
+  locate?(id: string): string;
+}
+
+interface PageOffer {
+  ask?: Ask;
+  isTaken: boolean;
 }
 
 /** A call that waits, or that has been answered. Its text conceals nothing, and is not for a client. */
@@ -90,12 +97,15 @@ export class Approvals {
   constructor(
     private readonly store: Store,
     /** Tells the model how the user can answer the question with this id. */
-    private readonly adviseOnAnswering: (id: string) => string,
+    private readonly adviseOnAnswering: (id: string, caller: string) => string,
   ) {}
 
   /** Resolves when a person has approved this one execution. Otherwise throws `APPROVAL_REQUIRED`. */
   async require(request: ApprovalRequest, session: ClientSession = {}): Promise<ApprovalRecord> {
-    const { ask, signal } = session;
+    const { signal } = session;
+    // Whatever a named caller's client says comes with the agent's own token, and so is no approver's answer.
+    const offer = request.caller.id === LOCAL_CALLER.id ? undefined : this.#prepareOffer(request, session);
+    const ask = offer ? offer.ask : session.ask;
     const deadline = Date.now() + WAIT_MS;
     const keys = identify(request);
     let approval = await this.store.transact((transaction) => takeAnswer(transaction, keys));
@@ -108,8 +118,9 @@ export class Approvals {
       );
       if (ask && mayAsk(approval)) approval = await this.#askClient(approval, description.clientText, ask);
     }
-    const isUnanswered = approval.status === 'waiting' && (!ask || approval.declined === 1);
-    const isShown = isUnanswered && !signal?.aborted && !this.#isClosed && Boolean(await this.page?.show(approval.id));
+    const isUnanswered = approval.status === 'waiting' && (!ask || approval.declined === 1 || offer?.isTaken === true);
+    const mayWait = isUnanswered && !signal?.aborted && !this.#isClosed;
+    const isShown = mayWait && Boolean(offer?.isTaken || (await this.page?.show(approval.id)));
     if (isShown && this.#inPlace < MOST_IN_PLACE) approval = await this.#waitInPlace(approval, deadline, session);
 
     const record = { id: approval.id, by: approval.answeredBy ?? undefined };
@@ -120,6 +131,20 @@ export class Approvals {
   /** The server is ending, so no call waits any longer. Their questions stay. */
   close(): void {
     this.#isClosed = true;
+  }
+
+  /** Its `ask` sends the person to the page, and never says yes. */
+  #prepareOffer({ tool }: ApprovalRequest, { offerPage }: ClientSession): PageOffer {
+    const locate = this.page?.locate;
+    const offer: PageOffer = { isTaken: false };
+    if (!offerPage || !locate) return offer;
+    offer.ask = async ({ id }) => {
+      const text = `A call of ${tool} waits for an approver. Open the specgate console to answer it.`;
+      const isTaken = await offerPage({ id, text, url: locate(id) });
+      offer.isTaken = isTaken === true;
+      return isTaken ? undefined : isTaken;
+    };
+    return offer;
   }
 
   async #waitInPlace(asked: Approval, deadline: number, { signal, progress }: ClientSession): Promise<Approval> {
@@ -144,7 +169,7 @@ export class Approvals {
   }
 
   async #askClient(asked: Approval, text: string, ask: Ask): Promise<Approval> {
-    const { id, call, caller } = asked;
+    const { id, call } = asked;
     this.#asking.add(id);
     try {
       const saidYes = await ask({ id, text }).catch(() => undefined);
@@ -155,11 +180,7 @@ export class Approvals {
         if (stored.status === 'refused') return stored;
         if (saidYes) {
           await remove(transaction, call);
-          return {
-            ...stored,
-            status: 'granted',
-            answeredBy: caller === LOCAL_CALLER.id ? 'client' : `client:${caller}`,
-          };
+          return { ...stored, status: 'granted', answeredBy: 'client' };
         }
         // Some clients decline unseen, so the call still waits for an answer from elsewhere.
         await transaction.db.updateTable('approvals').set({ declined: 1 }).where('call', '=', call).execute();
@@ -170,9 +191,9 @@ export class Approvals {
     }
   }
 
-  #advise({ id, status }: Approval, isShown: boolean): string {
+  #advise({ id, caller, status }: Approval, isShown: boolean): string {
     const onPage = status === 'waiting' && this.page?.advise(isShown);
-    return `${onPage ? `${onPage} If they cannot: ` : ''}${this.adviseOnAnswering(id)}`;
+    return `${onPage ? `${onPage} If they cannot: ` : ''}${this.adviseOnAnswering(id, caller)}`;
   }
 }
 

@@ -7,18 +7,38 @@ import { EFFECTS } from '../openapi/effect.js';
 import { generalSettings } from './general.js';
 import type { ResolvedSettings, Source } from './resolve.js';
 import type { OptionsOf, Setting, SettingTable } from './setting.js';
-import { closedObject, keyword, names, onOrOff, someNames, text } from './types.js';
+import { closedObject, keyword, names, onOrOff, someNames, text, wholeNumber } from './types.js';
 
-export type HeaderSetting = string | { readonly env?: string; readonly file?: string; readonly prefix?: string };
+export type HeaderSetting =
+  string | { readonly env?: string; readonly file?: string; readonly claim?: string; readonly prefix?: string };
 
 function header(): z.ZodType<HeaderSetting> {
   const literal = z.union([text(), z.number().transform(String), z.boolean().transform(String)]);
-  const secret = closedObject({ env: text().optional(), file: text().optional(), prefix: z.string().optional() });
-  const error = 'expected text, { env: VARIABLE } or { file: PATH }';
-  return z.union([literal, secret.refine(({ env, file }) => (env === undefined) !== (file === undefined), error)], {
-    error,
-  });
+  const kept = closedObject({ env: text(), file: text(), claim: text(), prefix: z.string() }).partial();
+  const error = 'expected text, { env: VARIABLE }, { file: PATH } or { claim: NAME }';
+  const hasOneSource = ({ env, file, claim }: z.infer<typeof kept>): boolean =>
+    [env, file, claim].filter(Boolean).length === 1;
+  return z.union([literal, kept.refine(hasOneSource, error)], { error });
 }
+
+const tokenExchange = () =>
+  closedObject({ audience: text(), resource: text(), scope: text() })
+    .partial()
+    .refine((target) => Object.keys(target).length > 0, 'expected the audience, resource or scope of the token to get');
+
+export type TokenExchangeSettings = z.infer<ReturnType<typeof tokenExchange>>;
+
+const login = () =>
+  closedObject({
+    clientId: z.union([text(), z.int().transform(String)]),
+    clientSecret: closedObject({ env: text() }).optional(),
+    issuer: text().optional(),
+    authorizationUrl: text().optional(),
+    scope: text().optional(),
+    port: wholeNumber(1, 65_535)().optional(),
+  });
+
+export type LoginSettings = z.infer<ReturnType<typeof login>>;
 
 function readHeaderFlags(lines: readonly string[]): Record<string, string> {
   const pairs = lines.map((line): [string, string] => {
@@ -35,7 +55,8 @@ function readHeaderFlags(lines: readonly string[]): Record<string, string> {
 export const connectionSettings = {
   baseUrl: generalSettings.baseUrl,
   headers: {
-    description: 'Headers for every request: text, or a secret from { env } or { file } with an optional prefix',
+    description:
+      'Headers for every request: text, a secret from { env } or { file }, or a { claim } of the caller, with an optional prefix',
     type: () => z.record(text(), header()),
     flag: "--header 'Name: value'",
     joinFlags: readHeaderFlags,
@@ -49,6 +70,11 @@ export const connectionSettings = {
   cert: { description: 'A PEM client certificate to show to the API', type: text, path: true },
   key: { description: "The PEM file of the client certificate's key", type: text, path: true },
   tokenUrl: { description: "Where OAuth2 tokens come from, when that is not on the API's origin", type: text },
+  tokenExchange: {
+    description: "With auth: the audience, resource or scope for which each caller's token is exchanged",
+    type: tokenExchange,
+  },
+  login: { description: 'The OAuth2 client with which "specgate login" signs one person in', type: login },
   scope: {
     description: 'The request paths, below the base URL, that writes and reads may reach',
     type: () => closedObject({ writes: names().optional(), reads: names().optional() }),

@@ -41,6 +41,8 @@ export interface ClientSession {
   readonly signal?: AbortSignal;
   /** Puts a question to the person. Absent when the client cannot. */
   readonly ask?: Ask;
+  /** Offers the person a page, and resolves true when they take it. That approves nothing. Absent when the client cannot. */
+  readonly offerPage?: (question: Question & { readonly url: string }) => Promise<boolean | undefined>;
   /** The trace that the client's call is part of, as W3C Trace Context writes it. It is not checked yet. */
   readonly traceparent?: string;
   /** The client's name, as it gives it. Nothing may rest on it. */

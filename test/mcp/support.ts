@@ -154,31 +154,37 @@ async function connected<Kind extends Client | modern.Client>(client: Kind, tran
   return client;
 }
 
-function legacyClient(elicit?: Elicit) {
-  const client = new Client(INFO, { capabilities: elicit ? { elicitation: {} } : {} });
+function legacyClient(elicit?: Elicit, elicitation = {}) {
+  const client = new Client(INFO, { capabilities: elicit ? { elicitation } : {} });
   if (elicit) client.setRequestHandler(ElicitRequestSchema, ({ params }) => elicit(params));
   return client;
 }
 
-function modernClient(elicit?: Elicit) {
+function modernClient(elicit?: Elicit, elicitation: object = { form: {} }) {
   const client = new modern.Client(INFO, {
-    capabilities: elicit ? { elicitation: { form: {} } } : {},
+    capabilities: elicit ? { elicitation } : {},
     versionNegotiation: { mode: { pin: '2026-07-28' } },
   });
   if (elicit) client.setRequestHandler('elicitation/create', ({ params }) => elicit(params));
   return client;
 }
 
-const requestInit = { headers: AUTHORIZED };
+interface Connecting {
+  token?: string;
+  /** The modes of elicitation that the client declares. */
+  modes?: object;
+}
+
+const bearing = (token = TOKEN) => ({ requestInit: { headers: { authorization: `Bearer ${token}` } } });
 
 /** The official clients, each on the server at `url`. */
 export const overHttp = {
-  '1.x over HTTP': (url: string, elicit?: Elicit) =>
-    connected(legacyClient(elicit), new StreamableHTTPClientTransport(new URL(url), { requestInit })),
-  '1.x over SSE': (url: string, elicit?: Elicit) =>
-    connected(legacyClient(elicit), new SSEClientTransport(new URL('sse', url), { requestInit })),
-  '2.x over HTTP': (url: string, elicit?: Elicit) =>
-    connected(modernClient(elicit), new modern.StreamableHTTPClientTransport(new URL(url), { requestInit })),
+  '1.x over HTTP': (url: string, elicit?: Elicit, { token, modes }: Connecting = {}) =>
+    connected(legacyClient(elicit, modes), new StreamableHTTPClientTransport(new URL(url), bearing(token))),
+  '1.x over SSE': (url: string, elicit?: Elicit, { token, modes }: Connecting = {}) =>
+    connected(legacyClient(elicit, modes), new SSEClientTransport(new URL('sse', url), bearing(token))),
+  '2.x over HTTP': (url: string, elicit?: Elicit, { token, modes }: Connecting = {}) =>
+    connected(modernClient(elicit, modes), new modern.StreamableHTTPClientTransport(new URL(url), bearing(token))),
 };
 
 export const CLIENTS = ['1.x over stdio', '2.x over stdio', ...Object.keys(overHttp)];

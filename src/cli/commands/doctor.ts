@@ -73,10 +73,10 @@ function settingRows(config: Config): string[][] {
 
 function describeSetting(key: string, setting: Setting, settings: ResolvedSettings, env: Environment): string[][] {
   if (setting === apiSettings.headers) {
-    return listHeaders(settings, env).map(({ name, origin, variable, file }) => [
+    return listHeaders(settings, env).map(({ name, origin, variable, file, claim }) => [
       `${key}.${name}`,
       origin,
-      oneLine(`(${variable ?? file ?? 'set'})`),
+      oneLine(`(${variable ?? file ?? (claim ? `the claim ${claim}` : 'set')})`),
     ]);
   }
   const value = shownValue(setting, settings);
@@ -125,6 +125,8 @@ function ownChecks({ settings }: Config, { toolServer, services: { registry, pol
   if (settings.get(generalSettings.config)) checks.push(['policy file', async () => 'valid']);
   if (settings.get(generalSettings.auditLog)) checks.push(['audit log', async () => 'writable']);
   if (settings.get(generalSettings.databaseUrl)) checks.push(['database', () => checkDatabase(store, settings)]);
+  const auth = settings.get(httpSettings.auth);
+  if (auth) checks.push(['issuer', async () => new (await import('../../auth/issuer.js')).Issuer(auth.issuer).check()]);
   if (count('ask') > 0) checks.push(['approvals', () => store.transact(() => `kept in ${store.location}`)]);
   return checks;
 }
@@ -175,6 +177,7 @@ async function tryAnyRead(overlay: LoadedOverlay, { services }: App): Promise<st
   if (!read || !authenticator) return undefined;
   const describeCarried = (): string => describeCredentials(authenticator.lastCarried);
   await invoke(services, { tool: read.name, args: {} }).catch((error: CallError) => {
+    if (needsCaller(error)) throw error;
     // The advice on a 401 says so already.
     const carried = error.status === undefined || error.status === 401 ? '' : `, with ${describeCarried()}`;
     throw new Error(`${read.name}${carried}: ${error.code}: ${error.message}`);
@@ -189,11 +192,17 @@ async function runCheck([name, check]: Check, redactor: Redactor): Promise<Findi
       return ['skipped', name, 'it has no plainly harmless read that needs no argument; try one with "call"'];
     return ['ok', name, oneLine(redactor.message(found))];
   } catch (error) {
+    if (needsCaller(error))
+      return ['skipped', name, "it is called in each caller's own name; try it with a client that signs in"];
     const cause = error instanceof CallError ? `${error.code}: ${error.message}` : getMessage(error);
     // An upstream's refusal comes with advice for a model, if any. The operator can do more.
     const cure = /\bHTTP \d/.test(cause) ? ' Check the base URL and credentials above, or try later.' : '';
     return ['FAILED', name, oneLine(redactor.message(cause)).replace(/[^.?!]$/, '$&.') + cure];
   }
+}
+
+function needsCaller(error: unknown): boolean {
+  return error instanceof CallError && ['MISSING_CLAIM', 'NO_CALLER'].includes(error.code);
 }
 
 /** One missing program fails every check that runs it. */

@@ -5,7 +5,18 @@ import type { ApprovalItem, SessionView, StoreName } from '../views.js';
 import { Activity } from './activity.js';
 import { Approvals } from './approvals.js';
 import { Choice, Empty, Icon, Problem } from './parts.js';
-import { get, Refused, signIn, signOut, signsInByLink, toError, useApprovals } from './server.js';
+import {
+  get,
+  leaveForIssuer,
+  Refused,
+  returnFromIssuer,
+  signIn,
+  signOut,
+  signsInByIssuer,
+  signsInByLink,
+  toError,
+  useApprovals,
+} from './server.js';
 import { Spending } from './spending.js';
 import { Tools } from './tools.js';
 
@@ -156,6 +167,17 @@ function SignedOut({ problem }: { problem?: Error }): JSX.Element {
           <p>
             To open the console, run <code>specgate console</code> in your terminal.
           </p>
+        ) : signsInByIssuer ? (
+          <>
+            <p>Only the people whom the policy names as approvers can sign in.</p>
+            <button
+              type="button"
+              class="primary"
+              onClick={() => leaveForIssuer().catch((thrown) => setError(toError(thrown)))}
+            >
+              Sign in
+            </button>
+          </>
         ) : (
           <form onSubmit={submit}>
             <p>
@@ -182,7 +204,7 @@ async function start(): Promise<JSX.Element> {
   if (first === 'sign-in') {
     history.replaceState(null, '', id ? `#approvals/${id}` : '#approvals');
     problem = await signIn(code).then(() => undefined, toError);
-  }
+  } else if (signsInByIssuer) problem = await returnFromIssuer().then(() => undefined, toError);
   try {
     return <Console session={await get<SessionView>('session')} />;
   } catch (error) {

@@ -14,9 +14,11 @@ export class Refused extends Error {
 }
 
 export const signsInByLink = document.documentElement.dataset.signIn === 'link';
+export const signsInByIssuer = document.documentElement.dataset.signIn === 'issuer';
 /** A token's session outlives its server, and another program may get the port. So it ends with the tab. */
 const storage = signsInByLink ? localStorage : sessionStorage;
 const KEY = 'specgate-session';
+const PENDING_KEY = 'specgate-sign-in';
 const RETRY_MS = 1500;
 const REFRESH_MS = 4000;
 
@@ -41,6 +43,24 @@ export function post<View>(path: string, body: object): Promise<View> {
 
 export async function signIn(proof: string): Promise<void> {
   storage.setItem(KEY, (await post<{ key: string }>('session', { proof })).key);
+}
+
+/** The verifier stays in this tab, so that no other can end the sign-in. The page that was asked for waits with it. */
+export async function leaveForIssuer(): Promise<void> {
+  const verifier = [...crypto.getRandomValues(new Uint8Array(32))]
+    .map((byte) => byte.toString(16).padStart(2, '0'))
+    .join('');
+  storage.setItem(PENDING_KEY, verifier + location.hash);
+  location.assign((await post<{ url: string }>('sign-in', { verifier })).url);
+}
+
+export async function returnFromIssuer(): Promise<void> {
+  const [verifier, page = ''] = storage.getItem(PENDING_KEY)?.split('#') ?? [];
+  const { search } = location;
+  if (!verifier || !search) return;
+  storage.removeItem(PENDING_KEY);
+  history.replaceState(null, '', `${location.pathname}#${page}`);
+  await signIn(verifier + search);
 }
 
 export function signOut(): void {
