@@ -1,6 +1,8 @@
-/** The fields of each operation's successes, against which an overlay with no code is checked. */
+/** The fields of each operation's successes, to describe them and to check an overlay with no code. */
 import { ANY_KEY, EACH_ITEM } from '../../src/common/field-path.js';
-import type { ResultShapes, Shape } from '../../src/openapi/result-shapes.js';
+import { isObject } from '../../src/common/json.js';
+import { unlessEmpty } from '../../src/common/records.js';
+import { formatScalars, type ResultShapes, type Shape } from '../../src/openapi/result-shapes.js';
 import { orElse, type SpecNode } from '../load/spec-node.js';
 import type { ModelledOperation } from './operation.js';
 import { listSuccessMedia } from './responses.js';
@@ -12,8 +14,8 @@ export function collectResultShapes(operations: readonly ModelledOperation[]): R
   const nodes: SpecNode[] = [];
   function place(given: SpecNode): number {
     const node = given.at('properties').exists ? given : orElse(() => given.resolved(), given);
-    // Most schemas are scalars, and those are all alike here.
-    const identity = SCALARS.includes(node.at('type').text ?? '') ? SCALARS : node.value;
+    // Most schemas are scalars, and those of one type share a place.
+    const identity = SCALARS.includes(node.at('type').text ?? '') ? readScalars(node).join() : node.value;
     if (!places.has(identity)) places.set(identity, nodes.push(node) - 1);
     return places.get(identity) ?? 0;
   }
@@ -28,7 +30,8 @@ export function collectResultShapes(operations: readonly ModelledOperation[]): R
 }
 
 function readShape(node: SpecNode, place: (node: SpecNode) => number): Shape {
-  if (SCALARS.includes(node.at('type').text ?? '')) return { below: {}, also: [], isScalar: true };
+  const scalars = unlessEmpty(readScalars(node));
+  if (SCALARS.includes(node.at('type').text ?? '')) return { below: {}, also: [], scalars, isScalar: true };
   const below = node
     .at('properties')
     .members()
@@ -38,5 +41,9 @@ function readShape(node: SpecNode, place: (node: SpecNode) => number): Shape {
   if (values.value) below.push([ANY_KEY, place(values)]);
   const also = ['allOf', 'oneOf', 'anyOf'].flatMap((keyword) => node.at(keyword).items());
   if (node.at('$ref').text) also.push(node.target());
-  return { below: Object.fromEntries(below), also: also.map(place) };
+  return { below: Object.fromEntries(below), also: also.map(place), scalars };
+}
+
+function readScalars({ value }: SpecNode): string[] {
+  return isObject(value) ? formatScalars(value) : [];
 }

@@ -1,6 +1,7 @@
 import type { DeclaredKey } from '../common/field-path.js';
 import type { JsonObject } from '../common/json.js';
 import type { Api, Signatures, UnknownSignatures } from '../openapi/operation.js';
+import type { ResultShape } from '../openapi/result-shapes.js';
 import type { Source } from '../settings/resolve.js';
 import type { Settings, SettingTable } from '../settings/setting.js';
 import { createOperationTool, type OperationTool } from './operation-tool.js';
@@ -68,6 +69,8 @@ export interface OverlayParts<AnyTool> {
   readonly unready?: string;
   /** When its tools are too many to list, a model may be left to search for them. */
   readonly searchable?: boolean;
+  /** What the spec says of the successes of the operation with this name. */
+  getResultShape?(operation: string): ResultShape;
 }
 
 /** A name that some operation takes or gives, so that a field which the upstream renamed does not compile. */

@@ -17,12 +17,11 @@ export const DISCOVERY_TOOLS: readonly string[] = [SEARCH, DESCRIBE, READ, WRITE
 /** Cursor has warned past 40 tools, and VS Code stops at 128 across all servers. */
 export const MOST_LISTED_TOOLS = 40;
 
-const USUAL_MATCHES = 10;
 const MOST_MATCHES = 50;
 const LONGEST_QUERY = 500;
-const LONGEST_SUMMARY = 160;
 
-const operationArgument = required({ type: 'string', description: `The operation's name, as ${SEARCH} gives it` });
+const operationArgument = required({ type: 'string' });
+const loadCatalogue = lazy(() => import('./catalogue.js'));
 
 type ToolsByName = ReadonlyMap<string, RegisteredTool>;
 
@@ -61,38 +60,22 @@ export function listIdleDiscoveryTools(usable: readonly RegisteredTool[]): reado
 }
 
 function defineSearch(tools: ToolsByName): Tool {
-  const loadSearch = lazy(async () => {
-    const { createSearch } = await import('./search.js');
-    return createSearch(
-      [...tools.values()].flatMap(({ name, definition }) =>
-        definition.getOperation ? { ...definition.getOperation(), name } : [],
-      ),
-    );
-  });
+  const loadSearch = lazy(async () => (await loadCatalogue()).createToolSearch(tools));
   return defineTool({
     effect: 'read',
     delegates: true,
-    description: `Find the right one among ${tools.size} API operations, best match first. Start here, then use ${DESCRIBE}.`,
+    description: `Find one of ${tools.size} API operations, best first. A field with no type is a string.`,
     arguments: {
-      query: required({
-        type: 'string',
-        minLength: 1,
-        maxLength: LONGEST_QUERY,
-        description: 'What you want to do, in a few plain words',
-      }),
-      limit: optional({ type: 'integer', minimum: 1, maximum: MOST_MATCHES, default: USUAL_MATCHES }),
+      query: required({ type: 'string', minLength: 1, maxLength: LONGEST_QUERY, description: 'A few plain words' }),
+      limit: optional({ type: 'integer', minimum: 1, maximum: MOST_MATCHES }),
     },
-    async run({ query, limit = USUAL_MATCHES }, context) {
-      const matches = (await loadSearch())(query).filter(({ name }) => context.canUse(name));
+    async run({ query, limit }, context) {
+      const matches = (await loadSearch())(query, limit, context);
       if (matches.length === 0) context.notice('Nothing matched. Try other words for the thing or the action.');
-      const operations = matches.slice(0, limit).map(({ name, method, path, summary, description }) => ({
-        operation: name,
-        route: `${method} ${path}`,
-        summary: clip(summary ?? description ?? '', LONGEST_SUMMARY),
-        callWith: chooseCallTool(tools.get(name)?.definition.effect),
-      }));
-      return { operations };
+      return { operations: matches.map(({ effect, ...match }) => ({ ...match, callWith: chooseCallTool(effect) })) };
     },
+    // The type of a field called `password` is no secret.
+    result: { keep: ['operations[].arguments', 'operations[].returns'] },
   });
 }
 
@@ -100,7 +83,7 @@ function defineDescribe(tools: ToolsByName): Tool {
   return defineTool({
     effect: 'read',
     delegates: true,
-    description: 'Show what one operation does, the JSON Schema of its arguments, and which tool calls it.',
+    description: "An operation's description, argument schema and result type.",
     arguments: { operation: operationArgument },
     async run({ operation }, context) {
       const tool = tools.get(operation);
@@ -110,10 +93,12 @@ function defineDescribe(tools: ToolsByName): Tool {
         throw new CallError('NOT_FOUND', `No operation "${clip(operation, 80)}" is served.${cure}`);
       }
       const { description, inputSchema } = context.describeTool(operation);
-      return { operation, description, callWith: chooseCallTool(tool.definition.effect), arguments: inputSchema };
+      const returns = (await loadCatalogue()).describeResult(tool);
+      const callWith = chooseCallTool(tool.definition.effect);
+      return { operation, description, callWith, arguments: inputSchema, ...(returns && { returns }) };
     },
     // The schema of an argument called `password` is no secret.
-    result: { keep: ['arguments'] },
+    result: { keep: ['arguments', 'returns'] },
   });
 }
 
@@ -121,10 +106,10 @@ function defineCall(tools: ToolsByName, effect: Effect, does: string): Tool {
   return defineTool({
     effect,
     delegates: true,
-    description: `Call an operation that ${does}. Get its arguments from ${DESCRIBE} first.`,
+    description: `Call an operation that ${does}.`,
     arguments: {
       operation: operationArgument,
-      arguments: optional({ type: 'object', description: "The operation's arguments, by name" }),
+      arguments: optional({ type: 'object' }),
     },
     async run({ operation, arguments: args }, context) {
       // A client may approve by the tool's name, so neither tool reaches past what its hints say.

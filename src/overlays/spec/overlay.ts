@@ -7,6 +7,7 @@ import { compileValidators } from '../../openapi/compiled.js';
 import { describeOperation } from '../../openapi/describe.js';
 import type { Effect } from '../../openapi/effect.js';
 import type { Api, Operation } from '../../openapi/operation.js';
+import type { ResultShape } from '../../openapi/result-shapes.js';
 import type { OperationSettings } from '../../settings/api.js';
 import type { CallContext, Overlay, Tool } from '../../tools/index.js';
 import { createOperationTool } from '../../tools/operation-tool.js';
@@ -49,6 +50,12 @@ export function createSpecOverlay(archive: Archive, serving: Serving): Overlay {
       makeTool,
     );
   }
+  const readShapes = lazy(archive.readResultShapes);
+  const listKeys = lazy(() => new Map(archive.operations.map(({ name, key }) => [name, key])));
+  function getResultShape(operation: string): ResultShape {
+    const { shapes, results } = readShapes();
+    return { shapes, places: results[listKeys().get(operation) ?? ''] ?? [] };
+  }
 
   return {
     name,
@@ -59,7 +66,7 @@ export function createSpecOverlay(archive: Archive, serving: Serving): Overlay {
         return listOperations();
       },
     },
-    setup: () => ({ tools, searchable: true, writesBlocked }),
+    setup: () => ({ tools, searchable: true, getResultShape, writesBlocked }),
   };
 }
 
