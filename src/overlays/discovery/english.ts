@@ -35,7 +35,7 @@ export const OTHER_VERBS: Verbs = [
   [
     'update',
     split(`rename close reopen mark move archive unarchive assign unassign reassign enable disable activate deactivate
-    suspend resume complete finish resolve scale resize replace reset hide increase decrease reschedule switch turn`),
+    suspend resume complete finish resolve scale resize replace reset hide increase decrease reschedule switch turn restore recover approve reject promote`),
   ],
   ['delete', split('cancel kill kick revoke clear purge discard detach terminate end dismiss wipe')],
 ];
@@ -43,11 +43,17 @@ export const OTHER_VERBS: Verbs = [
 /** Several words with one meaning. */
 export const PHRASES: readonly (readonly [RegExp, string])[] = [
   [/^(i (would |d )?(like|want|need) to|how (do|can) i|how to) /, ''],
+  [/\bcall(ed)? off\b/, 'cancel'],
+  [/\b(bring|get|put) back\b/, 'restore'],
+  [/\bmoney back\b/, 'refund'],
+  [/\bsign(ed)? up\b/, 'register'],
+  [/\bopt(ed)? out\b/, 'unsubscribe'],
+  [/\bto do\b(?= to| in| list|$)/, 'todo'],
   [/\bwho ?am ?i\b/, 'get myself'],
   [/\b(get rid of|tear down|throw away|take down)\b/, 'delete'],
   [/^(?:take|throw|kick)\b(.*?) (?:off|out)\b/, 'remove$1'],
   [/^(stop|quit) (?=\w+ing\b)/, 'remove '],
-  [/\b(set|spin|stand|sign) up\b/, 'create'],
+  [/\b(set|spin|stand) up\b/, 'create'],
   [/\b(?:turn|switch) on\b/, 'enable'],
   [/\b(?:turn|switch) off\b/, 'disable'],
   [/\b(shut|power) (down|off)\b/, 'shutdown'],
@@ -167,7 +173,70 @@ export const SYNONYMS: readonly string[] = `
   rename: name title
   assign assignee assignment
   close reopen: state status
-  skip next`
+  skip next
+  who: user member participant people
+  attend attendee participant guest visitor
+  speaker presenter panelist host
+  admin administrator: role permission owner
+  role permission privilege scope
+  author creator owner
+  business: merchant company organization account
+  shop store branch office: location merchant site
+  seller vendor supplier merchant
+  sale sell sold: order payment product catalog
+  stock inventory quantity
+  cart basket checkout
+  shipment shipping delivery parcel package fulfillment
+  wage salary pay raise compensation
+  refund reimburse: refund credit reversal
+  spend spent expense: cost transaction usage
+  plan subscription tier
+  quota limit allowance
+  lead prospect subscriber recipient: contact member
+  newsletter campaign mailing
+  feed timeline stream
+  post article entry: post article entry message
+  repost reshare: share forward
+  rating review feedback score vote
+  survey poll questionnaire form
+  answer response reply submission result
+  calendar agenda schedule
+  free available availability
+  slot: availability time
+  subtitle caption transcript: subtitle caption transcript text track
+  album collection gallery playlist showcase
+  category genre
+  board project
+  column list section
+  item card record row entry
+  field attribute property
+  phone telephone mobile number
+  handle nickname: username login
+  bio: profile description
+  language locale
+  error failure exception
+  pipeline build workflow ci
+  flag toggle feature
+  secret credential
+  rule policy
+  blacklist blocklist denylist: block suppression deny
+  whitelist allowlist
+  public private hide: visibility privacy public private hidden
+  report summary overview: report summary statistics
+  count total number
+  views: statistics metrics analytics
+  register signup enroll registrant registration
+  join: member add
+  leave quit exit: leave remove
+  follower fan subscriber
+  sort order reorder: sort order position
+  sync refresh reload
+  renew rotate regenerate refresh reset
+  retry rerun resend redeliver
+  use redeem apply
+  preview render
+  convert transform translate
+  merge combine`
   .trim()
   .split('\n');
 

@@ -37,6 +37,7 @@ const WEIGHTS = {
 };
 /** Prose says its main point first, and the rest would only slow the first search. */
 const LONGEST = { title: 120, prose: 400, argumentProse: 150 };
+const DEEPEST_ARGUMENT = 2;
 const MOST_ENUM_VALUES = 30;
 const PATH_NOISE = /\{[^{}]*\}|\.(json|xml)$/g;
 
@@ -120,17 +121,17 @@ function listTexts(operation: Searchable): Weighted[] {
     [description.slice(0, LONGEST.prose), WEIGHTS.prose],
     [resultFields.join(' '), WEIGHTS.result],
   ];
-  function addArgument(key: string, schema: unknown, isNested: boolean): void {
+  function addArgument(key: string, schema: unknown, depth: number): void {
     if (!isObject(schema)) return;
     const choices = Array.isArray(schema.enum) ? schema.enum.slice(0, MOST_ENUM_VALUES) : [];
     texts.push([[key, ...choices].join(' '), WEIGHTS.argument]);
     if (typeof schema.description === 'string')
       texts.push([schema.description.slice(0, LONGEST.argumentProse), WEIGHTS.argumentProse]);
-    for (const variant of [schema.anyOf ?? schema.items].flat()) addArgument(key, variant, isNested);
+    for (const variant of [schema.anyOf ?? schema.items].flat()) addArgument(key, variant, depth);
     // Some APIs wrap the whole body in one field, such as `data`.
-    if (!isNested && isObject(schema.properties))
-      for (const [field, below] of Object.entries(schema.properties)) addArgument(field, below, true);
+    if (depth < DEEPEST_ARGUMENT && isObject(schema.properties))
+      for (const [field, below] of Object.entries(schema.properties)) addArgument(field, below, depth + 1);
   }
-  for (const [key, { schema }] of Object.entries(operation.arguments)) addArgument(key, schema, false);
+  for (const [key, { schema }] of Object.entries(operation.arguments)) addArgument(key, schema, 0);
   return texts;
 }

@@ -40,7 +40,7 @@ export function createSearch(operations: readonly Searchable[]): (query: string)
         score:
           score *
           fitSubject(entry, asked, rarity) *
-          fitAction(entry, query) *
+          fitAction(entry, query, index) *
           (entry.operation.deprecated ? DEPRECATED_FIT : 1),
       }))
       .sort((one, other) => other.score - one.score);
@@ -96,11 +96,13 @@ function fitSubject({ subject }: Entry, asked: ReadonlyMap<string, number>, rari
   return (1 - STAKE.subject * (1 - whole)) * (1 - STAKE.resource * (1 - shareAskedFor(subject.resource)));
 }
 
-function fitAction({ actions, isList }: Entry, { action, wantsMany }: Query): number {
+function fitAction(entry: Entry, { action, verb = '', wantsMany }: Query, index: SearchIndex): number {
+  const { actions, isList } = entry;
   const reads = actions[0] === 'read';
   if (!action) return reads ? ACTION_FIT.unknownVerb : 1;
   if (reads !== (action === 'read')) return ACTION_FIT.otherEffect;
   if (reads) return isList === wantsMany ? 1 : ACTION_FIT.otherCount;
   if (actions[0] === action) return 1;
-  return actions.includes(action) ? ACTION_FIT.second : ACTION_FIT.otherWrite;
+  // An API may "end" or "cancel" by any method.
+  return actions.includes(action) || index.get(verb)?.has(entry) ? ACTION_FIT.second : ACTION_FIT.otherWrite;
 }

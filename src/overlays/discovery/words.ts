@@ -14,6 +14,8 @@ export interface Concept {
 export interface Query {
   /** Absent for a verb that is not known, which most likely changes something. */
   readonly action?: Action;
+  /** The term of a verb that says more than its action. */
+  readonly verb?: string;
   readonly wantsMany: boolean;
   readonly concepts: readonly Concept[];
 }
@@ -58,16 +60,20 @@ export function parseQuery(query: string): Query {
   const concepts = kept.map((word, place): Concept => {
     const term = stem(word);
     const alternatives = new Map(SYNONYMS_BY_TERM.get(term)?.map((synonym) => [synonym, FIT.synonym]));
-    if (word === first && /^(un|re).{3}/.test(word)) alternatives.set(stem(word.slice(2)), FIT.withoutPrefix);
+    if (word === first && /^(un|re).{3}/.test(word)) {
+      const root = stem(word.slice(2));
+      for (const other of [root, ...(SYNONYMS_BY_TERM.get(root) ?? [])]) alternatives.set(other, FIT.withoutPrefix);
+    }
     // A spec may write "config map" as one word.
     for (const joined of [word + (kept[place + 1] ?? ''), (kept[place - 1] ?? '') + word])
       alternatives.set(stem(joined), 1);
-    const isWeak = (word === verb && !ownAction) || FIRST_PERSON.has(word) || word === 'all' || word === 'new';
+    const isWeak = (word === verb && !ownAction && word !== 'who') || FIRST_PERSON.has(word) || word === 'all' || word === 'new';
     return { term, alternatives: alternatives.set(term, 1), weight: isWeak ? WEAK_WORD_WEIGHT : 1 };
   });
   return {
     action: ownAction ?? PLAIN_ACTIONS.get(verb ?? '') ?? (VERB_PHRASE.test(text) ? undefined : 'read'),
-    wantsMany: verb === 'list' || kept.some((word) => word === 'all' || isPlural(word)),
+    verb: ownAction && stem(first),
+    wantsMany: verb === 'list' || kept.some((word) => word === 'all' || word === 'who' || isPlural(word)),
     concepts,
   };
 }
