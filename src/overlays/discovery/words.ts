@@ -67,7 +67,8 @@ export function parseQuery(query: string): Query {
     // A spec may write "config map" as one word.
     for (const joined of [word + (kept[place + 1] ?? ''), (kept[place - 1] ?? '') + word])
       alternatives.set(stem(joined), 1);
-    const isWeak = (word === verb && !ownAction && word !== 'who') || FIRST_PERSON.has(word) || word === 'all' || word === 'new';
+    const isWeak =
+      (word === verb && !ownAction && word !== 'who') || FIRST_PERSON.has(word) || word === 'all' || word === 'new';
     return { term, alternatives: alternatives.set(term, 1), weight: isWeak ? WEAK_WORD_WEIGHT : 1 };
   });
   return {

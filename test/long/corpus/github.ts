@@ -1,14 +1,15 @@
 /** GitHub's API: the trial of any spec, then search, start-up, and a generated project. */
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import labelled from './github-requests.json' with { type: 'json' };
 import { node, npm } from './programs.js';
 import { report } from './report.js';
-import { ROOT, type Session, withSession } from './session.js';
+import labelled from './requests/github.json' with { type: 'json' };
+import { countFound } from './search.js';
+import { ROOT, withSession } from './session.js';
 import { trialOf } from './trial.js';
 
 const LEAST_FOUND = 27;
-const LARGEST_LIST = 8000;
+const LARGEST_LIST = 3500;
 const STARTS = 15;
 
 const LOAD_ALL = `
@@ -22,14 +23,14 @@ export async function tryGitHub(file: string, seed: string): Promise<boolean> {
   const isSound = report([{ name: 'github', ...(await trialOf(file, seed)) }]);
 
   const flags = ['--spec', file, '--allow-writes'];
-  const { listBytes, found, heldOut } = await withSession(flags, async (session) => ({
+  const { listBytes, found, moreFound } = await withSession(flags, async (session) => ({
     listBytes: Buffer.byteLength(JSON.stringify(session.tools)),
     found: await countFound(session, labelled.requests),
-    heldOut: await countFound(session, labelled.heldOut),
+    moreFound: await countFound(session, labelled.moreRequests),
   }));
   console.log(`Tool list: ${listBytes} bytes`);
   console.log(
-    `In the first five: ${found} of ${labelled.requests.length}; held out: ${heldOut} of ${labelled.heldOut.length}`,
+    `In the first five: ${found} of ${labelled.requests.length}; second set: ${moreFound} of ${labelled.moreRequests.length}`,
   );
 
   const [cached, builtIn] = await medianStarts([flags, ['lax']]);
@@ -44,16 +45,6 @@ export async function tryGitHub(file: string, seed: string): Promise<boolean> {
     `Its project installs, type-checks and passes its test; operations whose validators load: ${loaded.trim()}`,
   );
   return isSound && found >= LEAST_FOUND && listBytes < LARGEST_LIST;
-}
-
-async function countFound({ call }: Session, requests: string[][]): Promise<number> {
-  let found = 0;
-  for (const [query, wanted] of requests) {
-    const { operations } = JSON.parse((await call('search_operations', { query, limit: 5 })).text);
-    if (operations.some(({ route }) => route === wanted)) found++;
-    else console.log(`Not found: ${query}`);
-  }
-  return found;
 }
 
 /** In turns, so that a busy machine slows each alike. */
