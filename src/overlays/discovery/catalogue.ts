@@ -1,12 +1,11 @@
 /** What a model is told of unlisted tools. Every byte of it is paid for, so it is what a right call needs and no more. */
 import { EACH_ITEM } from '../../common/field-path.js';
-import { clip } from '../../common/text.js';
 import type { Effect } from '../../openapi/effect.js';
 import type { CallContext } from '../../tools/index.js';
 import type { RegisteredTool } from '../../tools/registry.js';
 import { type Format, formatType, listFields, readResultType, readSchemaType, type Type } from './compact-type.js';
 import { createSearch } from './search.js';
-import type { Searchable } from './search-index.js';
+import { type Searchable, summarize } from './search-index.js';
 
 interface Summary {
   readonly operation: string;
@@ -22,12 +21,12 @@ type ToolSearch = (query: string, limit: number | undefined, context: CallContex
 const USUAL_MATCHES = 5;
 /** Unless a limit is given, a match that scores less than this part of the best one is left out. */
 const LEAST_SHARE_OF_BEST = 0.35;
-const LONGEST_SUMMARY = 100;
 /** The best match is most often the right one, so it says enough for a call or a script. */
 const FORMATS = {
   bestArguments: { budget: 400, isTerse: true },
   otherArguments: { budget: 80, isTerse: true },
-  bestResult: { budget: 600, isTerse: true },
+  bestRead: { budget: 520, isTerse: true },
+  bestWrite: { budget: 120, isTerse: true },
   describedResult: { budget: 1500 },
 } as const;
 
@@ -37,17 +36,19 @@ export function createToolSearch(tools: ReadonlyMap<string, RegisteredTool>): To
     const matches = search(query).filter(({ operation }) => context.canUse(operation.name));
     const least = limit === undefined ? (matches[0]?.score ?? 0) * LEAST_SHARE_OF_BEST : 0;
     const shown = matches.filter(({ score }) => score >= least).slice(0, limit ?? USUAL_MATCHES);
-    return shown.flatMap(({ operation: { name, method, path, summary, description } }, place) => {
+    return shown.flatMap(({ operation }, place) => {
+      const { name, method, path } = operation;
       const tool = tools.get(name);
       if (!tool) return [];
-      const returns = place === 0 && describeResult(tool, FORMATS.bestResult);
+      const { effect } = tool.definition;
+      const returns = place === 0 && describeResult(tool, effect === 'read' ? FORMATS.bestRead : FORMATS.bestWrite);
       return {
         operation: name,
         route: `${method} ${path}`,
-        summary: clip(summary ?? description ?? '', LONGEST_SUMMARY),
+        summary: summarize(operation),
         arguments: describeArguments(tool, context, place === 0 ? FORMATS.bestArguments : FORMATS.otherArguments),
         ...(returns && { returns }),
-        effect: tool.definition.effect,
+        effect,
       };
     });
   };

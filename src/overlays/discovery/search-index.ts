@@ -1,5 +1,6 @@
 /** What a search knows of each operation, worked out once. */
 import { isObject } from '../../common/json.js';
+import { clip } from '../../common/text.js';
 import type { Method, Operation } from '../../openapi/operation.js';
 import { type Action, FILLER, TITLE_FILLER } from './english.js';
 import { findPlainAction, isPlural, splitWords, stem } from './words.js';
@@ -67,9 +68,13 @@ function remember<Value>(make: (text: string) => Value): (text: string) => Value
   };
 }
 
-/** The first sentence that the spec gives, or else the name. */
-function readTitle({ summary, description = '', name }: Operation): string {
-  return (summary ?? description).slice(0, LONGEST.title).split(/\.\s|\n/)[0] || name;
+/** The first sentence that the spec gives, if any. */
+export function summarize({ summary, description = '' }: Operation): string {
+  return clip(summary ?? description, LONGEST.title).split(/\.\s|\n/)[0] ?? '';
+}
+
+function readTitle(operation: Operation): string {
+  return summarize(operation) || operation.name;
 }
 
 const UNTELLING_TERMS: ReadonlySet<string> = new Set(TITLE_FILLER.map(stem));
