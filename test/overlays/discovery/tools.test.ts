@@ -66,7 +66,7 @@ it('shows five matches at most and only close ones, unless a limit asks for more
 });
 
 it('leaves a pinned argument out of a match', async () => {
-  const folder = scratchFolder({ 'policy.json': JSON.stringify({ pin: { tenant: 'acme' } }) });
-  const { client } = await serveSpec(spec, { flags: ['--policy', `${folder}/policy.json`] });
+  const folder = scratchFolder({ 'policy.json': JSON.stringify({ pin: { listAccounts: { tenant: 'acme' } } }) });
+  const { client } = await serveSpec(spec, { flags: ['--config', `${folder}/policy.json`] });
   expect(await search(client, 'listAccounts')).toMatchObject([{ arguments: '{}' }]);
 });
