@@ -72,7 +72,7 @@ function Queue({ waiting, shownId }: { waiting: readonly ApprovalItem[]; shownId
           </li>
         ))}
       </ul>
-      <p class="hint">Keep this tab open, and new questions arrive in it.</p>
+      <p class="hint">New questions arrive in this tab.</p>
       <NotifyButton />
     </section>
   );
