@@ -1,5 +1,5 @@
 /** The OpenAPI Object: from a loaded document to the one operation model. */
-import type { Method, Service } from '../../src/openapi/operation.js';
+import { METHODS, type Service } from '../../src/openapi/operation.js';
 import { Defect, orElse, type SpecNode } from '../load/spec-node.js';
 import { Definitions } from '../normalise/definitions.js';
 import { MarkedFields } from './marked-fields.js';
@@ -31,8 +31,6 @@ export interface ApiModel {
   /** Every operation in the spec, selected or not. */
   readonly keys: readonly string[];
 }
-
-const METHODS: readonly Method[] = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE', 'QUERY'];
 
 export function buildModel(
   root: SpecNode,

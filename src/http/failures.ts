@@ -69,7 +69,8 @@ export function redirected(status: number): TransportError {
   return {
     code: 'UPSTREAM_ERROR',
     problem: `HTTP ${status}: the upstream redirects, and the redirect was not followed.`,
-    advice: 'If the whole API has moved, the operator should change the base URL.',
+    advice:
+      'If this one resource has moved, call again with its new name, which "location" gives. If the whole API has moved, the operator should change the base URL.',
     status,
     // A server may give these two once it has done the write. The others say that it belongs elsewhere.
     hadNoEffect: status !== 302 && status !== 303,

@@ -5,7 +5,8 @@ import type { HttpRequest } from './request.js';
 import { getHeader, type HttpResponse } from './response.js';
 
 export const MOST_REDIRECTS = 5;
-const LONGEST_PATH = 1024;
+/** Of a path that is matched against the operations' templates. */
+export const LONGEST_PATH = 1024;
 const REDIRECTS = new Set([300, 301, 302, 303, 307, 308]);
 /** Servers differ on these, so the route that one of them would serve need not be the one that we judged. */
 const AMBIGUOUS_PATH = /\/\/|;|%(?:5c|00|25[\da-f]{2})|(?:\/|%2f)(?:\.|%2e){1,2}(?:\/|%2f|$)/i;

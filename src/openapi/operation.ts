@@ -2,7 +2,8 @@
 import type { ZodType } from 'zod';
 import type { JsonSchema } from '../common/json.js';
 
-export type Method = 'GET' | 'PUT' | 'POST' | 'DELETE' | 'OPTIONS' | 'HEAD' | 'PATCH' | 'TRACE' | 'QUERY';
+export const METHODS = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE', 'QUERY'] as const;
+export type Method = (typeof METHODS)[number];
 export type ParameterLocation = 'path' | 'query' | 'header' | 'cookie';
 /** OpenAPI's styles, with `tabDelimited` for Swagger's `tsv` and `slashDelimited` for RFC 6570's `{/name*}`. */
 export type Style =

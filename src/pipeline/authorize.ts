@@ -10,6 +10,7 @@ import type { RegisteredTool } from '../tools/registry.js';
 import { blocked } from './find.js';
 import type { Invocation, PlannedRequest } from './invocation.js';
 import type { Edit } from './restore.js';
+import { refuseOtherRoutes } from './targets.js';
 
 /** A call that is being judged. Its request is built at most once, and only if a step needs it. */
 export interface PendingCall extends PolicyCall {
@@ -42,9 +43,9 @@ export async function authorize(call: PendingCall, invocation: Invocation): Prom
   const { tool, args, caller } = call;
   const { services, parent } = invocation;
   const { policy, store } = services;
-  const { decision, reason } = await policy.decide(call);
+  const { decision, reason, advice } = await policy.decide(call);
   invocation.rule = reason;
-  if (decision === 'deny') throw blocked(`this call of ${tool.name}`, reason);
+  if (decision === 'deny') throw blocked(`this call of ${tool.name}`, reason, advice);
 
   const summary = tool.definition.check && (await tool.definition.check(args, invocation));
   const limits = policy.getLimits(tool);
@@ -62,10 +63,12 @@ export async function authorize(call: PendingCall, invocation: Invocation): Prom
 }
 
 /** Each request is checked as it leaves in any case. */
-export async function refuseOutOfScope({ tool, plan }: PendingCall, { services }: Invocation): Promise<void> {
+export async function refuseOutOfScope({ tool, plan }: PendingCall, invocation: Invocation): Promise<void> {
   const planned = await plan();
-  if (planned)
-    services.policy.getScope(tool.overlay)?.check(planned.request, planned.baseUrl, tool.definition.effect !== 'read');
+  if (!planned) return;
+  const writes = tool.definition.effect !== 'read';
+  invocation.services.policy.getScope(tool.overlay)?.check(planned.request, planned.baseUrl, writes);
+  await refuseOtherRoutes(planned, writes, invocation);
 }
 
 /** It uses nothing up. */

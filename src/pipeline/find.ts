@@ -37,7 +37,11 @@ export function refuseBlocked(
   }
 }
 
-export function blocked(subject: string, reason: string): Denial {
-  const advice = 'Nothing was sent. Tell the user; only the operator can lift this.';
-  return new Denial('WRITE_BLOCKED', `The operator has blocked ${subject} (${reason}). ${advice}`, reason);
+export function blocked(subject: string, reason: string, advice?: string): Denial {
+  const sentences = [
+    `The operator has blocked ${subject} (${reason}).`,
+    advice,
+    'Nothing was sent. Tell the user; only the operator can lift this.',
+  ];
+  return new Denial('WRITE_BLOCKED', sentences.filter(Boolean).join(' '), reason);
 }

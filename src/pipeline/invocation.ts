@@ -17,9 +17,9 @@ import { readJsonResult, selectHeaders, toUpstreamError } from '../tools/respons
 import type { Advice, CallContext, OperationCall, ResponseMetadata, ToolOutput } from '../tools/tool.js';
 import type { ClientSession, ListedTool } from '../tools/tool-server.js';
 import { findTool } from './find.js';
-import { mayFollow } from './redirects.js';
 import { toRequestInput } from './request-input.js';
 import type { Services, Upstream } from './services.js';
+import { mayFollow, refuseOtherRoutes } from './targets.js';
 import { describeTool } from './validate.js';
 
 export interface InvokeRequest extends ClientSession {
@@ -33,6 +33,7 @@ export interface InvokeRequest extends ClientSession {
 
 /** A request as it will leave, but for its credentials. */
 export interface PlannedRequest {
+  readonly overlay: LoadedOverlay;
   readonly operation: Operation;
   /** By the operation's names. */
   readonly args: JsonObject;
@@ -140,6 +141,7 @@ export class Invocation implements CallContext {
     const scope = this.services.policy.getScope(overlay);
     for (const [name, value] of Object.entries(options?.headers ?? {})) setHeader(request, name, value);
     if (writes) this.write = planned;
+    await refuseOtherRoutes(planned, writes, this);
     const response = await upstream.connection.sendRequest(operation, request, {
       authorize: (leaving) => {
         scope?.check(leaving, baseUrl, writes);
@@ -159,11 +161,11 @@ export class Invocation implements CallContext {
   }
 
   planRequest({ api, key, args }: OperationCall): PlannedRequest {
-    const [, { connection }] = this.#findUpstream(api);
+    const [overlay, { connection }] = this.#findUpstream(api);
     const operation = getOperation(api, key);
     const input = toRequestInput(operation, args);
     const request = connection.buildRequest(operation, input);
-    return { operation, args, pathValues: input.path ?? {}, request, baseUrl: connection.baseUrl };
+    return { overlay, operation, args, pathValues: input.path ?? {}, request, baseUrl: connection.baseUrl };
   }
 
   expectSuccess(response: HttpResponse, advice?: Advice): void {

@@ -3,6 +3,8 @@ import { ConfigError } from '../common/errors.js';
 import { splitFieldPath } from '../common/field-path.js';
 import { memoized } from '../common/lazy.js';
 import { suggestion } from '../common/suggest.js';
+import { EFFECTS } from '../openapi/effect.js';
+import { METHODS } from '../openapi/operation.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import { type Condition, compileCondition } from './condition.js';
 import { type Constraint, findPlace } from './constraints.js';
@@ -44,9 +46,11 @@ export function checkPolicy(
   for (const constraint of constraints) checkConstraint(constraint, selected.get(constraint) ?? []);
 
   const getSchema = memoized(({ definition }: RegisteredTool) => toObjectSchema(definition));
+  const choices = { tool: known().map(({ prefixedName }) => prefixedName), effect: EFFECTS, method: [...METHODS, ''] };
   for (const rule of rules) {
-    if (rule.when !== undefined)
-      conditions.set(rule, compileCondition(rule.when, selected.get(rule)?.map(getSchema) ?? [], rule.origin));
+    if (rule.when === undefined) continue;
+    const schemas = selected.get(rule)?.map(getSchema) ?? [];
+    conditions.set(rule, compileCondition(rule.when, { schemas, choices }, rule.origin));
   }
   return conditions;
 }

@@ -23,6 +23,8 @@ export interface Facts {
 export interface Condition {
   readonly usesArguments: boolean;
   readonly usesPath: boolean;
+  /** The arguments that it reads without asking whether they are there. */
+  readonly needs: readonly string[];
   /** Whether it surely holds. One that cannot be evaluated does not. */
   holds(facts: Facts): boolean;
   /** Whether it holds, cannot be evaluated, or would hold as some upstream would read the call. */
@@ -40,6 +42,9 @@ const SCALAR_TYPES: Readonly<Record<string, string>> = {
   array: 'list',
 };
 
+const MIXES_NUMBERS = /double.*\bint\b|\bint\b.*double/;
+const MIXED_NUMBERS_CURE = 'CEL keeps whole numbers apart from others, so write 2.0 for 2, or use double().';
+
 /** Required and not imported, so that the library's factories can still refuse a bad condition at once. */
 const getEnvironment = lazy((): Environment => {
   const cel: typeof import('@marcbachmann/cel-js') = createRequire(import.meta.url)('@marcbachmann/cel-js');
@@ -50,14 +55,29 @@ const getEnvironment = lazy((): Environment => {
   return environment;
 });
 
-/** `schemas` are those of the selected tools' arguments, each as one object. */
-export function compileCondition(source: string, schemas: readonly JsonSchema[], origin: string): Condition {
+/** What the tools of a rule can give a condition. */
+export interface Subjects {
+  /** Those of their arguments, each as one object. */
+  readonly schemas: readonly JsonSchema[];
+  /** The values that `tool`, `effect` and `method` can have. */
+  readonly choices: Readonly<Record<string, readonly string[]>>;
+}
+
+export function compileCondition(source: string, { schemas, choices }: Subjects, origin: string): Condition {
   const refuse = (problem: string): never => {
     throw new ConfigError(`${origin}: the condition ${JSON.stringify(source)} ${problem}`);
   };
   const nodes = attempt(() => listNodes(getEnvironment().parse(source).ast), refuse);
   if (nodes.some(({ op, args }) => (op === 'call' || op === 'rcall') && args[0] === 'matches')) {
     refuse('uses matches(), which a long text could stall. Use startsWith(), endsWith(), contains() or "in".');
+  }
+  for (const [name, text] of nodes.flatMap(listComparisons)) {
+    const known = Object.hasOwn(choices, name) ? choices[name] : undefined;
+    if (known?.includes(text) !== false) continue;
+    const whole = known.find((one) => foldCase(`_${one}`).endsWith(foldCase(`_${text}`)));
+    refuse(
+      `compares ${name} with "${text}", which it never is.${whole ? ` Write "${whole}".` : suggestion(text, known)}`,
+    );
   }
 
   // Only what the condition reads is typed, so that a rule over a thousand tools stays cheap.
@@ -68,10 +88,12 @@ export function compileCondition(source: string, schemas: readonly JsonSchema[],
   );
   const evaluate = getEnvironment().clone().registerVariable({ name: 'args', schema: fields }).parse(source);
   const { type, error } = evaluate.check();
-  if (error) refuse(`is not valid: ${error.summary}.`);
+  if (error)
+    refuse(`is not valid: ${error.summary}.${MIXES_NUMBERS.test(error.summary) ? ` ${MIXED_NUMBERS_CURE}` : ''}`);
   if (type !== 'bool' && type !== 'dyn') refuse(`gives a ${type}, and must give true or false.`);
 
   const uses = (name: string): boolean => nodes.some(({ op, args }) => op === 'id' && args === name);
+  const guarded = nodes.flatMap(listGuarded);
   const spellings = listSpellings(
     nodes.flatMap(({ op, args }) => (op === 'value' && typeof args === 'string' && args ? [args] : [])),
   );
@@ -103,6 +125,7 @@ export function compileCondition(source: string, schemas: readonly JsonSchema[],
   return {
     usesArguments: uses('args'),
     usesPath: uses('path'),
+    needs: Object.keys(fields).filter((name) => !guarded.includes(name)),
     holds: (facts) => alwaysGives(true, facts),
     mayHold: (facts) => !alwaysGives(false, facts),
   };
@@ -123,6 +146,21 @@ function listNodes(node: ASTNode): ASTNode[] {
 
 function isNode(value: unknown): value is ASTNode {
   return isObject(value) && 'op' in value;
+}
+
+/** The variable and the text of `method == "GET"`, and likewise for `!=` and `in`. */
+function listComparisons(node: ASTNode): [name: string, text: string][] {
+  if (node.op !== '==' && node.op !== '!=' && node.op !== 'in') return [];
+  const operands = node.args.flatMap((operand) => (operand.op === 'list' ? operand.args : [operand]));
+  const name = node.args.find((operand) => operand.op === 'id')?.args;
+  return operands.flatMap(({ op, args }) => (name && op === 'value' && typeof args === 'string' ? [[name, args]] : []));
+}
+
+/** The argument of `has(args.a)` or `args.?a`. */
+function listGuarded(node: ASTNode): string[] {
+  const isOptional = node.op === '.?' || node.op === '[?]';
+  const guarded = node.op === 'call' && node.args[0] === 'has' ? node.args[1] : isOptional ? [node] : [];
+  return guarded.flatMap((one) => readArgumentPath(one)?.[0][0] ?? []);
 }
 
 /** `args.a.b` and `args["a"].b` give one path of `a`, `b`. */

@@ -51,7 +51,7 @@ export interface ToolConstraints {
 
 const GLOB = /[*{[]/;
 /** These end one address, name or URL host and begin another, so no wildcard stands for them. */
-const SEPARATORS = /[\s,;?#\\]/g;
+const SEPARATORS = /[\s\p{Cc},;?#\\<>|]/gu;
 const LONGEST_GLOBBED = 512;
 
 export function bindConstraints(
@@ -75,6 +75,7 @@ export function bindConstraints(
           ...(place ? readPlace(args, [getSchema(tool)], place, places, constraint) : []),
           ...findElsewhere(args, constraint.path, tool),
         ];
+        refuseMention(args, constraint, tool);
         if (given.length === 0) continue;
         const own = isPin(constraint) ? { ...constraint, value: resolvePin(constraint, caller) } : constraint;
         if (!given.every((value) => admits(own, value))) throw refuse(own, concealed);
@@ -158,11 +159,9 @@ function readPlace(
   );
 }
 
-/** Whatever else would reach the upstream under that name: at any depth, in any letter case, or through a JSON Patch. */
+/** Whatever else would reach the upstream under that name: at any depth, in any letter case, as a form spells it, or through a JSON Patch. */
 function findElsewhere(args: JsonObject, path: string, { definition }: RegisteredTool): unknown[] {
-  const [first = '', ...rest] = splitFieldPath(path)
-    .filter((step) => step !== EACH_ITEM)
-    .map(foldCase);
+  const [first = '', ...rest] = listNames(path);
   const declared = definition.getOperation?.().arguments ?? {};
   const found: unknown[] = [];
   function collect(value: unknown, [step, ...further]: readonly string[]): void {
@@ -171,33 +170,46 @@ function findElsewhere(args: JsonObject, path: string, { definition }: Registere
     else if (isObject(value))
       for (const [key, member] of Object.entries(value)) if (foldCase(key) === step) collect(member, further);
   }
-  function visit(key: string, value: unknown): void {
-    if (foldCase(key) === first) collect(value, rest);
+  function visit(key: string, given: unknown): void {
+    const [name = key, ...below] = splitKey(key);
+    const value = nest(below, given);
+    if (foldCase(name) === first) collect(value, rest);
+    else if (foldCase(name) === [first, ...rest].join('.')) found.push(value);
     if (!isObject(value) && !Array.isArray(value)) return;
     if (isObject(value) && typeof value.op === 'string' && typeof value.path === 'string' && value.op !== 'test') {
-      const steps = value.path
-        .split('/')
-        .map(fromPointerStep)
-        .filter((step) => !/^(\d+|-)$/.test(step));
-      visit(
-        '',
-        steps.reduceRight((inner: unknown, step) => ({ [step]: inner }), value.value),
-      );
+      visit('', nest(value.path.split('/').map(fromPointerStep), value.value));
     }
     for (const [name, member] of Object.entries(value)) visit(name, member);
   }
-  for (const [name, value] of Object.entries(args)) {
-    visit(declared[name]?.wireName ?? name, value);
-    // A body of YAML or XML is not read here, so it may not so much as mention the name.
-    if (
-      declared[name]?.in === 'payload' &&
-      typeof value === 'string' &&
-      takesDocuments(definition) &&
-      mentions(value, first)
-    )
-      found.push(undefined);
-  }
+  for (const [name, value] of Object.entries(args)) visit(declared[name]?.wireName ?? name, value);
   return found;
+}
+
+function listNames(path: string): string[] {
+  return splitFieldPath(path)
+    .filter((step) => step !== EACH_ITEM)
+    .map(foldCase);
+}
+
+/** In a form or a query, many servers read `message[to]` as a field of `message`, and `to[]` as `to`. */
+function splitKey(key: string): string[] {
+  return (key.match(/[^[\]]+/g) ?? []).map((name) => name.trim());
+}
+
+/** The object that has `value` at these steps, less those that number the items of a list. */
+function nest(steps: readonly string[], value: unknown): unknown {
+  return steps.filter((step) => !/^(\d+|-)$/.test(step)).reduceRight((inner, step) => ({ [step]: inner }), value);
+}
+
+/** A body of YAML or XML is not read here, so it may not so much as mention the name. */
+function refuseMention(args: JsonObject, constraint: Constraint, { definition }: RegisteredTool): void {
+  const declared = definition.getOperation?.().arguments ?? {};
+  const [name = '', text] = Object.entries(args).find(([name]) => declared[name]?.in === 'payload') ?? [];
+  if (typeof text !== 'string' || !takesDocuments(definition) || !mentions(text, listNames(constraint.path)[0] ?? ''))
+    return;
+  const cause = `The operator limits "${constraint.path}", which cannot be checked inside a text.`;
+  const cure = `Give "${name}" as an object, or as a text with no escapes that does not mention that field.`;
+  throw new Denial(chooseCode(constraint), `${cause} ${cure} Nothing was sent.`, constraint.origin);
 }
 
 /** Unlike a file or plain text, which the upstream only stores. */
@@ -206,12 +218,12 @@ function takesDocuments(tool: Tool): boolean {
   return [body, ...(body?.alternatives ?? [])].some((one) => /json|yaml|xml/.test(one?.mediaType ?? ''));
 }
 
-/** An escape could spell any name. */
+/** An escape, a line that is continued or a YAML tag such as `!!binary` could spell any name. */
 function mentions(text: string, name: string): boolean {
   return (
     foldCase(text)
       .split(/[^\p{L}\p{N}_-]+/u)
-      .includes(name) || /\\[xu]|!!binary/i.test(text)
+      .includes(name) || /\\[xu\r\n\u0085\u2028\u2029]|![!<]|%TAG/i.test(text)
   );
 }
 
@@ -227,12 +239,14 @@ function compileValue(allowed: unknown): (value: unknown) => boolean {
   if (typeof allowed !== 'string' || !GLOB.test(allowed)) return (value) => isSame(value, allowed);
   const glob = picomatch.makeRe(allowed, { dot: true, nonegate: true, noextglob: true });
   const literal = allowed.replace(/\{.*?\}/g, '');
+  const count = (text: string, mark: string): number => text.split(mark).length - 1;
+  const isOneThing = (text: string): boolean =>
+    count(text, '@') <= Math.max(1, count(literal, '@')) &&
+    (text.match(SEPARATORS) ?? []).every((mark) => count(text, mark) <= count(literal, mark));
   return (value) => {
     if (typeof value !== 'string' && typeof value !== 'number') return false;
     const text = String(value);
-    const isOneThing =
-      text.length <= LONGEST_GLOBBED && (text.match(SEPARATORS) ?? []).every((mark) => literal.includes(mark));
-    return text === allowed || (isOneThing && glob.test(text));
+    return text === allowed || (text.length <= LONGEST_GLOBBED && isOneThing(text) && glob.test(text));
   };
 }
 

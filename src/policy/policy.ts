@@ -11,7 +11,7 @@ import { bindConstraints, findPlace, isPin, type ToolConstraints } from './const
 import { CallHistory } from './history.js';
 import { describeLimit, type Limit } from './limits.js';
 import { applyRules, dependsOnCall, describeRule, type Rule, type Verdict } from './rules.js';
-import { Scope } from './scope.js';
+import { createScope, type Scope } from './scope.js';
 import { indexSelections, namesExactly } from './selector.js';
 import type { PolicyOptions } from './settings.js';
 
@@ -57,7 +57,7 @@ export function createPolicy(options: PolicyOptions, { registry, store, listKnow
     options.rules.flatMap(({ after }) => after ?? []),
   );
   const scopes = new Map(
-    registry.overlays.map((overlay) => [overlay, overlay.parts.scope && new Scope(overlay.parts.scope)]),
+    registry.overlays.map((overlay) => [overlay, overlay.parts.scope && createScope(overlay.parts.scope, overlay)]),
   );
   const unlessDelegating = <Entry>(find: (tool: RegisteredTool) => Entry[]): ((tool: RegisteredTool) => Entry[]) =>
     memoized((tool: RegisteredTool) => (tool.definition.delegates ? [] : find(tool)));
@@ -76,20 +76,20 @@ export function createPolicy(options: PolicyOptions, { registry, store, listKnow
     if (definition.blockedBy) return definition.blockedBy;
     if (writes && (overlay.parts.writesBlocked || readOnlyBy)) return overlay.parts.writesBlocked || readOnlyBy;
     if (operation && !scope?.mayAdmit(operation, writes)) return scope?.reason;
-    return writes ? findUnboundGlob(tool) : undefined;
+    return findUnboundGlob(tool, getRules(tool));
   }
 
-  /** A write that has none of the arguments which a glob's allowed values limit would be limited by nothing. */
-  function findUnboundGlob(tool: RegisteredTool): string | undefined {
+  /** A write that has none of the arguments which a glob's allowed values limit would be limited by nothing, unless one of `rules` names it. */
+  function findUnboundGlob(tool: RegisteredTool, rules: readonly Rule[]): string | undefined {
+    if (constraints.length === 0 || tool.definition.effect === 'read' || tool.definition.delegates) return undefined;
+    if (rules.some((rule) => rule.decision !== 'deny' && namesExactly(rule, tool))) return undefined;
     const allowances = constraints.filter((constraint) => !isPin(constraint) && constraint.tools.matches(tool));
     const isBound = (glob: string | undefined): boolean =>
       allowances.some((allowance) => allowance.tools.patterns[0] === glob && findPlace(tool, allowance));
     const unbound = allowances.find(
       (allowance) => !namesExactly(allowance, tool) && !isBound(allowance.tools.patterns[0]),
     );
-    if (!unbound || getRules(tool).some((rule) => rule.decision !== 'deny' && namesExactly(rule, tool)))
-      return undefined;
-    return `${unbound.origin} limits "${unbound.path}", which this write does not take`;
+    return unbound && `${unbound.origin} limits "${unbound.path}", which this write does not take`;
   }
 
   const decideAlone = memoized((tool: RegisteredTool): Verdict => {
@@ -157,7 +157,19 @@ export function createPolicy(options: PolicyOptions, { registry, store, listKnow
       if (condition && !(inDoubt ? condition.mayHold(facts) : condition.holds(facts))) continue;
       if (!rule.after || (await history.hasCalled(rule.after, call).catch(() => inDoubt))) applying.push(rule);
     }
-    return inherit(tool, applyRules(tool, applying, unattendedBy));
+    // A rule that names such a write lets through only the calls that it applies to.
+    const bar = findUnboundGlob(tool, applying);
+    if (bar !== undefined) return { decision: 'deny', reason: bar };
+    const verdict = inherit(tool, applyRules(tool, applying, unattendedBy));
+    const denial = applying.find(({ decision }) => decision === 'deny');
+    const missing = denial && findMissing(denial, args);
+    return missing
+      ? { ...verdict, advice: `Its condition reads "${missing}", which this call does not give.` }
+      : verdict;
+  }
+
+  function findMissing(rule: Rule, args: JsonObject): string | undefined {
+    return conditions.get(rule)?.needs.find((name) => !Object.hasOwn(args, name));
   }
 
   const getConstraints = memoized((tool: RegisteredTool) =>
@@ -168,13 +180,24 @@ export function createPolicy(options: PolicyOptions, { registry, store, listKnow
     const block = findBlock(tool);
     if (block !== undefined) return { decision: 'deny', reason: block };
     const scope = scopes.get(tool.overlay);
+    const describe = (rule: Rule): string => {
+      const missing = findMissing(rule, tool.definition.arguments);
+      return (
+        describeRule(rule) + (missing ? `, which fails for want of "${missing}" and so counts against the call` : '')
+      );
+    };
     const dependsOn = [
-      ...getRules(tool).filter(dependsOnCall).map(describeRule),
+      ...getRules(tool).filter(dependsOnCall).map(describe),
       ...(scope?.limits(tool.definition.effect !== 'read') ? [scope.reason] : []),
       ...(constraints.length > 0 ? [...getConstraints(tool).required].map((name) => `the value of ${name}`) : []),
       ...getLimits(tool).map((limit) => `${describeLimit(limit)} (${limit.origin})`),
     ];
-    return { ...decideForAnyCall(tool), ...(dependsOn.length > 0 && { dependsOn }) };
+    const bar = findUnboundGlob(
+      tool,
+      getRules(tool).filter((rule) => !dependsOnCall(rule)),
+    );
+    const usual: Verdict = bar === undefined ? decideForAnyCall(tool) : { decision: 'deny', reason: bar };
+    return { ...usual, ...(dependsOn.length > 0 && { dependsOn }) };
   }
 
   return {

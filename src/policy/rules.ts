@@ -10,6 +10,8 @@ export interface Verdict {
   readonly decision: Decision;
   /** The flag, rule or default behind it. */
   readonly reason: string;
+  /** What the model should know of a denial. */
+  readonly advice?: string;
 }
 
 export interface Rule extends Selection {

@@ -4,7 +4,7 @@ import picomatch from 'picomatch';
 import { ConfigError } from '../common/errors.js';
 import type { HttpRequest } from '../http/request.js';
 import type { Route } from '../openapi/operation.js';
-import type { ScopeSetting } from '../tools/overlay.js';
+import type { LoadedOverlay, ScopeSetting } from '../tools/overlay.js';
 import { Denial } from './denial.js';
 
 /** `**` stands for any number of segments. */
@@ -37,7 +37,7 @@ export class Scope {
   check(request: HttpRequest, baseUrl: string, writes: boolean): void {
     if (!this.limits(writes)) return;
     const path = findPathBelow(baseUrl, request);
-    const readings = path === undefined ? undefined : listReadings(path);
+    const readings = path === undefined || mayEscape(path) ? undefined : listReadings(path);
     if (!readings?.every((segments) => this.#admits(segments, writes))) throw this.refuse(writes);
   }
 
@@ -60,6 +60,19 @@ export class Scope {
   #admits(segments: readonly Segment[], writes: boolean): boolean {
     return this.#select(writes)?.some((glob) => matches(this.#patterns.get(glob) ?? [], segments)) ?? true;
   }
+}
+
+/** Refuses the two slips that would leave a scope limiting nothing, or everything. */
+export function createScope(setting: ScopeSetting, { baseUrl, definition }: LoadedOverlay): Scope {
+  const { reads, writes, origin } = setting;
+  if (!reads && !writes) throw new ConfigError(`${origin}: a scope needs "writes" or "reads". For none, give [].`);
+  const base = URL.parse(baseUrl)?.pathname.replace(/\/?$/, '/') ?? '/';
+  const repeats = [...(reads ?? []), ...(writes ?? [])].find((glob) => base !== '/' && glob.startsWith(base));
+  if (repeats && !Object.keys(definition.api?.operations ?? {}).some((key) => key.includes(` ${base}`))) {
+    const cure = `Write the path below it: ${repeats.slice(base.length - 1)}.`;
+    throw new ConfigError(`${origin}: the scope ${repeats} repeats the base URL's path. ${cure}`);
+  }
+  return new Scope(setting);
 }
 
 /** As it goes on the wire. Nothing for a request that goes elsewhere. */
@@ -96,24 +109,27 @@ function splitTemplate({ path, parameters }: Route): Segment[] {
   );
 }
 
-/**
- * One server splits a path before it decodes it, another after, and a proxy before it may have decoded it already.
- * Nothing when any reading climbs, as `..` and Tomcat's `..;` do, or holds a NUL that could end the path early.
- */
-function listReadings(path: string): string[][] | undefined {
-  const decodeAscii = (text: string): string => text.replace(/%[0-7][\da-f]/gi, decodeURIComponent);
+/** One server splits a path before it decodes it, another after, and a proxy before it may have decoded it already. */
+export function listReadings(path: string): string[][] {
+  const segments = splitPath(path).map((segment) => unescapeUrl(segment));
+  const once = segments.join('/');
+  return [
+    segments.map((segment) => segment.replaceAll('/', '%2F')),
+    ...[once, decodeAscii(once)].map((decoded) => splitPath(decoded.replaceAll('\\', '/').replace(/[?#].*/s, ''))),
+  ];
+}
+
+/** Whether a reading climbs, as `..` and Tomcat's `..;` do, holds a NUL that could end the path early, or is no UTF-8. */
+function mayEscape(path: string): boolean {
   try {
-    const segments = splitPath(path).map(decodeURIComponent);
-    const once = segments.join('/');
-    const readings = [
-      segments.map((segment) => segment.replaceAll('/', '%2F')),
-      ...[once, decodeAscii(once)].map((decoded) => splitPath(decoded.replaceAll('\\', '/').replace(/[?#].*/s, ''))),
-    ];
-    const climbs = /(^|[/\\])\.\.?\s*([/\\;?#]|$)|\0/.test(decodeAscii(once));
-    return climbs ? undefined : readings;
+    return /(^|[/\\])\.\.?\s*([/\\;?#]|$)|\0/.test(decodeAscii(decodeURIComponent(path)));
   } catch {
-    return undefined;
+    return true;
   }
+}
+
+function decodeAscii(text: string): string {
+  return text.replace(/%[0-7][\da-f]/gi, decodeURIComponent);
 }
 
 /** Follows every way through the pattern at once, so that its time is linear in the path. */

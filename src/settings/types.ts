@@ -7,7 +7,10 @@ const A_DURATION = 'expected a length of time such as 30s, 15m, 1h or 7d';
 
 export const onOrOff = (): z.ZodType<boolean> => z.boolean();
 export const text = (): z.ZodType<string> => z.string().min(1, 'expected text that is not empty');
-export const wholeNumber = (least: number, most: number) => (): z.ZodType<number> => z.int().min(least).max(most);
+export const wholeNumber = (least: number, most: number) => (): z.ZodType<number> => {
+  const error = `expected a whole number from ${least} to ${most}`;
+  return z.int().min(least, error).max(most, error);
+};
 
 export const names = (): z.ZodType<readonly string[]> => list(text());
 export const someNames = (): z.ZodType<readonly string[]> =>

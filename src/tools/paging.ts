@@ -3,9 +3,10 @@ import { isDeepStrictEqual } from 'node:util';
 import LinkHeader from 'http-link-header';
 import { isObject, type JsonObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';
+import { LONGEST_PATH } from '../http/redirect.js';
 import { getHeader, type HttpResponse } from '../http/response.js';
 import type { Operation } from '../openapi/operation.js';
-import { convertText, findArgument, readQueryArguments } from './url-arguments.js';
+import { convertText, findArgument, matchPath, readQueryArguments } from './url-arguments.js';
 
 export interface Paging {
   readonly hasMore?: boolean;
@@ -85,10 +86,24 @@ function followLink({ response, operation }: Page, members: ReadonlyMap<string, 
     !here.searchParams.has(name) && findArgument(operation, 'query', name) === undefined;
   // Servers spell out their defaults in a link, so a change alone does not show that the arguments lead on.
   const leadsOn = changed.some(([name]) => isPosition(name)) || ![...there.searchParams.keys()].some(isUndeclared);
-  if (changed.length === 0 || !leadsOn) return { hasMore: true };
+  if (changed.length === 0 && leadsOn) return { hasMore: true, ...followPath(operation, here, there) };
+  if (!leadsOn) return { hasMore: true };
   const { token, page, offset } = findPagingArguments(operation);
   const dropped = Object.keys(now).filter((name) => !(name in then) && [token, page, offset, 'before'].includes(name));
   return { hasMore: true, next: Object.fromEntries([...changed, ...dropped.map((name) => [name, undefined])]) };
+}
+
+/** For a link such as `/pages/2`, which is this operation's path with other values. */
+function followPath(operation: Operation, here: URL, there: URL): Pick<Paging, 'next'> {
+  const base = here.pathname
+    .split('/')
+    .slice(0, 1 - operation.path.split('/').length)
+    .join('/');
+  if (there.origin !== here.origin || !there.pathname.startsWith(`${base}/`) || there.pathname.length > LONGEST_PATH)
+    return {};
+  const [now, then] = [here, there].map(({ pathname }) => matchPath(operation, pathname.slice(base.length), false));
+  const changed = Object.entries(then ?? {}).filter(([name, value]) => now && value !== now[name]);
+  return changed.length > 0 ? { next: Object.fromEntries(changed) } : {};
 }
 
 /** Addresses by relation (RFC 8288). A link with an anchor speaks of another resource. */

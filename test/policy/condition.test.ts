@@ -35,8 +35,22 @@ it.each([
   ['args.to', /must give true or false/],
   ['args.to ==', /is not CEL/],
   ['caller.name == "a"', /is not valid/],
+  ['method == "post"', /compares method with "post", which it never is. Write "POST"/],
+  ['"writes" != effect', /compares effect with "writes".*Did you mean "write"/],
+  ['tool in ["pay", "payy"]', /compares tool with "payy"/],
+  ['args.amount * 2 > 100', /write 2.0 for 2/],
 ])('stops start-up at the condition %s', (when, problem) => {
   expect(() => serveForge({ rules: [{ decision: 'deny', tools: 'pay', when }] })).toThrow(problem);
+});
+
+it('names the argument that a condition needs and a call lacks', async () => {
+  const serve = (when) => serveForge({ rules: [{ decision: 'deny', effect: 'read', when }] });
+  const explain = ({ services }) => services.policy.explain(services.registry.find('search')).dependsOn[0];
+  const [bare, guarded] = [serve('args.repo == "app"'), serve('has(args.repo) && args.repo == "app"')];
+  expect(await bare.say('search')).toMatch(/^WRITE_BLOCKED: .*reads "repo", which this call does not give/);
+  expect(await bare.say('getRepo', app)).not.toContain('does not give');
+  expect([explain(bare), explain(guarded)].map((line) => line.includes('for want of "repo"'))).toEqual([true, false]);
+  expect([bare.sent, await guarded.run('search')]).toEqual([[], 'ok']);
 });
 
 it('blocks a tool outright for a caller who could never use it', async () => {

@@ -35,6 +35,9 @@ export const paths = {
       ...body({ type: 'array', items: { type: 'object' } }, 'application/json-patch+json'),
     }),
   },
+  '/repos/{owner}/{repo}/apply': { put: operation('applyRepo', { ...repo, ...body(text, 'application/yaml') }) },
+  '/repos/{owner}/{repo}/raw/{path}': { get: operation('readFile', inPath('owner', 'repo', 'path')) },
+  '/repos/{owner}/settings': { get: operation('getSettings', inPath('owner')) },
   '/admin/users/{name}': { post: operation('promoteUser', { ...inPath('name'), tags: ['admin'] }) },
   '/resets/{password}': { post: operation('useReset', inPath('password')) },
   '/search': {

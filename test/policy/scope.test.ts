@@ -41,6 +41,13 @@ it.each(['repos/**', '/repos/{owner}/**', 'https://git.example/repos', '/repos?x
   },
 );
 
+it.each([
+  [{}, /needs "writes" or "reads"/],
+  [{ writes: ['/v1/repos/acme/**'] }, /repeats the base URL's path. Write the path below it: \/repos\/acme\/\*\*/],
+])('stops at the scope %j', (slip, problem) => {
+  expect(() => serveForge({ scope: slip })).toThrow(problem);
+});
+
 it('lists what can be in scope, and says what is allowed', async () => {
   const { run, say, sent, names } = serveForge({ scope });
   expect(names).toEqual(expect.arrayContaining(['editRepo', 'search']));

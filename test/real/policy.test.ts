@@ -118,6 +118,9 @@ it('an agent limited to one Kubernetes namespace works there, and nowhere else',
     ['connectCoreV1GetNodeProxy', { name: 'any' }, 'WRITE_BLOCKED'],
   ];
   for (const [operation, args, code] of escapes) expect((await write(operation, args)).code, operation).toBe(code);
+  // Kubernetes decodes a slash before it routes.
+  const through = { operation: 'readCoreV1Namespace', arguments: { name: `${prod}/configmaps` } };
+  expect((await call(client, 'call_read_operation', through)).code).toBe('WRITE_BLOCKED');
   const exec = { operation: 'connectCoreV1GetNamespacedPodExec', arguments: { namespace: dev, name: 'any' } };
   expect((await call(client, 'call_read_operation', exec)).text).toMatch(/^INVALID_ARGUMENTS: \w+ writes/);
   expect(await read()).toEqual(before);

@@ -40,6 +40,24 @@ test.each([
   expect(page('page limit labels cursor', { limit: 5 }, { link })).toEqual(expected);
 });
 
+test.each([
+  ['/v1/shops/a/pages/2', more({ n: 2 })],
+  ['2', more({ n: 2 })],
+  ['/v2/shops/a/pages/2', more()],
+  ['https://else.test/v1/shops/a/pages/2', more()],
+  ['/v1/shops/a/pages/2?unknown=x', more()],
+  ['/v1/shops/a/pages/1', more()],
+])('a next link to the path %s', (address, expected) => {
+  const inPath = (type) => ({ in: 'path', required: true, schema: { type } });
+  const operation = {
+    path: '/shops/{shop}/pages/{n}',
+    parameters: [],
+    arguments: { shop: inPath('string'), n: inPath('integer') },
+  };
+  const response = { headers: { link: `<${address}>; rel=next` }, url: 'https://shop.test/v1/shops/a/pages/1' };
+  expect(findPaging({ response, data: [], operation, args: { shop: 'a', n: 1 } })).toEqual(expected);
+});
+
 test('a position that the next link lacks is taken away', () => {
   const { next } = page('page cursor', { page: 1 }, { link: '<?cursor=x>; rel=next' });
   expect(next).toStrictEqual({ cursor: 'x', page: undefined });
