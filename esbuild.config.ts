@@ -32,6 +32,7 @@ const SIDE_BUNDLES = {
 
 /** Child processes and workers. Code finds one with `new URL('./NAME.js', import.meta.url)`. */
 const PROGRAMS = {
+  'script-worker': 'src/scripts/worker-main.ts',
   'compile-spec': 'codegen/compile-main.ts',
   'use-proxy': 'src/overlays/taskmarket/use-proxy.ts',
   'read-format-1': 'src/store/format-1/read-main.ts',

@@ -8,7 +8,7 @@ import { ConfigError } from '../common/errors.js';
 import type { Fetch } from '../http/connection.js';
 import { Secrets } from '../http/secrets.js';
 import { httpSettings } from '../mcp/http-settings.js';
-import { chooseUnlisted, createDiscoveryOverlay } from '../overlays/discovery/index.js';
+import { chooseUnlisted, createDiscoveryOverlay, toDirectCall } from '../overlays/discovery/index.js';
 import { listUsableTools } from '../pipeline/find.js';
 import type { Services } from '../pipeline/services.js';
 import { loadValidation } from '../pipeline/validate.js';
@@ -17,6 +17,7 @@ import { isPin } from '../policy/constraints.js';
 import { createPolicy } from '../policy/policy.js';
 import { readPolicyOptions } from '../policy/settings.js';
 import { createRedactor } from '../privacy/redactor.js';
+import { createScriptsOverlay } from '../scripts/overlay.js';
 import { apis, specSettings } from '../settings/api.js';
 import { generalSettings } from '../settings/general.js';
 import { openStore } from '../store/store.js';
@@ -98,6 +99,14 @@ export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Rende
   // An operator who has chosen the tools gets them listed, however many they are.
   const unlisted = options.only ? [] : chooseUnlisted(usable);
   if (unlisted.length > 0) registry.register(loadOverlay(createDiscoveryOverlay(unlisted), config));
+  // Strangers get no threads of ours unless the operator says so.
+  if (settings.get(generalSettings.scripts) ?? (unlisted.length > 0 && !options.publicBy)) {
+    const scripts = createScriptsOverlay(usable, {
+      registry,
+      toDirectCall: (tool, args) => toDirectCall(tool, args, unlisted),
+    });
+    registry.register(loadOverlay(scripts, config));
+  }
 
   const secrets = new Secrets();
   secrets.add(

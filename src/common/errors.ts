@@ -11,6 +11,8 @@ export class CallError extends Error {
     message: string,
     /** The upstream's HTTP status, when it gave one. */
     readonly status?: number,
+    /** Data that follows the message. It is masked as data is. */
+    readonly details?: Readonly<Record<string, unknown>>,
   ) {
     super(message);
   }

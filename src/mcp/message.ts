@@ -10,7 +10,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import type { ZodType } from 'zod';
 import { mayHoldInexactNumber, parseExactJson, parseJson } from '../common/exact-json.js';
-import { isObject } from '../common/json.js';
+import { isDeeperThan, isObject } from '../common/json.js';
 
 export const MAX_MESSAGE_BYTES = 1024 * 1024;
 const MAX_DEPTH = 64;
@@ -121,11 +121,6 @@ function isMessage(value: unknown): value is JSONRPCMessage {
   if (!isObject(value)) return false;
   if ('method' in value) return 'id' in value ? isJSONRPCRequest(value) : isJSONRPCNotification(value);
   return isJSONRPCResultResponse(value) || isJSONRPCErrorResponse(value);
-}
-
-function isDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
 }
 
 function invalid(value: unknown, reason: string): RpcError {

@@ -93,6 +93,7 @@ async function call(
     connection,
     signal,
     progress,
+    repeatsToAnswer: true,
     ask: modes.form ? ask : undefined,
     offerPage: modes.url ? offerPage : undefined,
   });

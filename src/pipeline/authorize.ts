@@ -57,7 +57,9 @@ export async function authorize(call: PendingCall, invocation: Invocation): Prom
   if (asks || limits.length > 0) await refuseOutOfScope(call, invocation);
   if (asks) {
     await refuseOverLimit(call, invocation);
-    await approve(call, summary, invocation);
+    const answered = approve(call, summary, invocation);
+    invocation.session.onQuestion?.(answered);
+    await answered;
   }
   if (limits.length > 0) invocation.room = await store.transact((transaction) => takeRoom(transaction, limits, caller));
 }

@@ -14,7 +14,7 @@ import { getOperation } from '../tools/define-tool.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import { readJsonResult, selectHeaders, toUpstreamError } from '../tools/responses.js';
-import type { Advice, CallContext, OperationCall, ResponseMetadata, ToolOutput } from '../tools/tool.js';
+import type { Advice, CallContext, OperationCall, ResponseMetadata, Step, ToolOutput } from '../tools/tool.js';
 import type { ClientSession, ListedTool } from '../tools/tool-server.js';
 import { findTool } from './find.js';
 import { toRequestInput } from './request-input.js';
@@ -29,6 +29,7 @@ export interface InvokeRequest extends ClientSession {
   /** The call that makes this one. */
   readonly parent?: Invocation;
   readonly isDryRun?: boolean;
+  readonly onQuestion?: Step['onQuestion'];
 }
 
 /** A request as it will leave, but for its credentials. */
@@ -197,8 +198,16 @@ export class Invocation implements CallContext {
     return isFound;
   }
 
-  invoke(tool: string, args: unknown): Promise<InvokeResult> {
-    return this.#invoke(this.services, { ...this.session, tool, args, parent: this });
+  invoke(tool: string, args: unknown, step?: Step): Promise<InvokeResult> {
+    const request = { ...this.session, tool, args, parent: this };
+    if (!step) return this.#invoke(this.services, request);
+    const { signal, ask, repeatsToAnswer } = this.session;
+    return this.#invoke(this.services, {
+      ...request,
+      signal: signal ? AbortSignal.any([signal, step.signal]) : step.signal,
+      ask: repeatsToAnswer ? undefined : ask,
+      onQuestion: step.onQuestion,
+    });
   }
 
   forward(tool: string, args: unknown): Promise<ToolOutput> {

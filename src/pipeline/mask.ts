@@ -15,13 +15,13 @@ import { OUR_KEY } from '../results/envelope.js';
 import { Media } from '../results/media.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import type { RegisteredTool } from '../tools/registry.js';
-import { UpstreamError } from '../tools/responses.js';
 import type { ResponseMetadata, ToolOutput } from '../tools/tool.js';
 import type { Invocation } from './invocation.js';
 import type { Services } from './services.js';
 import { getInputs } from './validate.js';
 
 const LONGEST_ERROR = 2000;
+const LONGEST_DETAILS = 30_000;
 
 export async function maskResult(
   data: unknown,
@@ -61,12 +61,11 @@ export function maskMetadata(
 export function maskError(error: unknown, redactor: Redactor): CallError {
   if (error instanceof ApprovalRequired)
     return new ApprovalRequired(error.approval, redactor.message(error.explanation), error.advice);
-  const { code, message, status } = toCallError(error);
+  const { code, message, status, details } = toCallError(error);
   const text = clip(redactor.message(message), LONGEST_ERROR);
-  const headers = error instanceof UpstreamError ? error.headers : undefined;
-  if (!headers || Object.keys(headers).length === 0) return new CallError(code, text, status);
-  const remarks = JSON.stringify({ [OUR_KEY]: { headers: redactor.data(headers).value } });
-  return new CallError(code, `${text}\n${clip(remarks, LONGEST_ERROR)}`, status);
+  if (!details || Object.keys(details).length === 0) return new CallError(code, text, status);
+  const remarks = JSON.stringify({ [OUR_KEY]: redactor.data(details).value });
+  return new CallError(code, `${text}\n${clip(remarks, LONGEST_DETAILS)}`, status);
 }
 
 function toCallError(error: unknown): CallError {

@@ -28,6 +28,11 @@ export const generalSettings = {
     type: someNames,
     flag: '--tools GLOBS',
   },
+  scripts: {
+    description: 'Serve the two script tools; by default they come with the discovery tools',
+    type: onOrOff,
+    flag: '--scripts',
+  },
   unattended: {
     description: 'Lift the built-in approvals; caps and rules stay',
     type: onOrOff,

@@ -34,25 +34,15 @@ const USUAL_HEADERS = ['location', 'etag', 'retry-after', 'link', 'content-range
 const NEVER_SHOWN =
   /cookie|authorization|authentication-info|^(content-(length|encoding)|transfer-encoding|connection)$/;
 
-/** An answer that is no success. Its headers stand apart, since they are masked as data and not as a message. */
-export class UpstreamError extends CallError {
-  constructor(
-    { code, message, status }: CallError,
-    readonly headers?: JsonObject,
-  ) {
-    super(code, message, status);
-  }
-}
-
 export function toUpstreamError(
   response: HttpResponse,
   writes: boolean,
   redactor: Redactor,
   advice: string | undefined,
   { etag, ...headers }: JsonObject = {},
-): UpstreamError {
+): CallError {
   const { status } = response;
-  if (isRedirect(status)) return new UpstreamError(toCallError(redirected(status), writes), headers);
+  if (isRedirect(status)) return withHeaders(toCallError(redirected(status), writes), headers);
   // Redacted before it is cut, so that no cut leaves half of a secret unrecognised.
   const reason = clip(findReason(response, redactor), LONGEST_REASON);
   const waitMs = retryAfterMs(response);
@@ -66,7 +56,11 @@ export function toUpstreamError(
   const code = isLost ? 'OUTCOME_UNKNOWN' : status === 404 ? 'NOT_FOUND' : 'UPSTREAM_ERROR';
   // Outside a conflict, an ETag is that of the error's own text.
   const shown = etag && (status === 409 || status === 412) ? { etag, ...headers } : headers;
-  return new UpstreamError(new CallError(code, lines.filter(Boolean).join('\n'), status), shown);
+  return withHeaders(new CallError(code, lines.filter(Boolean).join('\n'), status), shown);
+}
+
+function withHeaders({ code, message, status }: CallError, headers: JsonObject): CallError {
+  return new CallError(code, message, status, Object.keys(headers).length > 0 ? { headers } : undefined);
 }
 
 function findReason(response: HttpResponse, redactor: Redactor): string {

@@ -43,6 +43,8 @@ export interface ClientSession {
   readonly ask?: Ask;
   /** Offers the person a page, and resolves true when they take it. That approves nothing. Absent when the client cannot. */
   readonly offerPage?: (question: Question & { readonly url: string }) => Promise<boolean | undefined>;
+  /** The client takes a question as the end of the call, and answers by making the whole call again. */
+  readonly repeatsToAnswer?: boolean;
   /** The trace that the client's call is part of, as W3C Trace Context writes it. It is not checked yet. */
   readonly traceparent?: string;
   /** The client's name, as it gives it. Nothing may rest on it. */

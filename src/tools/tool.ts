@@ -44,6 +44,14 @@ export interface ResponseMetadata extends Paging {
   readonly headers?: JsonObject;
 }
 
+/** Makes a call one step of a job that must never be repeated, so a person is asked only where the call can wait. */
+export interface Step {
+  /** Ends the job: a read is cancelled, and a write that has not begun is never sent. */
+  readonly signal: AbortSignal;
+  /** The call waits for a person until `answered` settles. */
+  onQuestion(answered: Promise<unknown>): void;
+}
+
 /** What a tool can reach during one call. */
 export interface CallContext {
   /** Calls an operation with flat arguments and gives the JSON of its success. Any failure is a `CallError`. */
@@ -67,7 +75,7 @@ export interface CallContext {
   /** Whether a result that held this text would have some of it masked. */
   holdsSecret(text: string): boolean;
   /** Calls another tool, by its served name, as this caller and under that tool's policy. A read reaches no write. */
-  invoke(tool: string, args: unknown): Promise<ToolOutput>;
+  invoke(tool: string, args: unknown, step?: Step): Promise<ToolOutput>;
   /** Like `invoke`, where that call takes the place of this one: in the result, and in the audit log. */
   forward(tool: string, args: unknown): Promise<ToolOutput>;
   /** Whether this caller may ever call the tool with this served name. */

@@ -11,11 +11,11 @@ import {
   deferred,
   INFO,
   listen,
-  MODERN_META,
   overHttp,
   rpc,
   said,
   send,
+  sendModern,
   spawnHttp,
   startBoard,
   stubToolServer,
@@ -24,11 +24,6 @@ import {
   until,
   YES,
 } from './support.js';
-
-function sendModern(url: string, params: { name: string; _meta?: object }, signal?: AbortSignal) {
-  const headers = { 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'tools/call', 'mcp-name': params.name };
-  return send(url, rpc('tools/call', { ...params, _meta: { ...MODERN_META, ...params._meta } }), { headers, signal });
-}
 
 describe('many callers', () => {
   it.each(Object.keys(overHttp))('gives each client %s its own answer and its own progress', async (kind) => {

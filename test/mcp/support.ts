@@ -196,3 +196,8 @@ export async function connectCli(kind: string, args: string[], env: Env, elicit?
   const server = { command: process.execPath, args: [CLI, ...args], env: environment(env), stderr: 'ignore' } as const;
   return connected(modernClient(elicit), new ModernStdioTransport(server));
 }
+
+export function sendModern(url: string, params: { name: string; _meta?: object }, signal?: AbortSignal) {
+  const headers = { 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'tools/call', 'mcp-name': params.name };
+  return send(url, rpc('tools/call', { ...params, _meta: { ...MODERN_META, ...params._meta } }), { headers, signal });
+}

@@ -15,6 +15,7 @@ const LAYERS = [
   'mcp',
   'overlays',
   'sandbox',
+  'scripts',
   'generated',
   'pipeline',
   'payments',
@@ -30,7 +31,7 @@ const LAYERS = [
   'privacy',
   'common',
 ];
-const CORE = [...LAYERS.slice(LAYERS.indexOf('pipeline')), 'codegen'].filter((part) => part !== 'settings');
+const CORE = [...LAYERS.slice(LAYERS.indexOf('pipeline')), 'scripts', 'codegen'].filter((part) => part !== 'settings');
 
 function findPart(file) {
   const [top, folder] = relative(ROOT, file).split(sep);

@@ -1,10 +1,12 @@
 /** What is listed in place of more tools than a client takes: search, describe, and call. */
 import { CallError } from '../../common/errors.js';
+import type { JsonObject } from '../../common/json.js';
 import { lazy } from '../../common/lazy.js';
 import { suggestion } from '../../common/suggest.js';
 import { clip } from '../../common/text.js';
 import { invalid } from '../../http/failures.js';
 import type { Effect } from '../../openapi/effect.js';
+import { SCRIPT_TOOLS } from '../../scripts/overlay.js';
 import { defineOverlay, defineTool, type Overlay, optional, required, type Tool } from '../../tools/index.js';
 import type { RegisteredTool } from '../../tools/registry.js';
 
@@ -12,7 +14,7 @@ const SEARCH = 'search_operations';
 const DESCRIBE = 'describe_operation';
 const READ = 'call_read_operation';
 const WRITE = 'call_write_operation';
-export const DISCOVERY_TOOLS: readonly string[] = [SEARCH, DESCRIBE, READ, WRITE];
+export const DISCOVERY_TOOLS: readonly string[] = [SEARCH, DESCRIBE, READ, WRITE, ...SCRIPT_TOOLS];
 
 /** Cursor has warned past 40 tools, and VS Code stops at 128 across all servers. */
 export const MOST_LISTED_TOOLS = 40;
@@ -123,6 +125,12 @@ function defineCall(tools: ToolsByName, effect: Effect, does: string): Tool {
     },
     result: { views: false },
   });
+}
+
+/** The listed tool, and its arguments, with which a model calls `tool`. */
+export function toDirectCall(tool: RegisteredTool, args: unknown, unlisted: readonly RegisteredTool[]): JsonObject {
+  if (!unlisted.includes(tool)) return { tool: tool.name, arguments: args };
+  return { tool: chooseCallTool(tool.definition.effect), arguments: { operation: tool.name, arguments: args } };
 }
 
 function chooseCallTool(effect: Effect | undefined): string {

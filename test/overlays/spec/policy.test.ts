@@ -89,7 +89,7 @@ describe('a large API', () => {
   });
   const found = async (client, query) => (await call(client, 'search_operations', { query })).data.operations;
 
-  it('lists four small tools, whose hints are true', async () => {
+  it('lists six small tools, whose hints are true', async () => {
     const { client } = await serveSpec(spec);
     const { tools } = await client.listTools();
     expect(tools.map(({ name, annotations }) => [name, annotations.readOnlyHint, annotations.destructiveHint])).toEqual(
@@ -98,6 +98,8 @@ describe('a large API', () => {
         ['describe_operation', true, false],
         ['call_read_operation', true, false],
         ['call_write_operation', false, true],
+        ['run_read_script', true, false],
+        ['run_write_script', false, true],
       ],
     );
     expect(breachesOf(tools)).toEqual([]);

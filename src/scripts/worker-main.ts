@@ -1,0 +1,134 @@
+/** A worker thread that runs one script at a time, each in a new QuickJS with no way out but `tools` and `console`. */
+import { readFileSync } from 'node:fs';
+import { parentPort } from 'node:worker_threads';
+import { type JSValueHandle, QuickJS } from 'quickjs-wasi';
+import { transform } from 'sucrase';
+import { getMessage } from '../common/errors.js';
+import { PRELUDE } from './prelude.js';
+import { type Answer, type FromWorker, LIMITS, type ToWorker } from './protocol.js';
+
+/** Node's own types leave this global out. */
+declare const WebAssembly: { compile(bytes: Uint8Array): Promise<object> };
+
+const FILE = 'script';
+const LINE = new RegExp(`\\b${FILE}:(\\d+)`);
+const LONGEST_PROBLEM = 1500;
+const LONGEST_NAME = 200;
+
+const wasm = readFileSync(new URL(import.meta.resolve('quickjs-wasi/quickjs.wasm')));
+const post = (message: FromWorker): void => parentPort?.postMessage(message);
+
+class Script {
+  readonly #guest: JSValueHandle;
+  #calls = 0;
+  #unanswered = 0;
+  #logged = 0;
+  #returned?: string;
+  #isOver = false;
+
+  constructor(private readonly vm: QuickJS) {
+    const expose = (name: string, handle: (...values: string[]) => void): JSValueHandle =>
+      vm.newFunction(name, (...values) => {
+        if (!this.#isOver) handle(...values.map((value) => value.toString()));
+        return vm.undefined;
+      });
+    this.#guest = vm.callFunction(
+      vm.evalCode(PRELUDE, 'prelude'),
+      vm.undefined,
+      expose('send', (id, tool, args, isPaging) => this.#send(Number(id), tool, args, isPaging === 'true')),
+      expose('log', (text) => this.#log(text)),
+      expose('finish', (succeeded, text, stack) =>
+        succeeded === 'true' ? this.#return(text) : this.#fail(text, stack),
+      ),
+    );
+  }
+
+  start(code: string): void {
+    this.#step(() => {
+      // The function begins on the script's first line, and sucrase keeps every line where it is.
+      const { code: plain } = transform(`(async function () {${code}\n})`, {
+        transforms: ['typescript'],
+        disableESTransforms: true,
+      });
+      this.#callGuest('start', this.vm.evalCode(plain, FILE));
+    });
+  }
+
+  answer({ id, json = 'null', code = '', message = '' }: Answer): void {
+    const { vm } = this;
+    this.#unanswered--;
+    this.#step(() =>
+      this.#callGuest('answer', vm.newNumber(id), ...[json, code, message].map((text) => vm.newString(text))),
+    );
+  }
+
+  #callGuest(name: string, ...values: JSValueHandle[]): void {
+    this.#guest.getProp(name).consume((method) => this.vm.callFunction(method, this.vm.undefined, ...values).dispose());
+    for (const value of values) value.dispose();
+  }
+
+  #step(work: () => void): void {
+    if (this.#isOver) return;
+    try {
+      work();
+      this.vm.executePendingJobs();
+    } catch (error) {
+      const place = /\((\d+):\d+\)$/.exec(getMessage(error));
+      const problem =
+        error instanceof Error ? `${error.name}: ${error.message.slice(0, place?.index).trim()}` : String(error);
+      this.#fail(problem, place ? `${FILE}:${place[1]}` : error instanceof Error ? error.stack : undefined);
+    }
+    // Calls that nobody awaited are seen through, so that a result never hides a write that is still on its way.
+    if (this.#unanswered > 0 && !this.#isOver) post({ type: 'idle' });
+    else if (this.#returned !== undefined) this.#end({ type: 'returned', json: this.#returned || undefined });
+    else this.#fail('It waits for a promise that nothing will settle. There are no timers.');
+  }
+
+  #send(id: number, tool = '', args = '', isPaging: boolean): void {
+    this.#unanswered++;
+    if (++this.#calls > LIMITS.calls)
+      this.#fail(`It made more than ${LIMITS.calls} calls. Narrow the job, or ask for larger pages.`);
+    else if (args.length > LIMITS.valueCharacters) this.#fail('The arguments of one call are larger than 1 MiB.');
+    else post({ type: 'call', id, tool: tool.slice(0, LONGEST_NAME), args, isPaging });
+  }
+
+  #log(text = ''): void {
+    this.#logged += text.length + 1;
+    if (this.#logged > LIMITS.logCharacters)
+      this.#fail(`It logged more than ${LIMITS.logCharacters} characters. Log less.`);
+    else post({ type: 'log', text });
+  }
+
+  #return(json = ''): void {
+    if (json.length > LIMITS.valueCharacters) this.#fail('It returned more than 1 MiB. Return only what you need.');
+    else this.#returned = json;
+  }
+
+  #fail(problem = '', stack = ''): void {
+    const line = LINE.exec(stack)?.[1];
+    this.#end({
+      type: 'failed',
+      problem: problem.slice(0, LONGEST_PROBLEM),
+      line: line === undefined ? undefined : Number(line),
+    });
+  }
+
+  #end(message: FromWorker): void {
+    if (!this.#isOver) post(message);
+    this.#isOver = true;
+  }
+}
+
+const engine = await WebAssembly.compile(wasm);
+const createVm = (): Promise<QuickJS> =>
+  QuickJS.create({ wasm: engine, memoryLimit: LIMITS.memoryBytes, timezoneOffset: 0 });
+let next = createVm();
+let script: Script | undefined;
+
+parentPort?.on('message', async (message: ToWorker) => {
+  if (message.type === 'answer') return script?.answer(message);
+  script = new Script(await next);
+  script.start(message.code);
+  // Made while the server answers, so that the next script need not wait for it.
+  next = createVm();
+});

@@ -1,0 +1,194 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { sendModern, spawnHttp, YES } from '../mcp/support.js';
+import { body, document, object, operation, parameter, specFile, text } from '../overlays/spec/serve-spec.js';
+import { call, connectStdio, toolNames } from '../support/executable.js';
+import { connectInMemory } from '../support/in-memory.js';
+import { scratchFolder } from '../support/scratch.js';
+import { startUpstream } from '../support/upstream.js';
+
+// A script's worker exists in the build alone.
+const { createServer, loadSpecOverlay } = await import('../../dist/index.js');
+
+const id = { parameters: [parameter('path', 'id', { type: 'integer' })] };
+const spec = specFile(
+  document({
+    '/notes': { get: operation('listNotes', { parameters: [parameter('query', 'page', { type: 'integer' })] }) },
+    '/notes/{id}': {
+      get: operation('getNote', id),
+      put: operation('editNote', { ...id, ...body(object({ title: text })) }),
+      delete: operation('deleteNote', id),
+    },
+  }),
+);
+const overlay = await loadSpecOverlay(spec, { allowWrites: true });
+const PASSWORD = 'Zq81x-hunter2-Lm4';
+
+/** Three pages of 400 notes. Note 404 is missing, and a write to note 13 is never answered. */
+function respond({ method, url }, response) {
+  if (url.endsWith('/404')) return Response.json({ message: 'No such note' }, { status: 404 });
+  if (url.endsWith('/13') && method !== 'GET') return response.destroy();
+  if (url.includes('/notes/')) return { id: 1, password: PASSWORD };
+  const page = Number(url.split('=')[1] ?? 1);
+  const notes = Array.from({ length: 400 }, (_, index) => ({ id: (page - 1) * 400 + index, text: 'x'.repeat(200) }));
+  return Response.json(notes, { headers: page < 3 ? { link: `</notes?page=${page + 1}>; rel="next"` } : {} });
+}
+
+async function serve(options = {}) {
+  const { url, requests } = await startUpstream(respond);
+  const events = [];
+  const audit = (event) => events.push(event);
+  const client = await connectInMemory(
+    createServer({ overlays: [overlay], baseUrl: url, scripts: true, stateDir: scratchFolder(), audit, ...options }),
+  );
+  const read = (code) => call(client, 'run_read_script', { code });
+  const write = (code) => call(client, 'run_write_script', { code });
+  return { client, read, write, events, sent: () => requests.map(({ method, url: path }) => `${method} ${path}`) };
+}
+
+const readDetails = ({ text: message }) => JSON.parse(message.split('\n').at(-1))._specgate;
+
+it('walks all pages, sees them whole, and shows only what it returns or logs', async () => {
+  const { read, events } = await serve();
+  const { data } = await read(`interface Note { id: number }
+    const notes: Note[] = await tools.listNotes.all();
+    console.log('last', notes.at(-1)!.id, new Set([1]));
+    return notes.length;`);
+  expect(data).toEqual({ result: 1200, logs: ['last 1199 [1]'] });
+  const script = events.at(-1);
+  expect(events.map(({ tool, parentId }) => [tool, parentId])).toEqual([
+    ...Array(3).fill(['listNotes', script.callId]),
+    ['run_read_script', undefined],
+  ]);
+});
+
+it('says when a list went on past what the script read', async () => {
+  const { data } = await (await serve()).read('return (await tools.listNotes()).length');
+  expect(data).toMatchObject({
+    result: 400,
+    _specgate: { notices: [expect.stringContaining('tools.listNotes.all(args)')] },
+  });
+});
+
+it('sees masked data, and what it returns is masked and fitted', async () => {
+  const { read } = await serve();
+  expect((await read('return [...(await tools.getNote({ id: 1 })).password].join(" ")')).data.result).toBe(
+    [...'[REDACTED]'].join(' '),
+  );
+  expect((await read(`return { password: '${PASSWORD}' }`)).text).not.toContain(PASSWORD);
+  expect((await read('return tools.listNotes.all()')).text.length).toBeLessThanOrEqual(32_000);
+});
+
+it("keeps the notices on strangers' text", async () => {
+  const client = await connectStdio(['serve', 'lax', '--sandbox', '--scripts', '--read-only']);
+  expect((await toolNames(client)).filter((name) => name.includes('script'))).toEqual(['run_read_script']);
+  const { data } = await call(client, 'run_read_script', {
+    code: 'return (await tools.lax_get_job({ id: "job-1" })).job.title',
+  });
+  expect(data._specgate.notices.join()).toMatch(/lax_get_job: Third parties wrote/);
+});
+
+it.each([
+  ['read', {}, 'WRITE_BLOCKED'],
+  ['write', { rules: [{ decision: 'deny', tools: 'editNote', when: 'args.id == 1' }] }, 'WRITE_BLOCKED'],
+  ['write', { scope: { writes: ['/notes/2'] } }, 'OUT_OF_SCOPE'],
+  ['write', { allowedValues: { editNote: { id: [2] } } }, 'VALUE_NOT_ALLOWED'],
+])('a %s script under %j meets %s', async (kind, policy, code) => {
+  const server = await serve(policy);
+  const { data } = await server[kind]('return tools.editNote({ id: 1 }).catch((error) => error.code)');
+  expect([data.result, server.sent()]).toEqual([code, []]);
+});
+
+it('counts each of its calls against a limit, and sees through those that it does not await', async () => {
+  const { write, sent } = await serve({ limits: [{ effect: 'write', calls: 2, per: '1h' }] });
+  const { data } = await write('[1, 2, 3].forEach(async (id) => await tools.editNote({ id })); return "done"');
+  expect([data.result, data.writesFailed, sent().length]).toMatchObject(['done', [{ tool: 'editNote', count: 1 }], 2]);
+});
+
+it('has nothing of the host, and nothing of an earlier script', async () => {
+  const { read } = await serve();
+  await read('globalThis.left = 1');
+  const names = ['process', 'require', 'fetch', 'setTimeout', 'WebAssembly', 'std', 'os', 'left'];
+  expect(
+    (await read(`return ${JSON.stringify(names)}.filter((name) => name in tools.getNote.constructor('return this')())`))
+      .data.result,
+  ).toEqual([]);
+  expect((await read('await import("node:fs")')).code).toBe('SCRIPT_FAILED');
+});
+
+it.each([
+  ['\n\nconst x = ;', /Line 3: SyntaxError/],
+  ['\nnull.x', /Line 2: TypeError/],
+  ['\n\nawait tools.getNote({ id: 404 })', /Line 3: NOT_FOUND: HTTP 404: No such note/],
+  ['await tools.getNotes({})', /Line 1: UNKNOWN_TOOL.*Did you mean "getNote"/],
+  ['await listNotes()', /Line 1: ReferenceError.*Did you mean "tools.listNotes"/],
+  ['await tools.run_read_script({ code: "" })', /cannot call run_read_script/],
+  ['await new Promise(() => {})', /nothing will settle/],
+  ['const f = () => f(); f()', /stack/i],
+  ['const all = []; for (;;) all.push(new Uint8Array(2 ** 24))', /out of memory.*128 MiB/],
+  ['for (let i = 0; i < 1001; i++) tools.none()', /more than 1000 calls/],
+  ['for (let i = 0; i < 9999; i++) console.log("again and again")', /logged more than/],
+  ['return "x".repeat(2 ** 21)', /returned more than 1 MiB/],
+])('%j fails', async (code, problem) => {
+  const { text: message } = await (await serve()).read(code);
+  expect(message).toMatch(new RegExp(`^SCRIPT_FAILED: .*${problem.source}`, problem.flags));
+});
+
+it('lists the writes that were made, and those whose outcome is unknown, when it ends early', async () => {
+  const { write, sent } = await serve();
+  const failure = await write('for (const id of [1, 2, 13, 4]) await tools.editNote({ id, title: "Same" })');
+  expect([failure.code, sent()]).toEqual(['SCRIPT_FAILED', ['PUT /notes/1', 'PUT /notes/2', 'PUT /notes/13']]);
+  expect(readDetails(failure)).toEqual({
+    writesMade: [{ tool: 'editNote', count: 2, arguments: { title: 'Same' }, each: [{ id: 1 }, { id: 2 }] }],
+    writesUnknown: [{ tool: 'editNote', count: 1, arguments: { id: 13, title: 'Same' } }],
+  });
+});
+
+describe('a call that needs approval', () => {
+  const code =
+    'await tools.editNote({ id: 1 }); try { await tools.deleteNote({ id: 2 }) } catch {} await tools.editNote({ id: 3 })';
+  async function setUp() {
+    const { url, requests } = await startUpstream(respond);
+    const folder = scratchFolder();
+    const flags = [
+      '--spec',
+      spec,
+      '--base-url',
+      url,
+      '--allow-writes',
+      '--scripts',
+      '--state-dir',
+      folder,
+      '--audit-log',
+      join(folder, 'log'),
+    ];
+    return {
+      flags,
+      methods: () => requests.map(({ method }) => method),
+      readLog: () => readFileSync(join(folder, 'log'), 'utf8'),
+    };
+  }
+
+  it('waits in place where the client can be asked', async () => {
+    const { flags, methods, readLog } = await setUp();
+    const client = await connectStdio(['serve', ...flags], { elicit: () => YES });
+    expect([(await call(client, 'run_write_script', { code })).isError, methods()]).toEqual([
+      false,
+      ['PUT', 'DELETE', 'PUT'],
+    ]);
+    expect(readLog()).toContain('"by":"client"');
+  });
+
+  it('ends the script where the client would have to repeat it', async () => {
+    const { flags, methods } = await setUp();
+    const { url } = await spawnHttp(flags);
+    const { result } = (await sendModern(url, { name: 'run_write_script', arguments: { code } })).body;
+    expect([result.inputRequests, methods()]).toEqual([undefined, ['PUT']]);
+    expect(result.content[0].text).toMatch(/^APPROVAL_REQUIRED: .*Do not run the script again/);
+    expect(readDetails(result.content[0])).toMatchObject({
+      callToMake: { tool: 'deleteNote', arguments: { id: 2 } },
+      writesMade: [{ arguments: { id: 1 } }],
+    });
+  });
+});
