@@ -74,7 +74,7 @@ export function createToolServer(
 
   async function answer(tool: string, args: unknown, session?: ClientSession): Promise<CallResult> {
     try {
-      const result = await invoke(services, { ...session, tool, args });
+      const result = await invoke(services, { tool, args, ...session });
       return renderer.render(notice ? { ...result, notices: [notice, ...result.notices] } : result);
     } catch (error) {
       const text = `${error instanceof CallError ? error.code : 'INTERNAL_ERROR'}: ${getMessage(error)}`;

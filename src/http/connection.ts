@@ -117,7 +117,7 @@ export function connect(
     let isRepeated = false;
     for (const review of reviews) isRepeated = (await review(response, mayRepeat)) || isRepeated;
     if (isRepeated) return dispatch(route, request, sendOptions, limits, false);
-    return { ...response, url: request.origin + formatTarget(request) };
+    return { url: request.origin + formatTarget(request), ...response };
   }
 
   async function sendRequest(route: Route, first: HttpRequest, sendOptions: SendOptions = {}): Promise<HttpResponse> {

@@ -9,6 +9,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import type { ToolServer } from '../tools/tool-server.js';
 import type { ServerInfo } from './answers.js';
+import { DirectCalls } from './direct-calls.js';
 import { bindTools, serverOptions } from './handlers.js';
 import {
   BATCH_VERSION,
@@ -55,6 +56,7 @@ export class Session {
   readonly #transport = new MessageTransport((message, about) => this.#write(message, about));
   /** Where the reply goes, for each open request that came in a batch. */
   readonly #batched = new Map<unknown, (reply?: Reply) => void>();
+  readonly #calls: DirectCalls;
   #takesBatches = false;
 
   constructor(
@@ -65,6 +67,7 @@ export class Session {
   ) {
     const server = new Server(info, serverOptions);
     bindTools(server, toolServer, options);
+    this.#calls = new DirectCalls(server, (reply) => this.#write(reply));
     // The server listens before `connect` first waits, and this transport cannot fail to start.
     void server.connect(this.#transport);
   }
@@ -73,13 +76,17 @@ export class Session {
   receive(incoming: Incoming, sender?: Sender): void {
     if (Array.isArray(incoming)) this.#receiveBatch(incoming, sender);
     else if (isHandshake(incoming)) this.#shakeHands(incoming);
+    else if (isRequest(incoming) && incoming.method === 'tools/call') void this.#calls.answer(incoming, sender);
     else {
-      this.#settle(readCancelledId(incoming));
+      const cancelled = readCancelledId(incoming);
+      this.#settle(cancelled);
+      this.#calls.cancel(cancelled);
       this.#transport.onmessage?.(incoming, sender && { authInfo: sender });
     }
   }
 
   close(): Promise<void> {
+    this.#calls.cancelAll();
     return this.#transport.close();
   }
 

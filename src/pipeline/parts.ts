@@ -36,15 +36,13 @@ export async function readOrRecall(
   if (recalled) return { ...recalled, view, notices: [...recalled.notices, FROM_SNAPSHOT] };
 
   if (!snapshots.isEmpty) snapshots.drop(getKey());
-  const result = { ...(await read()), isWritable: () => isWritable(tool, services) };
-  return {
-    ...result,
-    notices: part === undefined ? result.notices : [...result.notices, READ_ANEW],
-    keepSnapshot() {
-      const { response, ...masked } = result;
-      // Measuring megabytes would hold up other calls, and the size of one answer is known.
-      const size = response && tool.definition.getOperation ? response.bytes.length : measure(result.data);
-      snapshots.keep(caller.id, getKey(), masked, size);
-    },
+  const result = await read();
+  result.isWritable = () => isWritable(tool, services);
+  result.keepSnapshot = () => {
+    const { response, keepSnapshot: _, ...masked } = result;
+    // Measuring megabytes would hold up other calls, and the size of one answer is known.
+    const size = response && tool.definition.getOperation ? response.bytes.length : measure(result.data);
+    snapshots.keep(caller.id, getKey(), masked, size);
   };
+  return part === undefined ? result : { ...result, notices: [...result.notices, READ_ANEW] };
 }

@@ -86,9 +86,10 @@ export function createOperationTool(declared: OperationTool<UnknownSignatures>, 
         notice: (text) => context.notice(text),
       });
       // An overlay that declares its paging knows better, and a write must not be repeated for more.
-      const { next, ...paging } = writes || nextPage ? {} : findPaging({ response, data, operation, args });
+      const { next, hasMore, total } = writes || nextPage ? {} : findPaging({ response, data, operation, args });
       context.describeResponse({
-        ...paging,
+        hasMore,
+        total,
         next: next && toModel(next),
         headers: selectHeaders(response, operation, api),
       });
