@@ -201,11 +201,12 @@ export class Invocation implements CallContext {
   invoke(tool: string, args: unknown, step?: Step): Promise<InvokeResult> {
     const request = { ...this.session, tool, args, parent: this };
     if (!step) return this.#invoke(this.services, request);
-    const { signal, ask, repeatsToAnswer } = this.session;
+    const { signal, ask, offerPage, repeatsToAnswer } = this.session;
     return this.#invoke(this.services, {
       ...request,
       signal: signal ? AbortSignal.any([signal, step.signal]) : step.signal,
       ask: repeatsToAnswer ? undefined : ask,
+      offerPage: repeatsToAnswer ? undefined : offerPage,
       onQuestion: step.onQuestion,
     });
   }

@@ -54,7 +54,8 @@ export function maskMetadata(
   const changes = Object.entries(metadata.next ?? {}).filter(([name, value]) => value !== args[name]);
   const isOpen = changes.every(([name]) => Object.hasOwn(shown, name) && !concealed.includes(name));
   const next = isOpen && changes.length > 0 ? mask(Object.fromEntries(changes)) : undefined;
-  return { ...metadata, headers: mask(metadata.headers), next: holdsMask(next) ? undefined : next };
+  const { hasMore, total, headers } = metadata;
+  return { hasMore, total, headers: mask(headers), next: holdsMask(next) ? undefined : next };
 }
 
 /** Any failure as the caller may read it. */
