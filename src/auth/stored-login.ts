@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node
 import { dirname } from 'node:path';
 import { ResponseBodyError, refreshTokenGrant, type ServerMetadata } from 'openid-client';
 import { lock } from 'proper-lockfile';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CallError, getMessage } from '../common/errors.js';
 import { type ClientIdentity, configureClient, describeOAuthFailure, requestToken } from '../http/oauth-client.js';
 import type { Token } from '../http/token-cache.js';

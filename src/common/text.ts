@@ -21,3 +21,7 @@ export function isUrl(text: string): boolean {
 export function foldCase(text: string): string {
   return text.toUpperCase().toLowerCase();
 }
+
+export function takeFirstSentence(text: string): string {
+  return text.split(/(?<=\.)\s/, 1)[0] ?? '';
+}

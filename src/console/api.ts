@@ -1,7 +1,7 @@
 /** What a signed-in page may ask for. Nothing here changes the policy. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { listActivity } from '../audit/activity.js';
-import { clip } from '../common/text.js';
+import { clip, takeFirstSentence } from '../common/text.js';
 import { VERSION } from '../common/version.js';
 import { Refusal } from '../mcp/http/replies.js';
 import { amendPayment } from '../payments/amend.js';
@@ -10,6 +10,7 @@ import { type Approval, answerApproval, findApprovalById } from '../policy/appro
 import { escapeHidden } from '../policy/question.js';
 import { oneLine } from '../privacy/invisible.js';
 import type { Store, Transaction } from '../store/store.js';
+import type { RegisteredTool } from '../tools/registry.js';
 import { type Stores, toQuestionView, watchApprovals } from './approvals.js';
 import type { Person } from './sign-in.js';
 import { readSpending } from './spending.js';
@@ -133,9 +134,15 @@ async function getApproval(transaction: Transaction, id: string): Promise<Approv
 }
 
 function listTools({ services: { registry, policy }, policySource }: ConsoleParts): ToolsView {
+  /** A payment's own description only points to its preview's. */
+  function describe({ definition, partner }: RegisteredTool): string {
+    const preview = definition.effect === 'spend' && partner ? registry.findPrefixed(partner)?.definition : undefined;
+    const sentence = clip(takeFirstSentence(oneLine((preview ?? definition).description)), LONGEST_DESCRIPTION);
+    return definition.previews ? `A preview, which pays nothing: ${sentence}` : sentence;
+  }
   const tools = registry.tools.map((tool) => ({
     name: tool.name,
-    description: clip(oneLine(tool.definition.description), LONGEST_DESCRIPTION),
+    description: describe(tool),
     effect: tool.definition.effect,
     ...policy.explain(tool),
   }));

@@ -1,7 +1,7 @@
 /** The road of a request to the console: Host and Origin -> the page's files, or session -> route. */
 import { readFile } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CallError, ConfigError } from '../common/errors.js';
 import { Access } from '../mcp/http/access.js';
 import { readJson } from '../mcp/http/body.js';

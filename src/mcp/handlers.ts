@@ -5,9 +5,11 @@ import {
   CallToolRequestParamsSchema,
   type ElicitRequestParams,
   ElicitResultSchema,
+  ErrorCode,
   GetPromptRequestParamsSchema,
   ListPromptsRequestSchema,
   ListToolsRequestSchema,
+  McpError,
   type ServerNotification,
   type ServerRequest,
 } from '@modelcontextprotocol/sdk/types.js';
@@ -78,5 +80,12 @@ function elicit(
   read: (reply: unknown) => boolean,
 ): Promise<boolean | undefined> {
   const options = { signal, timeout: TIME_TO_ANSWER_MS };
-  return sendRequest({ method: 'elicitation/create', params }, ElicitResultSchema, options).then(read, () => undefined);
+  return sendRequest({ method: 'elicitation/create', params }, ElicitResultSchema, options).then(read, readFailure);
+}
+
+/** A client that answers a question with an error cannot show one, and that counts as declining it. */
+function readFailure(error: unknown): false | undefined {
+  const isLost =
+    !(error instanceof McpError) || [ErrorCode.RequestTimeout, ErrorCode.ConnectionClosed].includes(error.code);
+  return isLost ? undefined : false;
 }

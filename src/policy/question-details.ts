@@ -2,7 +2,7 @@
 import { structuredPatch } from 'diff';
 import { stringifyJson } from '../common/exact-json.js';
 import { isObject } from '../common/json.js';
-import { clip } from '../common/text.js';
+import { clip, takeFirstSentence } from '../common/text.js';
 import type { Cost } from '../tools/tool.js';
 import { type CallFacts, decodeText, formatLead, formatRequest, spellOut } from './question.js';
 
@@ -47,7 +47,7 @@ const MOST_EDITS = 20;
 
 export function detailQuestion(parts: QuestionParts): { outline: QuestionOutline; details: QuestionDetails } {
   const { caller, client, target, effect, rule, description, cost, before, values, summary, background } = parts;
-  const [sentence = ''] = description.split(/(?<=\.)\s/, 1);
+  const sentence = takeFirstSentence(description);
   const [first = clip(sentence, LONGEST_HEADLINE), ...rest] = summary ?? [];
   const lines = formatLead([first, ...(background ?? []), ...rest]);
   const request = formatRequest(parts);

@@ -63,6 +63,14 @@ it('opens for a client that declines, once for a flood, and lets the server end'
   expect(opener.list()).toHaveLength(1);
 });
 
+it('opens for a client that offers to ask, and then fails to', async () => {
+  const { client, opener } = await startAgent(undefined, { elicit: () => Promise.reject(new Error('No forms here')) });
+  const paying = call(client, CREATE, await previewTask(client, 'Review it'));
+  const { page, id } = await signInByLink(readLink(await opener.next()));
+  await page.answer(id, true);
+  expect([(await paying).isError, await readSpent(client)]).toEqual([false, 2]);
+});
+
 it.each([
   ['--no-browser', ['--no-browser'], {}],
   ['no desktop', [], { BROWSER: undefined, DISPLAY: undefined, WAYLAND_DISPLAY: undefined, SSH_CONNECTION: 'set' }],
