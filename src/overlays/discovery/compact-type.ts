@@ -1,7 +1,7 @@
 /** Arguments and results as TypeScript types that fit a budget: a fraction of the bytes of their JSON Schema. */
 import { ANY_KEY, EACH_ITEM } from '../../common/field-path.js';
 import { isObject, type JsonSchema } from '../../common/json.js';
-import { lazy } from '../../common/lazy.js';
+import { lazy, memoized } from '../../common/lazy.js';
 import { formatScalars, joinShapes, type ResultShape } from '../../openapi/result-shapes.js';
 
 /** One level of a type. What lies below is read only when there is room for it, since a type may hold itself. */
@@ -11,8 +11,6 @@ export interface Type {
   readonly below: ReadonlyMap<string, () => Type>;
   /** Absent where the type does not tell. */
   readonly required?: ReadonlySet<string>;
-  /** The same wherever this type recurs. */
-  readonly identity?: string;
 }
 
 export interface Format {
@@ -24,18 +22,27 @@ export interface Format {
 
 const MORE = '…';
 const DEEPEST = 12;
+/** An object with room for many fields shows a few of each inner one, such as a user's `id` and `login`. */
+const GLIMPSE = { from: 8, fields: 2 };
 /** When not all fields fit, these stay longest, and links go first. */
-const TELLING_FIELD = /^(id|name|title|login|username|key|number|type|state|status|data|items)$/i;
+const FIELDS_BY_RANK = [/^(id|login|username)$/i, /^(name|title|key|number|data|items)$/i, /^(type|state|status)$/i];
 const LINK_FIELD = /(url|uri|href|links)$/i;
 
+/** A schema gives the same object wherever it recurs. */
+const getKnownTypes = memoized((_: ResultShape['shapes']) => new Map<string, Type>());
+
 export function readResultType({ shapes, places }: ResultShape): Type {
+  const identity = places.join();
+  const known = getKnownTypes(shapes).get(identity);
+  if (known) return known;
   const joined = joinShapes(shapes, places);
   const edges = joined.flatMap(({ below }) => Object.entries(below));
-  return {
+  const type = {
     scalars: joined.flatMap(({ scalars = [] }) => scalars),
     below: groupEdges(edges, (below) => readResultType({ shapes, places: below })),
-    identity: places.join(),
   };
+  getKnownTypes(shapes).set(identity, type);
+  return type;
 }
 
 /** Several schemas are alternatives. */
@@ -77,11 +84,10 @@ export function formatType(type: Type, { budget, isTerse = false }: Format): str
 
 /** `room` is a number of fields. */
 function formatWithin(type: Type, room: number, above: readonly Type[], isTerse: boolean): string {
-  const isRepeat = type.identity !== undefined && above.some(({ identity }) => identity === type.identity);
   const fields = listFields(type);
   const [items, values] = [type.below.get(EACH_ITEM), type.below.get(ANY_KEY)];
   const choices = new Set<string>();
-  if (isRepeat || above.length > DEEPEST) return fields.length > 0 ? `{${MORE}}` : 'unknown';
+  if (above.includes(type) || above.length > DEEPEST) return fields.length > 0 ? `{${MORE}}` : 'unknown';
   const formatBelow = (below: Type, share: number): string => formatWithin(below, share, [...above, type], isTerse);
 
   if (fields.length > 0) choices.add(formatObject(type, fields, room, formatBelow, isTerse));
@@ -107,15 +113,20 @@ function formatObject(
   formatBelow: (type: Type, room: number) => string,
   isTerse: boolean,
 ): string {
-  const rank = (key: string): number =>
-    required?.has(key) ? 0 : TELLING_FIELD.test(key) ? 1 : LINK_FIELD.test(key) ? 3 : 2;
+  const rank = (key: string): number => (required?.has(key) ? -1 : rankField(key));
   const chosen = new Set(fields.toSorted((one, other) => rank(one) - rank(other)).slice(0, room));
   const shown = [...below].filter(([key]) => chosen.has(key)).map(([key, read]) => ({ key, type: read() }));
-  const share = Math.floor((room - shown.length) / shown.filter(({ type }) => type.below.size > 0).length);
+  const spare = Math.floor((room - shown.length) / shown.filter(({ type }) => type.below.size > 0).length);
+  const share = room >= GLIMPSE.from ? Math.max(spare, GLIMPSE.fields) : spare;
   const members = shown.map(({ key, type }) => {
     const name = /^[a-z_$][\w$]*$/i.test(key) ? key : JSON.stringify(key);
     const text = formatBelow(type, share);
     return `${name}${required?.has(key) === false ? '?' : ''}${isTerse && text === 'string' ? '' : `:${text}`}`;
   });
   return `{${[...members, ...(shown.length < fields.length ? [MORE] : [])].join(',')}}`;
+}
+
+function rankField(key: string): number {
+  const rank = FIELDS_BY_RANK.findIndex((names) => names.test(key));
+  return rank >= 0 ? rank : FIELDS_BY_RANK.length + Number(LINK_FIELD.test(key));
 }

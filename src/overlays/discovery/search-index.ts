@@ -45,14 +45,19 @@ const PATH_NOISE = /\{[^{}]*\}|\.(json|xml)$/g;
 export function buildIndex(operations: readonly Searchable[]): SearchIndex {
   // Specs repeat their words and whole sentences many times over.
   const toTerm = remember(stem);
-  const toTerms = remember((text) => splitWords(text).flatMap((word) => (FILLER.has(word) ? [] : toTerm(word))));
+  const toTerms = remember((text) =>
+    splitWords(text)
+      .filter((word) => !FILLER.has(word))
+      .map(toTerm),
+  );
   const index = new Map<string, Map<Entry, number>>();
   for (const operation of operations) {
     const entry = buildEntry(operation, toTerms);
     for (const [text, weight] of listTexts(operation)) {
       for (const term of toTerms(text)) {
-        const holders = index.get(term) ?? new Map<Entry, number>();
-        if ((holders.get(entry) ?? 0) < weight) index.set(term, holders.set(entry, weight));
+        const holders = index.get(term);
+        if (!holders) index.set(term, new Map([[entry, weight]]));
+        else if ((holders.get(entry) ?? 0) < weight) holders.set(entry, weight);
       }
     }
   }
@@ -62,8 +67,11 @@ export function buildIndex(operations: readonly Searchable[]): SearchIndex {
 function remember<Value>(make: (text: string) => Value): (text: string) => Value {
   const made = new Map<string, Value>();
   return (text) => {
-    const value = made.get(text) ?? make(text);
-    made.set(text, value);
+    let value = made.get(text);
+    if (value === undefined) {
+      value = make(text);
+      made.set(text, value);
+    }
     return value;
   };
 }
@@ -128,11 +136,12 @@ function listTexts(operation: Searchable): Weighted[] {
   ];
   function addArgument(key: string, schema: unknown, depth: number): void {
     if (!isObject(schema)) return;
-    const choices = Array.isArray(schema.enum) ? schema.enum.slice(0, MOST_ENUM_VALUES) : [];
-    texts.push([[key, ...choices].join(' '), WEIGHTS.argument]);
+    texts.push([key, WEIGHTS.argument]);
+    if (Array.isArray(schema.enum)) texts.push([schema.enum.slice(0, MOST_ENUM_VALUES).join(' '), WEIGHTS.argument]);
     if (typeof schema.description === 'string')
       texts.push([schema.description.slice(0, LONGEST.argumentProse), WEIGHTS.argumentProse]);
-    for (const variant of [schema.anyOf ?? schema.items].flat()) addArgument(key, variant, depth);
+    if (Array.isArray(schema.anyOf)) for (const variant of schema.anyOf) addArgument(key, variant, depth);
+    addArgument(key, schema.items, depth);
     // Some APIs wrap the whole body in one field, such as `data`.
     if (depth < DEEPEST_ARGUMENT && isObject(schema.properties))
       for (const [field, below] of Object.entries(schema.properties)) addArgument(field, below, depth + 1);

@@ -38,6 +38,12 @@ describe('a result', () => {
     expect(await formatResult(schema)).toBe(type);
   });
 
+  it('shows what names an inner object, even where a large one is cut', async () => {
+    const many = Object.fromEntries(Array.from({ length: 50 }, (_, index) => [`field${index}`, text]));
+    const type = await formatResult(object({ owner: object({ bio: text, login: text, id: integer }), ...many }), 200);
+    expect(type).toMatch(/^\{owner:\{login:string,id:number,…\},field0:string,.*,…\}$/);
+  });
+
   it('loses inner fields first, then links, and keeps what names a thing longest', async () => {
     const schema = object({ html_url: text, note: text, owner: ref('Owner'), id: integer });
     expect(await formatResult(schema, 60)).toBe('{html_url:string,note:string,owner:{id:number,…},id:number}');
