@@ -205,7 +205,7 @@ function explain({ status, declined, note }: Approval): string {
   const cause = declined
     ? 'The client declined this call, and is not asked again.'
     : 'A person must approve this call.';
-  return `${cause} Nothing was sent. It waits ${APPROVAL_MINUTES} minutes at most.${declined ? ' If the user wants it made:' : ''}`;
+  return `${cause} Nothing was sent. It waits ${APPROVAL_MINUTES} minutes at most.${declined ? ' The user can still allow it.' : ''}`;
 }
 
 type Keys = Pick<Approval, 'call' | 'subject' | 'tool' | 'caller'>;
