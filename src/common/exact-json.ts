@@ -5,6 +5,7 @@ const MAY_BE_INEXACT = /\d[\d.]{15}|\d[eE][+-]?\d{3}/;
 /** Such a number where a value may stand. Whether that is inside a string is settled apart. */
 const LONG_NUMBER =
   /(?<![^\s:,[])-?(?=[\d.]{16}|[\d.]+[eE][+-]?\d{3})(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?(?=\s*(?:[,\]}]|$))/g;
+const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 
 /** Parses JSON. An integer past 2^53, or any number that a double would change, comes back as a string, as written. */
 export function parseJson(text: string): unknown {
@@ -24,6 +25,11 @@ export function parseExactJson(text: string): unknown {
 
 export function mayHoldInexactNumber(text: string): boolean {
   return MAY_BE_INEXACT.test(text);
+}
+
+/** Whether `parseJson` gives this string for a number. */
+export function isInexactNumber(text: string): boolean {
+  return NUMBER.test(text) && !fitsDouble(text);
 }
 
 /** Writes compact JSON. A bigint and an `ExactNumber` are written as bare numbers. */

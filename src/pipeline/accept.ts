@@ -1,10 +1,10 @@
 /** Arguments may repeat what a result showed. Before they are validated, texts are encoded again and masks restored. */
-import { parseExactJson } from '../common/exact-json.js';
+import { isInexactNumber, parseExactJson } from '../common/exact-json.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { mapValues } from '../common/records.js';
 import { invalid } from '../http/failures.js';
 import { encodePrefixed, hasPrefix, mentionsPrefix } from '../privacy/base64-text.js';
-import { holdsMask, holdsText } from '../privacy/mask.js';
+import { holdsMask, holdsText, REPLACEMENT } from '../privacy/mask.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import type { Tool } from '../tools/tool.js';
 import type { Invocation } from './invocation.js';
@@ -26,15 +26,23 @@ export async function accept(tool: RegisteredTool, given: unknown, invocation: I
   if (definition.delegates || !isObject(given)) return validate(given);
   const mayStore = (definition.effect !== 'read' || definition.previews) && !invocation.session.isDryRun;
   const isEdit = mayStore && holdsMask(given);
-  if (!isEdit && !holdsText(given, mentionsPrefix)) return validate(given);
+  const isInDoubt = (text: string): boolean => text.includes(REPLACEMENT) || isInexactNumber(text);
+  const mayBeInexact = mayStore && holdsText(given, isInDoubt);
+  if (!isEdit && !mayBeInexact && !holdsText(given, mentionsPrefix)) return validate(given);
 
   const written = unquoteArguments(definition, given);
   refuseUndeclaredBase64(definition, written);
   // An argument that does not exist is the first thing to mend, and is worth no read.
   const { shown, hidden } = getInputs(tool, invocation.services);
   const isMisnamed = Object.keys(given).some((name) => !Object.hasOwn(shown, name) && !hidden.has(name));
-  if (!isEdit || isMisnamed) return validate(encodePrefixed(written));
-  const { restoreEdit } = await import('./restore.js');
+  if (!(isEdit || mayBeInexact) || isMisnamed) return validate(encodePrefixed(written));
+  const { restoreEdit, restoreValues } = await import('./restore.js');
+  if (!isEdit) {
+    // Nor is a call that is invalid worth one.
+    const accepted = validate(encodePrefixed(written));
+    const restored = await restoreValues(tool, written, invocation);
+    return restored ? validate(restored) : accepted;
+  }
   const edit = await restoreEdit(tool, written, invocation);
   return { args: edit.args, view: {}, edit };
 }

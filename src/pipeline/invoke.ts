@@ -14,6 +14,7 @@ import { createCallRedactor, maskError, maskMetadata, maskResult } from './mask.
 import { readOrRecall } from './parts.js';
 import { isRefusal, recordCall } from './record.js';
 import type { Services } from './services.js';
+import { markTranscoded } from './transcoded.js';
 import { getInputs } from './validate.js';
 
 /** Gives masked data, whole. It rejects with a `CallError` alone, whose message is masked too. */
@@ -69,7 +70,7 @@ async function runAndMask(
   const data = await definition.run(sent, invocation);
   if (invocation.forwarded) return invocation.forwarded;
 
-  const output = await maskResult(data, tool, invocation);
+  const output = markTranscoded(await maskResult(data, tool, invocation), tool, invocation);
   const { next = definition.result?.nextPage?.(args, output.data), ...metadata } = maskMetadata(tool, args, invocation);
   const nextPage = next && toOpenArguments({ ...args, ...next }, getInputs(tool, invocation.services).concealed);
   return {

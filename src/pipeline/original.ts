@@ -1,17 +1,21 @@
 /** Reads what a write is about to replace, by calling the tool that reads the same URL. */
+import { isUtf8 } from 'node:buffer';
 import { CallError } from '../common/errors.js';
+import { parseExactJson } from '../common/exact-json.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';
 import type { RequestInput } from '../http/connection.js';
 import { splitTemplate } from '../http/path.js';
-import { getHeader } from '../http/response.js';
+import { decodeText, findBodyType, getHeader, type HttpResponse } from '../http/response.js';
 import type { Operation } from '../openapi/operation.js';
+import { holdsText, REPLACEMENT } from '../privacy/mask.js';
 import type { MaskResource } from '../privacy/restore/restore.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import { readResult } from '../tools/responses.js';
 import type { Invocation } from './invocation.js';
 import { createCallRedactor } from './mask.js';
+import { getAt } from './repair.js';
 import type { Services } from './services.js';
 
 export interface Original {
@@ -21,6 +25,10 @@ export interface Original {
   readonly mask: MaskResource;
   readonly url?: string;
   readonly etag?: string;
+  /** Whether the answer had bytes that are not valid text, and so lost them. */
+  readonly hasLostBytes: boolean;
+  /** The resource with each number that a double would change as an `ExactNumber`. */
+  parseExactly(): unknown;
 }
 
 const ENVELOPES = ['data', 'result', 'item'];
@@ -48,8 +56,13 @@ export async function readOriginal(
   const whole = await readResult(response, reading, { writes: false, marks: reader.definition.result, notice() {} });
   const redactor = createCallRedactor(reader, args, invocation);
   const mask: MaskResource = (value, onMask) => redactor.data(value, reader.definition.result, onMask).value;
-  const source = { url: response.url, etag: getHeader(response, 'etag') };
   const key = isObject(whole) ? findEnvelope(whole, input.body) : undefined;
+  const source = {
+    url: response.url,
+    etag: getHeader(response, 'etag'),
+    hasLostBytes: !isUtf8(response.bytes) && holdsText(whole, (text) => text.includes(REPLACEMENT)),
+    parseExactly: () => getAt(parseResponseExactly(response), key === undefined ? [] : [key]),
+  };
   if (key === undefined || !isObject(whole)) return { ...source, resource: whole, mask };
   return {
     ...source,
@@ -61,6 +74,15 @@ export async function readOriginal(
       return isObject(shown) ? shown[key] : undefined;
     },
   };
+}
+
+/** Nothing for an answer that is not JSON. */
+function parseResponseExactly(response: HttpResponse): unknown {
+  try {
+    return parseExactJson(decodeText(response.bytes, findBodyType(response).charset));
+  } catch {
+    return undefined;
+  }
 }
 
 /** The key under which an answer holds what the write takes bare. */

@@ -6,12 +6,16 @@ export const MASK = '[REDACTED]';
 export const INVISIBLE = '[INVISIBLE]';
 /** Stands for what did not fit: in a text, as an item of an array, or as a key. */
 export const CUT = '…[CUT]';
+/** Begins a text whose bytes are in another charset, or are not valid. It stands for those bytes. */
+export const NOT_UTF8 = '[NOT UTF-8]';
+/** What a decoder gives for bytes that are not valid. */
+export const REPLACEMENT = '\uFFFD';
 
-const STAND_IN = /\[(?:REDACTED|INVISIBLE)\]|%5[Bb](?:REDACTED|INVISIBLE)%5[Dd]|(?:…|\\u2026)\[CUT\]/g;
+const STAND_IN = /\[(?:REDACTED|INVISIBLE|NOT UTF-8)\]|%5[Bb](?:REDACTED|INVISIBLE)%5[Dd]|(?:…|\\u2026)\[CUT\]/g;
 
 /** Each stand-in as base64 spells it at each of the three offsets, in either alphabet and wrapped anywhere. */
 const getEncodedStandIn = lazy(() => {
-  const spellings = [MASK, INVISIBLE, CUT].flatMap((standIn) =>
+  const spellings = [MASK, INVISIBLE, CUT, NOT_UTF8].flatMap((standIn) =>
     [0, 1, 2].map((offset) => {
       const bytes = Buffer.from(' '.repeat(offset) + standIn);
       // The digits at either end depend on the neighbours too.

@@ -1,43 +1,14 @@
 /** Reading, changing and writing back, by a real client through the built executable. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { CUT, MASK } from '../../src/privacy/mask.js';
-import { body, document, object, operation, parameter, serveSpec, text } from '../overlays/spec/serve-spec.js';
-import { RANDOM, toBase64 } from '../privacy/samples.js';
+import { serveSpec } from '../overlays/spec/serve-spec.js';
+import { toBase64 } from '../privacy/samples.js';
 import { call } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
+import { SPEC } from './editable-api.js';
 
-const id = [parameter('path', 'id')];
-const list = (items) => ({ type: 'array', items });
-const SPEC = document({
-  '/hooks/{id}': {
-    parameters: id,
-    get: operation('getHook'),
-    put: operation('putHook', {
-      parameters: [parameter('header', 'If-Match')],
-      ...body(object({ url: text, events: list(text), secret: { ...text, minLength: 12 }, rules: list({}) })),
-    }),
-  },
-  '/hooks': { get: operation('listHooks'), post: operation('addHook', body(object({ secret: text }))) },
-  '/files/{id}': {
-    parameters: id,
-    get: operation('getFile', { parameters: [parameter('query', 'ref')] }),
-    put: operation('putFile', body(object({ content: { ...text, format: 'byte' }, sha: text, branch: text }))),
-  },
-  '/blobs': { post: operation('addBlob', body(object({ content: text, encoding: { enum: ['text', 'base64'] } }))) },
-  '/texts/{id}': {
-    parameters: id,
-    get: operation('getText', { responses: { 200: { description: 'OK', content: { 'text/plain': {} } } } }),
-    put: operation('putText', body(text, 'text/plain')),
-  },
-  '/documents/{id}': {
-    parameters: id,
-    get: operation('getDocument'),
-    put: operation('putDocument', body(object({ document: {} }))),
-  },
-});
 const SECRET = 'tuliprose-irislily';
 const HOOK = { url: 'https://ci.example/hook', events: ['push'], secret: SECRET };
 const ENV = `HOST=db\nDB_URL=postgres://app:${SECRET}@db/app\n`;
@@ -243,100 +214,5 @@ describe('a further part', () => {
     const { data } = await call(client, 'getHook', { id: '2', part: '/rows@1996' });
     expect(data).toEqual({ _specgate: expect.anything(), rows: [CUT, rows[1999]] });
     expect(data._specgate.notices).toEqual([expect.stringContaining('rows may have moved')]);
-  });
-});
-
-describe('whatever is read, changed in one part and written back', () => {
-  const secret = fc.stringMatching(/^[a-z]{6}$/).map((word) => `Zq7${word}`);
-  const pem = `-----BEGIN PRIVATE KEY-----\nZq7${RANDOM}${RANDOM}\n-----END PRIVATE KEY-----`;
-  const line = fc.oneof(
-    fc.constantFrom('', '[db]', '[cache]', 'PORT=1', '\fภาษา\u200Bไทย', `# ${MASK}`, 'a\u202Eb', 'a\u{E0070}', pem),
-    fc.nat(99).map((count) => `COUNT=${count}`),
-    fc.tuple(fc.constantFrom('DB_PASSWORD=', 'API_SECRET=', 'password: '), secret).map((parts) => parts.join('')),
-    secret.map((word) => `URL=postgres://app:${word}@db/app`),
-  );
-  const file = fc.record({
-    start: fc.constantFrom('', '\uFEFF'),
-    lines: fc.array(line, { minLength: 1, maxLength: 10 }),
-    lineEnd: fc.constantFrom('\n', '\r\n'),
-    isLong: fc.nat(9).map((chance) => chance === 0),
-  });
-  const change = fc.record({ at: fc.nat(), kind: fc.constantFrom('replace', 'insert', 'remove') });
-  const apply = (items, { at, kind }, item) =>
-    items.toSpliced(at % items.length, kind === 'insert' ? 0 : 1, ...(kind === 'remove' ? [] : [item]));
-  const FILLER = 'FILLER=1\n'.repeat(500);
-  const options = { seed: 13, numRuns: 80 };
-
-  /** `mustWork` says that the change is an ordinary one, which may not be refused. */
-  async function expectExact({ client, requests }, tool, args, expected, mustWork) {
-    const { code, text: answer } = await call(client, tool, { id: '1', ...args });
-    const sent = requests.splice(0).flatMap((request) => (request.method === 'PUT' ? request.body : []));
-    expect([code, sent], answer).toEqual(code && !mustWork ? ['MASKED_VALUE', []] : [undefined, [expected]]);
-    expect(JSON.stringify(args) + answer).not.toContain('Zq7');
-  }
-
-  it.each([
-    ['text', 'Text', (whole) => whole, ({ text: shown }) => shown, (edited) => ({ body: edited })],
-    [
-      'base64',
-      'File',
-      (whole) => ({ encoding: 'base64', content: toBase64(whole) }),
-      ({ content }) => content.replace('base64-text:', ''),
-      (edited) => ({ content: `base64-text:${edited}` }),
-    ],
-  ])('is stored exactly, or refused: %s', async (form, name, store, unwrap, wrap) => {
-    const stored = {};
-    const server = await serve(stored, { flags: ['--max-result-bytes', '4000'] });
-    const property = fc.asyncProperty(file, change, async ({ start, lines, lineEnd, isLong }, edit) => {
-      const join = (all) => [`${start}# Settings`, ...all, isLong ? FILLER : '# End'].join(lineEnd);
-      stored[`/${name.toLowerCase()}s/1`] = store(join(lines));
-      const shown = unwrap(await server.read(`get${name}`)).split(lineEnd);
-      const shownLines = shown.slice(1, lines.length + 1);
-      const edited = shown.toSpliced(1, lines.length, ...apply(shownLines, edit, 'MODE=fast')).join(lineEnd);
-      const expected = join(apply(lines, edit, 'MODE=fast'));
-      const target = shownLines[edit.at % lines.length];
-      const isOrdinary = edit.kind === 'insert' || !/\[(REDACTED|INVISIBLE)\]/.test(target);
-      const sent = form === 'text' ? expected : JSON.stringify({ content: toBase64(expected) });
-      await expectExact(server, `put${name}`, wrap(edited), sent, isOrdinary && !isLong);
-    });
-    await fc.assert(property, options);
-  });
-
-  it('is stored exactly, or refused: JSON', async () => {
-    const plain = fc.oneof(fc.nat(), fc.boolean(), fc.constantFrom(null, 'one\rtwo', '\uFEFFa', 'a\u202Eb', MASK));
-    const { value } = fc.letrec((tie) => ({
-      value: fc.oneof({ maxDepth: 3 }, plain, tie('row'), fc.array(tie('row'), { maxLength: 4 })),
-      row: fc.record({ id: fc.nat(3), password: secret, note: plain, more: tie('value') }, { requiredKeys: [] }),
-    }));
-    const listHolders = (one, path = []) =>
-      typeof one === 'object' && one
-        ? [path, ...Object.keys(one).flatMap((key) => listHolders(one[key], [...path, key]))]
-        : [];
-    function edit(root, path, how) {
-      const copy = structuredClone(root);
-      const holder = path.reduce((at, key) => at[key], copy);
-      if (!Array.isArray(holder)) holder.note = 'changed';
-      else holder.splice(0, holder.length, ...apply(holder, how, { note: 'new' }));
-      return { document: copy };
-    }
-    const stored = {};
-    const server = await serve(stored);
-    const property = fc.asyncProperty(value, value, secret, fc.nat(), change, async (a, b, password, pick, how) => {
-      const original = JSON.parse(JSON.stringify({ a, b, password }));
-      stored['/documents/1'] = { document: original };
-      const shown = (await server.read('getDocument')).document;
-      const paths = listHolders(original);
-      const path = paths[pick % paths.length];
-      const isOutsideArrays =
-        !path.some((key) => /\d/.test(key)) && !Array.isArray(path.reduce((at, key) => at[key], original));
-      await expectExact(
-        server,
-        'putDocument',
-        edit(shown, path, how),
-        JSON.stringify(edit(original, path, how)),
-        isOutsideArrays,
-      );
-    });
-    await fc.assert(property, options);
   });
 });

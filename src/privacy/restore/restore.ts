@@ -133,7 +133,7 @@ class Restorer {
       if (at === undefined && shown !== original && holdsMask(row)) {
         const reason =
           'holds a mask, and is neither an unchanged row nor one with the id or name of a row that was read';
-        throw holdsCut(row) ? new Unrestorable(path, IS_CUT) : new Unrestorable([...path, index], reason);
+        throw holdsMarker(row, CUT) ? new Unrestorable(path, IS_CUT) : new Unrestorable([...path, index], reason);
       }
       // A row without a mask is only searched for new origins, so the one that stood in its place will do.
       return this.visit(row, [...path, index], descend(source, at ?? index));
@@ -143,7 +143,7 @@ class Restorer {
   #text(written: string, path: Path, source: Counterpart | undefined): unknown {
     const { original, shown } = source ?? {};
     const misplaced = (where: string): Unrestorable =>
-      new Unrestorable(path, holdsCut(written) ? IS_CUT : `holds a mask ${where}`);
+      new Unrestorable(path, holdsMarker(written, CUT) ? IS_CUT : `holds a mask ${where}`);
     if (!source || typeof shown !== 'string' || typeof original === 'object' || countStandIns(shown) === 0)
       throw misplaced('where the resource has none');
     const spans = this.masking.getSpans(source.path);
@@ -180,8 +180,8 @@ class Restorer {
 
 export const IS_CUT = `holds ${CUT}, so a part of it is missing. Read the omitted parts, and join them without that marker`;
 
-export function holdsCut(written: unknown): boolean {
-  return holdsText(written, (text) => readWritten(text).text.includes(CUT));
+export function holdsMarker(written: unknown, marker: string): boolean {
+  return holdsText(written, (text) => readWritten(text).text.includes(marker));
 }
 
 /** A model may also encode the text itself. */
