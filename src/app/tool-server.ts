@@ -3,7 +3,7 @@ import type { ActivityRecorder } from '../audit/activity.js';
 import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
 import { CallError, getMessage } from '../common/errors.js';
 import { memoized } from '../common/lazy.js';
-import { listIdleDiscoveryTools } from '../overlays/discovery/index.js';
+import { listIdleDiscoveryTools, writeInstructions } from '../overlays/discovery/index.js';
 import { listUsableTools } from '../pipeline/find.js';
 import type { InvokeResult } from '../pipeline/invocation.js';
 import { invoke } from '../pipeline/invoke.js';
@@ -11,6 +11,7 @@ import type { Services } from '../pipeline/services.js';
 import { describeTool } from '../pipeline/validate.js';
 import { Media, presentMedia } from '../results/media.js';
 import { present } from '../results/present.js';
+import { SCRIPT_TOOLS } from '../scripts/overlay.js';
 import { servePrompts } from '../tools/listing.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import type { RegisteredTool } from '../tools/registry.js';
@@ -88,6 +89,7 @@ export function createToolServer(
     return { tools: listed.map((tool) => describe(tool)), ...servePrompts(prompts, tools) };
   }
   const whole = list(usable);
+  const hasScripts = whole.tools.some(({ name }) => SCRIPT_TOOLS.includes(name));
   const listFor = memoized((caller: Caller): Listing => {
     const own = usable.filter((tool) => services.policy.findBlock(tool, caller) === undefined);
     return own.length === usable.length ? whole : list(own);
@@ -96,6 +98,7 @@ export function createToolServer(
   return {
     ...whole,
     listFor: (caller = LOCAL_CALLER) => listFor(caller),
+    instructions: unlisted.size > 0 ? writeInstructions({ hasScripts }) : undefined,
     spends: usable.some(({ definition }) => definition.effect === 'spend'),
     call(name, args, session) {
       const result = answer(name, args, session);

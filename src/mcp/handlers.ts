@@ -28,9 +28,9 @@ const TIME_TO_ANSWER_MS = 10 * 60_000;
 const ajv = lazy(() => new AjvJsonSchemaValidator());
 
 /** The SDK would set Ajv up for each server, though only a program's own `elicitInput` uses it. */
-export const serverOptions: ServerOptions = {
-  jsonSchemaValidator: { getValidator: (schema) => ajv().getValidator(schema) },
-};
+export function buildServerOptions({ instructions }: ToolServer): ServerOptions {
+  return { instructions, jsonSchemaValidator: { getValidator: (schema) => ajv().getValidator(schema) } };
+}
 
 /** With `shared`, the server answers many clients and knows none of them, so it puts no questions. */
 export function bindTools(server: Server, toolServer: ToolServer, { shared = false } = {}): void {

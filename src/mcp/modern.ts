@@ -36,7 +36,7 @@ export function modernServers(toolServer: ToolServer, info: ServerInfo, connecti
   const capabilities = listCapabilities(toolServer);
   const list = ({ http }: ServerContext): Listing => toolServer.listFor(readCaller(http?.authInfo));
   return () => {
-    const server = new Server(info, { capabilities });
+    const server = new Server(info, { capabilities, instructions: toolServer.instructions });
     server.setRequestHandler('tools/list', (_, context) => toListResult(list(context)));
     server.setRequestHandler('tools/call', ({ params }, context) =>
       call(toolServer, params.name, params.arguments, context, connection),

@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 import type { ToolServer } from '../tools/tool-server.js';
 import type { ServerInfo } from './answers.js';
 import { CallQueue } from './call-queue.js';
-import { bindTools, serverOptions } from './handlers.js';
+import { bindTools, buildServerOptions } from './handlers.js';
 
 export type { McpServer };
 
@@ -17,7 +17,7 @@ class QueuedServer extends McpServer {
   readonly #calls: CallQueue;
 
   constructor(toolServer: ToolServer, info: ServerInfo) {
-    super({ ...info }, serverOptions);
+    super({ ...info }, buildServerOptions(toolServer));
     this.#calls = new CallQueue(toolServer);
     bindTools(this.server, this.#calls.toolServer);
   }

@@ -10,7 +10,7 @@ import {
 import type { ToolServer } from '../tools/tool-server.js';
 import type { ServerInfo } from './answers.js';
 import { DirectCalls } from './direct-calls.js';
-import { bindTools, serverOptions } from './handlers.js';
+import { bindTools, buildServerOptions } from './handlers.js';
 import {
   BATCH_VERSION,
   type Batch,
@@ -65,7 +65,7 @@ export class Session {
     private readonly send: Send<Outgoing>,
     options?: { shared: boolean },
   ) {
-    const server = new Server(info, serverOptions);
+    const server = new Server(info, buildServerOptions(toolServer));
     bindTools(server, toolServer, options);
     this.#calls = new DirectCalls(server, (reply) => this.#write(reply));
     // The server listens before `connect` first waits, and this transport cannot fail to start.

@@ -64,6 +64,8 @@ export interface Listing {
 export interface ToolServer extends Listing {
   /** Without what this caller can never use. With no caller, it is for a client that the transport knows by no name. */
   listFor(caller?: Caller): Listing;
+  /** How to use the tools together, where their descriptions do not say. */
+  readonly instructions?: string;
   /** Whether any tool that can be called spends money. */
   readonly spends: boolean;
   /** Never rejects: a failure is a result with `isError`. */

@@ -1,11 +1,16 @@
 import { once } from 'node:events';
 import { describe, expect, it } from 'vitest';
-import { INFO, listen, MODERN_META, rpc, said, send, serveLines, toolCall, until } from './support.js';
+import { INFO, listen, MODERN_META, overHttp, rpc, said, send, serveLines, toolCall, until } from './support.js';
 
 const handshake = (protocolVersion: string) =>
   rpc('initialize', { protocolVersion, capabilities: {}, clientInfo: INFO }, 'hello');
 const INITIALIZED = { jsonrpc: '2.0', method: 'notifications/initialized' };
 const prompts = [{ name: 'greet', description: '', arguments: [] }];
+
+it.each(Object.keys(overHttp))('gives its instructions to the official client %s', async (kind) => {
+  const { url } = await listen({}, { instructions: 'Search first.' });
+  expect((await overHttp[kind](url)).getInstructions()).toBe('Search first.');
+});
 
 describe('wrong parameters', () => {
   const WRONG = [

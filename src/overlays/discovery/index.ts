@@ -40,6 +40,15 @@ export function chooseUnlisted(usable: readonly RegisteredTool[]): RegisteredToo
   return unlisted;
 }
 
+/** A model reads these in every conversation, so each line must save more than it costs. */
+export function writeInstructions({ hasScripts }: { hasScripts: boolean }): string {
+  return [
+    `Start with ${SEARCH}. Use ${DESCRIBE} only if a match does not say enough.`,
+    'To keep a read small, add fields:["id","user.name"] to its arguments.',
+    ...(hasScripts ? ['To count, filter, join or make several calls, run one script and return just the answer.'] : []),
+  ].join('\n');
+}
+
 export function createDiscoveryOverlay(unlisted: readonly RegisteredTool[]): Overlay {
   const tools = new Map(unlisted.map((tool) => [tool.name, tool]));
   const effects = new Set(unlisted.map(({ definition }) => definition.effect));

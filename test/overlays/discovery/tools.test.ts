@@ -70,3 +70,16 @@ it('leaves a pinned argument out of a match', async () => {
   const { client } = await serveSpec(spec, { flags: ['--config', `${folder}/policy.json`] });
   expect(await search(client, 'listAccounts')).toMatchObject([{ arguments: '{}' }]);
 });
+
+it('teaches the way in its instructions, and only a way that is open', async () => {
+  const withoutScripts = ['--config', `${scratchFolder({ 'policy.yaml': 'scripts: false' })}/policy.yaml`];
+  const [large, plain, small] = await Promise.all([
+    serveSpec(spec),
+    serveSpec(spec, { flags: withoutScripts }),
+    serveSpec(document(Object.fromEntries(things.slice(0, 3)))),
+  ]);
+  expect(large.client.getInstructions()).toMatch(/search_operations.*fields.*script/s);
+  expect(plain.client.getInstructions()).toContain('search_operations');
+  expect(plain.client.getInstructions()).not.toContain('script ');
+  expect(small.client.getInstructions()).toBeUndefined();
+});

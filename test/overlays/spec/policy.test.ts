@@ -103,7 +103,7 @@ describe('a large API', () => {
       ],
     );
     expect(breachesOf(tools)).toEqual([]);
-    expect(JSON.stringify(tools).length).toBeLessThan(8000);
+    expect(Buffer.byteLength(JSON.stringify(tools) + client.getInstructions())).toBeLessThan(3500);
   });
 
   it('leads from a request in plain words to the call', async () => {
