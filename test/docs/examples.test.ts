@@ -50,6 +50,11 @@ it.each(pages.flatMap((page) => blocksOf(page, 'yaml policy').map((policy) => [p
 );
 
 describe('the README', () => {
+  it('lists every page of the manual', () => {
+    const index = textOf('README.md').split('## The manual')[1];
+    expect(inDocs.filter((page) => page.endsWith('.md') && !index.includes(`](${page})`))).toEqual([]);
+  });
+
   it('has a block that starts the server, and an example for each LAX tool', async () => {
     const [entry, ...args] = JSON.parse(blocksOf('README.md', 'json')[0]).mcpServers.specgate.args;
     expect(join(entry.replace('/path/to/specgate', ROOT))).toBe(CLI);

@@ -85,16 +85,48 @@ it('an agent scoped to one Gitea organisation works there, and nowhere else', as
   );
 });
 
+it("the README's policy does on Gitea what the README says", async () => {
+  const { url, admin, http, seedOrganisation } = await useGitea();
+  const [ours, theirs] = [await seedOrganisation({ issues: 0 }), await seedOrganisation({ issues: 0 })].map(
+    ({ owner, repo }) => ({ owner, repo }),
+  );
+  const readme = readFileSync(join(import.meta.dirname, '../../README.md'), 'utf8');
+  const policy = /```yaml gitea.yaml\n(.*?)```/s.exec(readme)[1];
+  const cwd = scratchFolder({
+    'gitea.yaml': policy.replace('https://git.example', url).replace('acme', ours.owner),
+  });
+  const client = await connectStdio(['serve', '--config', 'gitea.yaml'], { cwd, env: { GITEA_TOKEN: admin.token } });
+  const run = (kind, operation, args) => call(client, `call_${kind}_operation`, { operation, arguments: args });
+  const open = (repository, title) => run('write', 'issueCreateIssue', { ...repository, title });
+
+  expect((await open(ours, 'Before')).isError).toBe(false);
+  expect((await open(theirs, 'Elsewhere')).code).toBe('OUT_OF_SCOPE');
+  expect((await run('write', 'repoDelete', ours)).code).toBe('WRITE_BLOCKED');
+  expect((await run('read', 'issueListIssues', ours)).isError).toBe(false);
+  expect((await open(ours, 'After')).code).toBe('APPROVAL_REQUIRED');
+  const listTitles = async ({ owner, repo }) =>
+    (await http.get(`/repos/${owner}/${repo}/issues`)).map(({ title }) => title);
+  expect([await listTitles(ours), await listTitles(theirs)]).toEqual([['Before'], []]);
+});
+
 it('an agent limited to one Kubernetes namespace works there, and nowhere else', async () => {
   const { url, specUrl, token, caFile, http, seedNamespace } = await useKubernetes();
   const [dev, prod] = [await seedNamespace(), await seedNamespace()];
   const { client, write } = await serve(
     {
-      apis: { k8s: { spec: specUrl, baseUrl: url, ca: caFile, allowWrites: true } },
+      apis: {
+        k8s: {
+          spec: specUrl,
+          baseUrl: url,
+          ca: caFile,
+          allowWrites: true,
+          headers: { Authorization: { env: 'K8S_TOKEN', prefix: 'Bearer ' } },
+        },
+      },
       allowedValues: { '*': { namespace: [dev] } },
       unattended: true,
     },
-    { env: { SPECGATE_AUTH_BEARERTOKEN: token } },
+    { env: { K8S_TOKEN: token } },
   );
   const read = async () => [
     await http.get(`/api/v1/namespaces/${prod}`),

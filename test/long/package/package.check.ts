@@ -5,6 +5,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import manifest from '../../../package.json' with { type: 'json' };
+import { createOpener, previewTask, readLink, readSpent, signInByLink } from '../../support/console.js';
 import { call } from '../../support/executable.js';
 import { startUpstream } from '../../support/upstream.js';
 import { CHECKOUT, folderWith, megabytesIn, npm, run, snapshotRepository, workshop } from './workshop.js';
@@ -98,6 +99,23 @@ describe.each([
     expect(args[0]).not.toContain(CHECKOUT);
     expect((await call(client, 'lax_get_job', { id: 'job-1' })).data.job.id).toBe('job-1');
     expect(await specgate('doctor', '--sandbox')).toMatch(/^ok +taskmarket ledger/m);
+  });
+
+  it('runs a script, and pays once a person has approved in the console', async () => {
+    const opener = createOpener();
+    const args = [join(project, 'node_modules/specgate', manifest.bin.specgate), 'serve', '--sandbox', '--scripts'];
+    const own = { ...env, SPECGATE_STATE_DIR: join(project, 'state'), BROWSER: opener.path };
+    const client = new Client({ name: 'test', version: '0' });
+    onTestFinished(() => client.close());
+    await client.connect(new StdioClientTransport({ command: process.execPath, args, env: own, stderr: 'ignore' }));
+    const code = 'const id: string = "job-1"; return (await tools.lax_get_job({ id })).job.id';
+    expect((await call(client, 'run_read_script', { code })).text).toContain('job-1');
+
+    const paying = call(client, 'taskmarket_create_task', await previewTask(client, 'Review my retry helper'));
+    const { page, url, id } = await signInByLink(readLink(await opener.next()));
+    expect(await (await fetch(url)).text()).toContain('<title>');
+    await page.answer(id, true);
+    expect([(await paying).isError, await readSpent(client)]).toEqual([false, 2]);
   });
 
   it('serves a spec', async () => {
