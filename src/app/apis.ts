@@ -41,13 +41,13 @@ export async function loadApis(config: Config, log: Loading['log'], fetch?: Fetc
   const stray = settings.strongest(...Object.values(specSettings));
   if (stray && !hasSpec) {
     throw new ConfigError(
-      `${settings.originOf(stray)} goes with --spec. An API under "apis" takes it in its own entry.`,
+      `${settings.describeOrigin(stray)} goes with --spec. An API under "apis" takes it in its own entry.`,
     );
   }
   const top = { name: 'api', prefix: '', sources: settings.sources, writeSwitch: '--allow-writes' };
   const overlays = hasSpec ? [await loadApi(top, { config, fetch, log })] : [];
   for (const name of listApiNames(config)) {
-    const origin = settings.originOf(apis, [name]);
+    const origin = settings.describeOrigin(apis, [name]);
     const others = knownOverlays([...config.overlays, ...overlays]);
     if (others.some((other) => other.name.toLowerCase() === name.toLowerCase())) {
       throw new ConfigError(`${origin}: the name "${name}" is taken. Choose another.`);

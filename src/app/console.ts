@@ -49,7 +49,7 @@ export function askInBrowser(app: App): void {
 function chooseSignIn(options: HttpOptions, settings: Settings): (() => Promise<SignIn>) | undefined {
   const { auth, clientSecret, consoleToken, token } = options;
   if (consoleToken !== undefined) {
-    const origin = settings.originOf(httpSettings.consoleToken);
+    const origin = settings.describeOrigin(httpSettings.consoleToken);
     if (auth) throw new ConfigError(`${origin} would let in people whom "auth" does not name as approvers. Unset it.`);
     if (consoleToken === token)
       throw new ConfigError(`${origin} is also the agent's token, so it could approve its own calls. Choose another.`);
@@ -57,7 +57,7 @@ function chooseSignIn(options: HttpOptions, settings: Settings): (() => Promise<
   }
   if (!auth?.approvers || auth.clientId === undefined) return undefined;
   if (clientSecret === undefined) {
-    const origin = settings.originOf(httpSettings.auth, ['approvers']);
+    const origin = settings.describeOrigin(httpSettings.auth, ['approvers']);
     throw new ConfigError(`${origin}: approvers sign in at the console, which needs SPECGATE_CLIENT_SECRET.`);
   }
   const { approvers, clientId } = auth;

@@ -76,7 +76,7 @@ function createAppAtOnce(options: ServerOptions, isShared = false): App {
   const slow = settings.strongest(specSettings.spec, specSettings.operations, apis);
   if (slow) {
     const cure = 'Pass overlays: [await loadSpecOverlay(file)], or use startHttp.';
-    throw new ConfigError(`${settings.originOf(slow)}: compiling a spec takes time. ${cure}`);
+    throw new ConfigError(`${settings.describeOrigin(slow)}: compiling a spec takes time. ${cure}`);
   }
   return createApp({ ...config, isShared }, hooks);
 }
@@ -97,7 +97,10 @@ export async function loadSpecOverlay(spec: string, options: SpecOptions = {}): 
   const { name, prefix = name === undefined ? '' : `${name}_`, log = () => {}, fetch, ...values } = options;
   const { stateDir, refresh, allowPlainHttp } = generalSettings;
   const top = { ...apiSettings, stateDir, refresh, allowPlainHttp };
-  const given = keysSource({ values: { ...values, spec }, originOf: describeOption }, { top, sections: new Map() });
+  const given = keysSource(
+    { values: { ...values, spec }, describeOrigin: describeOption },
+    { top, sections: new Map() },
+  );
   const env = { ...process.env };
   const { loadApi } = await import('./apis.js');
   const entry = { name, prefix, sources: [given], writeSwitch: 'the option allowWrites' };

@@ -44,7 +44,7 @@ export function listHeaders({ sources }: ResolvedSettings, env: Environment): Ex
 }
 
 function createHeader(name: string, setting: HeaderSetting, given: Given, env: Environment): ExtraHeader {
-  const origin = given.originOf([name]);
+  const origin = given.describeOrigin([name]);
   const subject = `${origin}: the header ${name}`;
   if (!isSettableHeader(name)) throw new ConfigError(`${subject} cannot be set. Check its name, or remove it.`);
   const { env: variable, file: path, claim, prefix = '' } = typeof setting === 'string' ? {} : setting;

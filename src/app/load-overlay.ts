@@ -31,7 +31,7 @@ export function loadOverlay(definition: Overlay, config: Config, sandbox?: Sandb
 
 function readScope(settings: Settings): LoadedOverlay['parts']['scope'] {
   const scope = settings.get(connectionSettings.scope);
-  return scope && { ...scope, origin: settings.originOf(connectionSettings.scope) };
+  return scope && { ...scope, origin: settings.describeOrigin(connectionSettings.scope) };
 }
 
 /** The server that the spec names. In a fetched spec, that may be relative to the spec's own URL, and by default is `/`. */

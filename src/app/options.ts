@@ -43,7 +43,7 @@ export function readOptions(options: ServerOptions, env: Environment): { config:
   }
   const tree = buildSettingTree(overlays);
   const top = { ...tree.top, allowSubmit: laxSettings.allowSubmit };
-  const given = keysSource({ values, originOf: describeOption }, { ...tree, top });
+  const given = keysSource({ values, describeOrigin: describeOption }, { ...tree, top });
   const file = layerSettings(given, env).get(generalSettings.config);
   const settings = layerSettings(given, env, file === undefined ? undefined : policyFileSource(file, tree));
 

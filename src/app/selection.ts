@@ -30,7 +30,7 @@ function chooseUpstreams(upstreams: readonly Overlay[], config: Config): Overlay
   const named = (names.length > 0 ? names : (settings.get(generalSettings.upstreams) ?? [])).map((given) => {
     const name = known.find((candidate) => candidate.toLowerCase() === given.toLowerCase());
     if (name !== undefined) return name;
-    const place = names.length > 0 ? '' : `${settings.originOf(generalSettings.upstreams)}: `;
+    const place = names.length > 0 ? '' : `${settings.describeOrigin(generalSettings.upstreams)}: `;
     const cure = suggestion(given, known) || ` The upstreams are ${known.join(', ')}.`;
     throw new ConfigError(`${place}There is no upstream "${given}".${cure}`);
   });
@@ -60,7 +60,7 @@ function refuseRepeatedNames(overlays: readonly Overlay[]): void {
 
 function refuseConflicts(chosen: readonly Overlay[], { settings, overlays }: Config): void {
   const names = chosen.map(({ name }) => name);
-  const baseUrlBy = settings.strongest(generalSettings.baseUrl) && settings.originOf(generalSettings.baseUrl);
+  const baseUrlBy = settings.strongest(generalSettings.baseUrl) && settings.describeOrigin(generalSettings.baseUrl);
   const forOne = settings.get(specSettings.spec) ? undefined : settings.strongest(...Object.values(connectionSettings));
   const sandboxBy = findSwitchOrigin(settings, generalSettings.sandbox);
   const gatewayBy = findSwitchOrigin(settings, generalSettings.behindGateway);
@@ -77,7 +77,7 @@ function refuseConflicts(chosen: readonly Overlay[], { settings, overlays }: Con
     const [key] = Object.entries(connectionSettings).find(([, setting]) => setting === forOne) ?? [];
     const cure = `Name one, as in "specgate serve ${names[0]}", or give each its own ${key}.`;
     throw new ConfigError(
-      `${settings.originOf(forOne)} is for one upstream, and ${names.join(', ')} are served. ${cure}`,
+      `${settings.describeOrigin(forOne)} is for one upstream, and ${names.join(', ')} are served. ${cure}`,
     );
   }
   if (gatewayBy && !(chosen.length === 1 && chosen[0] === cerase)) {

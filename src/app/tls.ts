@@ -11,7 +11,7 @@ export function readTls(settings: Settings): TlsOptions | undefined {
   const key = readPem(settings, connectionSettings.key, 'PRIVATE KEY');
   if (cert === undefined && key === undefined) return ca === undefined ? undefined : { ca };
 
-  const origin = settings.originOf(cert === undefined ? connectionSettings.key : connectionSettings.cert);
+  const origin = settings.describeOrigin(cert === undefined ? connectionSettings.key : connectionSettings.cert);
   if (cert === undefined || key === undefined) {
     throw new ConfigError(`${origin}: a client certificate needs both "cert" and "key". They may name one file.`);
   }
@@ -31,8 +31,8 @@ function readPem(settings: Settings, setting: Setting<string>, label: string): s
     const text = readText(file);
     if (text.includes(`${label}-----`)) return text;
   } catch (error) {
-    throw new ConfigError(`${settings.originOf(setting)}: ${getMessage(error)}. Check the path.`);
+    throw new ConfigError(`${settings.describeOrigin(setting)}: ${getMessage(error)}. Check the path.`);
   }
   const cure = `Give a PEM file, which has a line like -----BEGIN ${label}-----.`;
-  throw new ConfigError(`${settings.originOf(setting)}: ${file} holds no ${label.toLowerCase()}. ${cure}`);
+  throw new ConfigError(`${settings.describeOrigin(setting)}: ${file} holds no ${label.toLowerCase()}. ${cure}`);
 }

@@ -144,7 +144,7 @@ function readSchemeCredentials(plan: Plan, own: Settings, options: ConnectionOpt
     own.get(connectionSettings.tokenUrl) !== undefined
   ) {
     const cure = `Set SPECGATE_AUTH_<SCHEME>${OAUTH_SUFFIXES.id} and ${OAUTH_SUFFIXES.secret} for a bearer or OAuth2 scheme.`;
-    throw new ConfigError(`${own.originOf(connectionSettings.tokenUrl)}: tokenUrl has no client. ${cure}`);
+    throw new ConfigError(`${own.describeOrigin(connectionSettings.tokenUrl)}: tokenUrl has no client. ${cure}`);
   }
   return [
     ...Object.entries(overlay.parts.credentials ?? {}).flatMap(([scheme, secret]) => create(scheme, secret)),
@@ -183,7 +183,7 @@ export function findTokenUrl(
     parseBaseUrl(
       given.replace(/\?.*/s, ''),
       options.allowPlainHttp,
-      `${own.originOf(connectionSettings.tokenUrl)}: tokenUrl`,
+      `${own.describeOrigin(connectionSettings.tokenUrl)}: tokenUrl`,
     );
     return given;
   }

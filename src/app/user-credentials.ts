@@ -29,7 +29,7 @@ export function readUserCredentials(
   const login = readLogin(overlay, config, options);
   return [
     target &&
-      createExchangeCredential(target, own.originOf(connectionSettings.tokenExchange), config.settings, secrets),
+      createExchangeCredential(target, own.describeOrigin(connectionSettings.tokenExchange), config.settings, secrets),
     login && createLoginCredential(login, secrets),
   ].filter((credential) => credential !== undefined);
 }
@@ -79,7 +79,7 @@ export function readLogin(
   const own = getApiSettings(definition, config);
   const settings = own.get(connectionSettings.login);
   if (!settings) return undefined;
-  const origin = own.originOf(connectionSettings.login);
+  const origin = own.describeOrigin(connectionSettings.login);
   if (config.settings.get(authSettings.auth)) {
     const cure = 'Use tokenExchange, or a header from a claim.';
     throw new ConfigError(`${origin}: login would let every caller of "auth" act as one person. ${cure}`);

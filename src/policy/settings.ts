@@ -82,17 +82,17 @@ export function readPolicyOptions(settings: Settings): PolicyOptions {
   const publicBy = findSwitchOrigin(settings, generalSettings.public);
   return {
     rules: (settings.get(rules) ?? []).map((rule, index) => ({
-      ...readSelection(rule, settings.originOf(rules, [index])),
+      ...readSelection(rule, settings.describeOrigin(rules, [index])),
       decision: rule.decision,
       when: rule.when,
       after: rule.after && createSelector(rule.after),
     })),
     limits: (settings.get(limits) ?? []).map((limit, index) => ({
-      ...readSelection(limit, settings.originOf(limits, [index])),
+      ...readSelection(limit, settings.describeOrigin(limits, [index])),
       calls: limit.calls,
       periodMs: parseDuration(limit.per) ?? 0,
     })),
-    only: only && { tools: createSelector(only), origin: settings.originOf(tools) },
+    only: only && { tools: createSelector(only), origin: settings.describeOrigin(tools) },
     readOnlyBy: findSwitchOrigin(settings, readOnly) ?? publicBy,
     unattendedBy: findSwitchOrigin(settings, unattended),
     publicBy,
@@ -118,7 +118,7 @@ function readConstraints<Value>(
 ): [Target, Value][] {
   return Object.entries(settings.get(setting) ?? {}).flatMap(([pattern, values]) =>
     Object.entries(values).map(([path, value]): [Target, Value] => [
-      { tools: createSelector([pattern]), path, origin: settings.originOf(setting, [pattern, path]) },
+      { tools: createSelector([pattern]), path, origin: settings.describeOrigin(setting, [pattern, path]) },
       value,
     ]),
   );

@@ -142,6 +142,6 @@ export function apiSource({ sources }: ResolvedSettings, name: string): Source {
   return (setting) => {
     const [key] = Object.entries<Setting>(apiSettings).find(([, known]) => known === setting) ?? [];
     if (!given || !key || !isObject(entry) || entry[key] === undefined) return undefined;
-    return { ...given, value: entry[key], originOf: (below) => given.originOf([name, key, ...below]) };
+    return { ...given, value: entry[key], describeOrigin: (below) => given.describeOrigin([name, key, ...below]) };
   };
 }

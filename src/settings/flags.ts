@@ -46,8 +46,8 @@ export function parseFlags(argv: readonly string[], settings: readonly Setting[]
     }
     const texts = tokens.flatMap((other) => (other.kind === 'option' && other.rawName === name && other.value) || []);
     const given: Given = setting.joinFlags
-      ? { value: setting.joinFlags(texts), originOf: () => name }
-      : { value: value ?? !name.startsWith('--no-'), isText: takesValue, originOf: () => name };
+      ? { value: setting.joinFlags(texts), describeOrigin: () => name }
+      : { value: value ?? !name.startsWith('--no-'), isText: takesValue, describeOrigin: () => name };
     checkedValue(setting, given);
     found.set(setting, given);
     return [{ setting, name, value }];

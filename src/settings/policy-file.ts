@@ -41,8 +41,9 @@ export function policyFileSource(file: string, tree: SettingTree): Source {
     throw new ConfigError(`${describePlace(0)}: expected keys and values, such as "readOnly: true".`);
   const { $schema: _forEditors, ...values } = content;
   const { config: _thisFile, refresh: _onlyWhenAsked, ...top } = tree.top;
-  const originOf = (path: readonly PropertyKey[]): string => describePlace(findOffset(document.contents, path) ?? 0);
-  return keysSource({ values, folder: dirname(file), originOf }, { ...tree, top });
+  const describeOrigin = (path: readonly PropertyKey[]): string =>
+    describePlace(findOffset(document.contents, path) ?? 0);
+  return keysSource({ values, folder: dirname(file), describeOrigin }, { ...tree, top });
 }
 
 /** What comes along from a web page, and of which the parser says something else. */

@@ -13,7 +13,7 @@ export interface Given {
   readonly isText?: boolean;
   /** What a relative path starts from. */
   readonly folder?: string;
-  originOf(path: readonly PropertyKey[]): string;
+  describeOrigin(path: readonly PropertyKey[]): string;
 }
 
 export type Source = (setting: Setting) => Given | undefined;
@@ -48,7 +48,7 @@ export function resolveSettings(sources: readonly Source[]): ResolvedSettings {
   return {
     get,
     sources,
-    originOf: (setting, path = []) => givenFor(setting)?.originOf(path) ?? 'default',
+    describeOrigin: (setting, path = []) => givenFor(setting)?.describeOrigin(path) ?? 'default',
     strongest: (...settings) => sources.map((source) => settings.find(source)).find(Boolean),
   };
 }
@@ -60,12 +60,12 @@ export function readTable(table: SettingTable, settings: Settings): OptionsOf<Se
 
 /** The flag, variable or line that turned a switch on. */
 export function findSwitchOrigin(settings: Settings, setting: Setting<boolean>): string | undefined {
-  return settings.get(setting) ? settings.originOf(setting) : undefined;
+  return settings.get(setting) ? settings.describeOrigin(setting) : undefined;
 }
 
 export function checkedValue<T>(setting: Setting<T>, given: Given): T;
 export function checkedValue(setting: Setting, given: Given): unknown {
-  if (given.isText) refuseUnexpanded(String(given.value), given.originOf([]));
+  if (given.isText) refuseUnexpanded(String(given.value), given.describeOrigin([]));
   const type = setting.type();
   const readings = given.isText ? listReadings(String(given.value)) : [given.value];
   const results = readings.map((reading) => type.safeParse(reading));
@@ -117,5 +117,5 @@ function refusal(issues: readonly core.$ZodIssue[], given: Given): ConfigError {
   const reason = isEmpty
     ? describeEmptyKey(String(path.at(-1)))
     : (issue?.message ?? 'expected a value').replace('Invalid input: ', '');
-  return new ConfigError(`${given.originOf(path)}: ${reason}${/[.?]$/.test(reason) ? '' : '.'}`);
+  return new ConfigError(`${given.describeOrigin(path)}: ${reason}${/[.?]$/.test(reason) ? '' : '.'}`);
 }

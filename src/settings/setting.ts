@@ -31,5 +31,5 @@ export interface Settings {
   get<T>(setting: Setting<T> & { readonly default: unknown }): T;
   get<T>(setting: Setting<T>): T | undefined;
   /** Where the value came from, in words: `--port`, `PORT`, `policy.yaml:3` or `default`. `path` leads into the value. */
-  originOf(setting: Setting, path?: readonly PropertyKey[]): string;
+  describeOrigin(setting: Setting, path?: readonly PropertyKey[]): string;
 }

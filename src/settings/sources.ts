@@ -33,18 +33,18 @@ export function layerSettings(given: Source, env: Environment, policyFile?: Sour
 export function environmentSource(env: Environment): Source {
   return (setting) => {
     const name = setting.env?.find((candidate) => env[candidate]?.trim());
-    return name === undefined ? undefined : { value: env[name], isText: true, originOf: () => name };
+    return name === undefined ? undefined : { value: env[name], isText: true, describeOrigin: () => name };
   };
 }
 
 interface Keys {
   readonly values: JsonObject;
   readonly folder?: string;
-  originOf(path: readonly PropertyKey[]): string;
+  describeOrigin(path: readonly PropertyKey[]): string;
 }
 
 /** Checks every key and value at once, so that a mistake shows even where a stronger source hides it. */
-export function keysSource({ values, folder, originOf }: Keys, tree: SettingTree): Source {
+export function keysSource({ values, folder, describeOrigin }: Keys, tree: SettingTree): Source {
   const found = new Map<Setting, Given>();
 
   function read(object: JsonObject, table: SettingTable, sections: SettingTree['sections'], at: string[]): void {
@@ -53,17 +53,19 @@ export function keysSource({ values, folder, originOf }: Keys, tree: SettingTree
       const setting = Object.hasOwn(table, key) ? table[key] : undefined;
       const section = sections.get(key);
       if (!setting && !section) {
-        throw new ConfigError(`${originOf(path)}: ${unknownKey(key, [...Object.keys(table), ...sections.keys()])}`);
+        throw new ConfigError(
+          `${describeOrigin(path)}: ${unknownKey(key, [...Object.keys(table), ...sections.keys()])}`,
+        );
       }
       if (value === undefined) continue;
-      if (setting && value === null) throw new ConfigError(`${originOf(path)}: ${describeEmptyKey(key)}`);
+      if (setting && value === null) throw new ConfigError(`${describeOrigin(path)}: ${describeEmptyKey(key)}`);
       if (setting) {
-        const given: Given = { value, folder, originOf: (below) => originOf([...path, ...below]) };
+        const given: Given = { value, folder, describeOrigin: (below) => describeOrigin([...path, ...below]) };
         checkedValue(setting, given);
         found.set(setting, { ...given, value: structuredClone(value) });
       } else if (section && isObject(value)) read(value, section, new Map(), path);
       else if (value !== null)
-        throw new ConfigError(`${originOf(path)}: expected the settings of ${key}, as keys and values.`);
+        throw new ConfigError(`${describeOrigin(path)}: expected the settings of ${key}, as keys and values.`);
     }
   }
 

@@ -32,7 +32,7 @@ describe('precedence', () => {
     [{ file, env: { SHOP_POST: '1' }, argv: ['--no-post'] }, false, '--no-post'],
   ])('%j', (sources, value, origin) => {
     const settings = resolve(sources);
-    expect([settings.get(allowPost), settings.originOf(allowPost)]).toEqual([value, origin]);
+    expect([settings.get(allowPost), settings.describeOrigin(allowPost)]).toEqual([value, origin]);
   });
 });
 

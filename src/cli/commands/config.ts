@@ -35,7 +35,7 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   if (settings.get(generalSettings.http)) {
     const cure = 'Drop it, or run "specgate serve --http" and give the client the URL that it prints.';
     throw new ConfigError(
-      `A client starts its server on stdio, so ${settings.originOf(generalSettings.http)} cannot work. ${cure}`,
+      `A client starts its server on stdio, so ${settings.describeOrigin(generalSettings.http)} cannot work. ${cure}`,
     );
   }
   // What would stop the server stops this too, where the operator can read why.
@@ -95,7 +95,7 @@ function collectVariables(
   const open: Record<string, string> = {};
   const secrets: string[] = [];
   for (const setting of tables.flatMap((table) => Object.values<Setting>(table))) {
-    const name = setting.env?.find((variable) => variable === settings.originOf(setting));
+    const name = setting.env?.find((variable) => variable === settings.describeOrigin(setting));
     if (name === undefined) continue;
     if (!setting.secret) open[name] = String(setting.path ? settings.get(setting) : env[name]);
     else if (isLive || setting === generalSettings.databaseUrl) secrets.push(name);

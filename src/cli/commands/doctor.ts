@@ -80,7 +80,7 @@ function describeSetting(key: string, setting: Setting, settings: ResolvedSettin
     ]);
   }
   const value = shownValue(setting, settings);
-  const origin = settings.originOf(setting);
+  const origin = settings.describeOrigin(setting);
   const isIdle = value === undefined || (value === 'false' && origin === 'default');
   return isIdle ? [] : [[key, origin, value]];
 }

@@ -15,7 +15,7 @@ export function resolveIdentity({ settings, sandbox }: Host): Identity {
   const given = settings.get(ceraseSettings.agentId);
   const agentId = typeof given === 'string' ? !sandbox && given.trim() : given;
   if (behindGateway && agentId) {
-    const pinnedBy = settings.originOf(ceraseSettings.agentId);
+    const pinnedBy = settings.describeOrigin(ceraseSettings.agentId);
     return { unready: `${pinnedBy} fixes one assistant, and --behind-gateway takes one from each call. Drop one.` };
   }
   // The gateway adds a secret `agent_binding` for other connectors, which the board does not use.

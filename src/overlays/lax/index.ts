@@ -15,7 +15,7 @@ export const lax = defineOverlay({
   jsonOnly: true,
   privateFields: ['contact', 'payout_address'],
   setup: ({ settings }) => ({
-    writesBlocked: settings.get(laxSettings.allowSubmit) ? undefined : settings.originOf(laxSettings.allowSubmit),
+    writesBlocked: settings.get(laxSettings.allowSubmit) ? undefined : settings.describeOrigin(laxSettings.allowSubmit),
     probes: {
       async registry(context) {
         listIn(await context.request(api, 'GET /jobs', { limit: 1 }), 'jobs');

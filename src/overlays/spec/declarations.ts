@@ -21,7 +21,7 @@ export function readDeclarations(archive: Archive, settings: Settings): Map<stri
   const getShapes = lazy(archive.readResultShapes);
   for (const [name, declared] of Object.entries(settings.get(specSettings.operations) ?? {})) {
     const refuse: Refuse = (path, problem) => {
-      throw new ConfigError(`${settings.originOf(specSettings.operations, [name, ...path])}: ${problem}`);
+      throw new ConfigError(`${settings.describeOrigin(specSettings.operations, [name, ...path])}: ${problem}`);
     };
     const indexed = findOperation(name, archive, refuse);
     if (declarations.has(indexed.key)) refuse([], `${indexed.key} has an entry already. Join the two.`);

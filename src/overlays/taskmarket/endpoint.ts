@@ -6,7 +6,7 @@ import { taskmarketSettings } from './settings.js';
 const API_PATH = '/api';
 
 const isFromApiBase = ({ settings, baseUrl }: Host): boolean =>
-  settings.originOf(taskmarketSettings.baseUrl) === 'TASKMARKET_API_BASE' &&
+  settings.describeOrigin(taskmarketSettings.baseUrl) === 'TASKMARKET_API_BASE' &&
   settings.get(taskmarketSettings.baseUrl) === baseUrl;
 
 const trimmed = (url: string): string => url.trim().replace(/\/$/, '');
