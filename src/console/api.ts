@@ -10,7 +10,6 @@ import { type Approval, answerApproval, findApprovalById } from '../policy/appro
 import { escapeHidden } from '../policy/question.js';
 import { oneLine } from '../privacy/invisible.js';
 import type { Store, Transaction } from '../store/store.js';
-import type { RegisteredTool } from '../tools/registry.js';
 import { type Stores, toQuestionView, watchApprovals } from './approvals.js';
 import type { Person } from './sign-in.js';
 import { readSpending } from './spending.js';
@@ -134,15 +133,9 @@ async function getApproval(transaction: Transaction, id: string): Promise<Approv
 }
 
 function listTools({ services: { registry, policy }, policySource }: ConsoleParts): ToolsView {
-  /** A payment's own description only points to its preview's. */
-  function describe({ definition, partner }: RegisteredTool): string {
-    const preview = definition.effect === 'spend' && partner ? registry.findPrefixed(partner)?.definition : undefined;
-    const sentence = clip(takeFirstSentence(oneLine((preview ?? definition).description)), LONGEST_DESCRIPTION);
-    return definition.previews ? `A preview, which pays nothing: ${sentence}` : sentence;
-  }
   const tools = registry.tools.map((tool) => ({
     name: tool.name,
-    description: describe(tool),
+    description: clip(takeFirstSentence(oneLine(tool.definition.description)), LONGEST_DESCRIPTION),
     effect: tool.definition.effect,
     ...policy.explain(tool),
   }));
