@@ -49,7 +49,7 @@ afterAll(() => rmSync(workshop, { recursive: true, force: true }));
 
 it('packs only what users need', () => {
   const allowed =
-    /^(dist\/[^/]+\.js|dist\/types\/.+\.d\.ts|docs\/.+|package\.json|LICENSE|(README|CHANGELOG|SECURITY)\.md)$/;
+    /^(dist\/[^/]+\.(js|css)|dist\/types\/.+\.d\.ts|docs\/.+|package\.json|LICENSE|(README|CHANGELOG|SECURITY)\.md)$/;
   expect(tarball.files).toContain(manifest.bin.specgate);
   expect(tarball.files.filter((file) => !allowed.test(file))).toEqual([]);
 });
@@ -57,7 +57,7 @@ it('packs only what users need', () => {
 it('depends only on what the packed code loads', () => {
   const scripts = tarball.files.filter((file) => file.endsWith('.js'));
   const code = scripts.map((file) => readFileSync(join(CHECKOUT, file), 'utf8')).join('');
-  const isLoaded = (name: string) => new RegExp(`(from |import\\(|\\)\\()"${name}["/]`).test(code);
+  const isLoaded = (name: string) => new RegExp(`(from |import\\(|\\)\\()["\`]${name}["/]`).test(code);
   // openapi-typescript loads it, as a peer.
   expect(Object.keys(manifest.dependencies).filter((name) => !isLoaded(name))).toEqual(['typescript']);
 });
