@@ -160,6 +160,7 @@ it('shows hostile text as text, on every page', async () => {
   await checkAccess(page);
   await button(page, 'Approve once').click();
   await paying;
+  await see(page, 'The agent has your answer');
   for (const [name, sign] of [
     ['Approvals', 'Nothing waits for you'],
     ['Spending', '<img src=x'],

@@ -49,7 +49,7 @@ async function startSession(client: Client, args: string[], peakFile: string, re
   const transport = new StdioClientTransport({
     command: process.execPath,
     args: [join(ROOT, 'dist/cli.js'), 'serve', '--quiet', ...args],
-    env: { NODE_OPTIONS: `--require ${preload}`, PEAK_MEMORY_FILE: peakFile },
+    env: { NODE_OPTIONS: `--require ${preload}`, PEAK_MEMORY_FILE: peakFile, BROWSER: 'none' },
     stderr: 'pipe',
     maxBufferSize: 2 ** 29,
   });
