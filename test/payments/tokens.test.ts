@@ -77,3 +77,14 @@ test.each([
     expect([...(await Promise.all(redeemed)), await redeem()]).toEqual(['NO_SUCH_TOKEN', 'ok', 'the plan']);
   },
 );
+
+test("one caller's previews push out no other's token", async () => {
+  const wait = stopClock();
+  const { store, redeem } = await issued();
+  wait(1);
+  await store.transact(async (transaction) => {
+    for (let count = 0; count < 10; count++)
+      await issueToken(transaction, { ...binding, caller: 'bob' }, 'x'.repeat(1_000_000), HOUR);
+  });
+  expect(await redeem()).toBe('the plan');
+});

@@ -1,4 +1,4 @@
-/** A team's deployment of the built executable: a real OpenID provider, PostgreSQL, Gitea and Chromium. */
+/** A team's deployment of the built executable: a real OpenID provider, PostgreSQL, Gitea, Kubernetes and Chromium. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as modern from '@modelcontextprotocol/client';
@@ -7,6 +7,8 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { UnsecuredJWT } from 'jose';
 import { chromium } from 'playwright-core';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
+import { hasOpenTab } from '../../src/console/tabs.js';
+import { openStore } from '../../src/store/store.js';
 import { INFO, overHttp, send, spawnCli, toolCall, until } from '../mcp/support.js';
 import { previewTask } from '../support/console.js';
 import { call, runCli, toolNames } from '../support/executable.js';
@@ -14,6 +16,7 @@ import { freePort } from '../support/free-port.js';
 import { startIssuer } from '../support/issuer.js';
 import { scratchFolder } from '../support/scratch.js';
 import { useGitea } from './support/gitea.js';
+import { useKubernetes } from './support/kubernetes.js';
 import { usePostgres } from './support/postgres.js';
 import { findChromium } from './support/programs.js';
 
@@ -54,6 +57,7 @@ async function deploy(policy) {
     ...(await startReplica(port)),
     startReplica,
     readAudit,
+    database,
     doctor: () => runCli(['doctor', ...flags], { env }),
   };
 }
@@ -149,8 +153,28 @@ it('gives two people different tools, and their own names and snapshots on Gitea
   ]);
 });
 
+it("leaves it to Kubernetes' own roles what each person may read", async () => {
+  const { url: baseUrl, specUrl, token, caFile: ca, http, seedNamespace } = await useKubernetes();
+  const namespace = await seedNamespace();
+  const group = 'rbac.authorization.k8s.io';
+  await http.post(`/apis/${group}/v1/namespaces/${namespace}/rolebindings`, {
+    metadata: { name: 'alice' },
+    roleRef: { apiGroup: group, kind: 'ClusterRole', name: 'cluster-admin' },
+    subjects: [{ kind: 'User', name: 'oidc:id-alice' }],
+  });
+  const headers = { Authorization: `Bearer ${token}`, 'Impersonate-User': { claim: 'sub', prefix: 'oidc:' } };
+  await deploy({
+    apis: { k8s: { spec: specUrl, baseUrl, ca, headers } },
+    tools: ['k8s_listCoreV1NamespacedConfigMap'],
+  });
+  const list = async (person) =>
+    (await call(await signIn(person), 'listCoreV1NamespacedConfigMap', { namespace })).text;
+  expect(await list('id-alice')).toContain('ConfigMapList');
+  expect(await list('id-bob')).toMatch(/^UPSTREAM_ERROR: HTTP 403.*oidc:id-bob/s);
+});
+
 it("lets nobody use another's preview or approval, and only another approver say yes", async () => {
-  const { startReplica, readAudit } = await deploy({ sandbox: true });
+  const { startReplica, readAudit, database } = await deploy({ sandbox: true });
   const otherPort = await freePort();
   await startReplica(otherPort);
   const [alice, bob] = [await signIn('id-alice'), await signIn('id-bob')];
@@ -176,6 +200,9 @@ it("lets nobody use another's preview or approval, and only another approver say
     expect(page.url()).toBe(new URL(`console#approvals/${id}`, url).href);
     await page.close();
   }
+  // While a tab is open, a call would wait for its answer.
+  const store = openStore({ stateDir: scratchFolder(), sandbox: true, databaseUrl: database.url });
+  await until(async () => expect(await store.transact(hasOpenTab)).toBe(false));
 
   expect([(await pay(bob, order)).code, (await pay(bob, await previewTask(bob, 'Draw a logo'))).code]).toEqual([
     'NO_SUCH_TOKEN',
