@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as modern from '@modelcontextprotocol/client';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { UnsecuredJWT } from 'jose';
 import { chromium } from 'playwright-core';
@@ -64,6 +65,7 @@ async function deploy(policy) {
 
 const SDKS = {
   '1.x': [() => new Client(INFO), StreamableHTTPClientTransport],
+  SSE: [() => new Client(INFO), SSEClientTransport],
   '2.x': [
     () => new modern.Client(INFO, { versionNegotiation: { mode: { pin: '2026-07-28' } } }),
     modern.StreamableHTTPClientTransport,
@@ -73,6 +75,7 @@ const SDKS = {
 /** The official client is given the server's address alone. It finds the issuer, registers there, and signs in. */
 async function signIn(person, sdk = '2.x') {
   const [createClient, Transport] = SDKS[sdk];
+  const address = new URL(sdk === 'SSE' ? 'sse' : 'mcp', url);
   const kept = {};
   const keep = (name) => (value) => void Object.assign(kept, { [name]: value });
   const redirectUrl = 'http://127.0.0.1:1/callback';
@@ -89,13 +92,13 @@ async function signIn(person, sdk = '2.x') {
     saveDiscoveryState: keep('discovery'),
     redirectToAuthorization: keep('address'),
   };
-  const first = new Transport(new URL(url), { authProvider });
+  const first = new Transport(address, { authProvider });
   await expect(createClient().connect(first)).rejects.toThrow();
   const { searchParams } = await issuer.signIn(kept.address, person);
   await first.finishAuth(sdk === '2.x' ? searchParams : searchParams.get('code'));
   const client = createClient();
   onTestFinished(() => client.close());
-  await client.connect(new Transport(new URL(url), { authProvider }));
+  await client.connect(new Transport(address, { authProvider }));
   return Object.assign(client, { token: kept.tokens.access_token });
 }
 
@@ -171,6 +174,12 @@ it("leaves it to Kubernetes' own roles what each person may read", async () => {
     (await call(await signIn(person), 'listCoreV1NamespacedConfigMap', { namespace })).text;
   expect(await list('id-alice')).toContain('ConfigMapList');
   expect(await list('id-bob')).toMatch(/^UPSTREAM_ERROR: HTTP 403.*oidc:id-bob/s);
+});
+
+it("signs in a client of either transport when the audience is the server's root", async () => {
+  await deploy({ sandbox: true, auth: { ...auth, audience: new URL('/', url).href } });
+  for (const sdk of ['SSE', '2.x'])
+    expect((await call(await signIn('id-bob', sdk), 'lax_list_jobs')).isError).toBe(false);
 });
 
 it("lets nobody use another's preview or approval, and only another approver say yes", async () => {
