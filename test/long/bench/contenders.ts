@@ -2,6 +2,7 @@
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { overHttp, overStdio, type Protocol } from './sessions.js';
 import { CLI, type Command, program, type Workshop } from './workshop.js';
 
 export interface Contender {
@@ -9,6 +10,8 @@ export interface Contender {
   /** Over HTTP when given a port. */
   command(port?: string): Command;
   readonly env?: object;
+  /** The bearer token, where it is not the usual one. */
+  readonly token?: string;
   /** The tool that reads one record, and its arguments. */
   get(id: string): [tool: string, args: object];
   list?(limit: number): [tool: string, args: object];
@@ -77,6 +80,24 @@ export async function peers(workshop: Workshop): Promise<Contender[]> {
       command: (port) => [workshop.python, program('fastmcp_server.py'), spec, upstream, ...orNone(port)],
     },
   ];
+}
+
+/** Its own binary, without the Node script that would start it. */
+export function startExecutor({ start, peer }: Workshop) {
+  return overStdio(start([peer(`executor-linux-${process.arch}/bin/executor`), 'mcp'], { DO_NOT_TRACK: '1' }));
+}
+
+export function openStdio({ start }: Workshop, { command, env }: Contender, protocol?: Protocol) {
+  return overStdio(start(command(), env), protocol);
+}
+
+export function openHttp({ start }: Workshop, { command, env, token }: Contender, protocol?: Protocol) {
+  return overHttp((port) => start(command(port), env), { protocol, token });
+}
+
+export function specgateGenerate({ write, home }: Workshop, node: string, name: string, spec: string): Command {
+  write(`${name}/openapi/apis.yaml`, JSON.stringify({ apis: { api: { spec } } }));
+  return [node, CLI, 'generate', '--root', join(home, name)];
 }
 
 export function orvalGenerate(workshop: Workshop, name: string, input: string, override = {}): Command {

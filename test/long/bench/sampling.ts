@@ -1,16 +1,20 @@
-/** Interleaved rounds, and their medians as Markdown. */
-export type Samples = Map<string, number[]>;
-type Trials = (readonly [name: string, trial: () => Promise<number>])[];
+/** Interleaved rounds, and their medians. */
+export type Samples<Reading = number> = Map<string, Reading[]>;
+type Trials<Reading> = (readonly [name: string, trial: () => Promise<Reading>])[];
 
 /** Each round tries everyone, in an order that turns, so that a busy moment falls on all alike. */
-export async function interleave(trials: Trials, rounds: number): Promise<Samples> {
-  const samples: Samples = new Map(trials.map(([name]) => [name, []]));
+export async function interleave<Reading>(trials: Trials<Reading>, rounds: number): Promise<Samples<Reading>> {
+  const samples: Samples<Reading> = new Map(trials.map(([name]) => [name, []]));
   for (let round = 0; round < rounds; round++) {
     const turn = round % trials.length;
     for (const [name, trial] of [...trials.slice(turn), ...trials.slice(0, turn)])
       samples.get(name)?.push(await trial());
   }
   return samples;
+}
+
+export function mapSamples<Reading>(samples: Samples<Reading>, convert: (reading: Reading) => number): Samples {
+  return new Map([...samples].map(([name, readings]) => [name, readings.map(convert)]));
 }
 
 export async function milliseconds(work: () => unknown) {
@@ -28,21 +32,12 @@ function quantile(values: number[], share: number) {
 export const median = (values: number[]) => quantile(values, 0.5);
 
 /** The median, with half the interquartile range beside it. */
-export function figure(values: number[] | undefined) {
+export function figure(values: number[] | undefined, digits = 3) {
   if (!values) return '–';
-  const middle = median(values).toLocaleString('en', { maximumSignificantDigits: 3 });
+  const middle = median(values).toLocaleString('en', { maximumSignificantDigits: digits });
   const spread = (quantile(values, 0.75) - quantile(values, 0.25)) / 2 / median(values);
   return values.length > 1 ? `${middle} ±${Math.round(spread * 100)}%` : middle;
 }
-
-export function table(head: string[], rows: string[][]) {
-  const lines = [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
-  return `${lines.join('\n')}\n`;
-}
-
-export type Row = [job: string, size: string, figure: string];
-
-export const row = (job: string, size: string, samples: number[]): Row => [job, size, figure(samples)];
 
 export async function repeat(rounds: number, trial: () => Promise<number>) {
   return (await interleave([['', trial]], rounds)).get('') ?? [];

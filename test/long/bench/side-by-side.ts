@@ -1,141 +1,182 @@
-/** specgate against its peers: one measure for each row of the table. */
+/** specgate against its peers. */
 import assert from 'node:assert';
-import { readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Contender, orvalGenerate } from './contenders.js';
-import { interleave, milliseconds, type Samples } from './sampling.js';
-import { overHttp, overStdio, type Session } from './sessions.js';
-import { CLI, type Command, program, type Workshop } from './workshop.js';
+import { checkedGet, checkedList, keepWorking, LONG_WARM_UP, type Load, measureLoads, succeed } from './calls.js';
+import {
+  builtIn,
+  type Contender,
+  openHttp,
+  openStdio,
+  orvalGenerate,
+  specgate,
+  specgateGenerate,
+  startExecutor,
+} from './contenders.js';
+import type { Bench, Measure, Target } from './report.js';
+import { interleave, mapSamples, milliseconds, repeat } from './sampling.js';
+import type { Session } from './sessions.js';
+import { type Command, program, type Workshop } from './workshop.js';
 
-export interface Measure {
-  readonly title: string;
-  /** `under` is a figure. The others are ratios to the best peer. */
-  readonly target?: { atMost: number } | { atLeast: number } | { under: number };
-  take(workshop: Workshop, contenders: Contender[], rounds: number): Promise<Samples>;
-}
-
-export const WARM_UP = { calls: 3000, ms: 6000 };
-const ROUND = { calls: Number.POSITIVE_INFINITY, ms: 500 };
+const ROUND_MS = 400;
 const FLOOD_ROWS = 200_000;
+const LONGEST_FLOOD_MS = 15_000;
 
-export const measures: Record<string, Measure> = {
-  start: {
-    title: 'Spawn to `tools/list`, ms',
-    target: { atMost: 0.4 },
-    take: (workshop, contenders, rounds) =>
-      onFreshServers(workshop, contenders, rounds + 2, async (_, startMs) => startMs),
+export const sideBySide: Record<string, Measure> = {
+  async start(bench) {
+    const contenders = [...(await bench.listContenders()), ...chooseOverlays(bench)];
+    const samples = await onFreshServers(bench, contenders, bench.rounds + 2, async (session, startMs, { get }) => [
+      startMs,
+      startMs + (await milliseconds(() => checkedGet(session, get))),
+    ]);
+    bench.report.compare(
+      'Spawn to `tools/list`, ms',
+      mapSamples(samples, ([ms]) => ms),
+      { atMost: 0.33 },
+    );
+    bench.report.compare(
+      "Spawn to the first call's answer, ms",
+      mapSamples(samples, ([, ms]) => ms),
+      { atMost: 0.45 },
+    );
   },
-  cold: {
-    title: 'The same with no cache, as on a first start, ms',
-    take(workshop, contenders) {
-      const forget = () => rmSync(join(workshop.home, '.cache/specgate'), { recursive: true, force: true });
-      return onFreshServers(workshop, contenders, 3, async (_, startMs) => startMs, forget);
-    },
+
+  async cold(bench) {
+    const cache = locateCache(bench.workshop);
+    const contenders = await bench.listContenders();
+    const forget = (kept?: string) => () => {
+      for (const name of readdirSync(cache)) if (name !== kept) rmSync(join(cache, name), { recursive: true });
+    };
+    const time = (among: Contender[], prepare: () => void) =>
+      onFreshServers(bench, among, 3, async (_, startMs) => startMs, prepare);
+    const onNewSpec = await time(contenders, forget('code'));
+    bench.report.compare('The first start on a new spec, ms', onNewSpec, { atMost: 0.8 });
+    const ours = contenders.filter(({ name }) => name === 'specgate');
+    bench.report.compare('The first start after installing, ms', await time(ours, forget()));
   },
-  first: {
-    title: "Spawn to the first call's answer, ms",
-    take: (workshop, contenders, rounds) =>
-      onFreshServers(
-        workshop,
-        contenders,
-        rounds,
-        async (session, startMs, { get }) => startMs + (await milliseconds(() => checkedGet(session, get))),
-      ),
+
+  serial: throughput('stdio', 'one at a time', openStdio, 1, { atLeast: 1.5 }),
+  parallel: throughput('stdio', '16 at once', openStdio, 16, { atLeast: 2.2 }),
+  http: throughput('HTTP', '16 at once', openHttp, 16, { atLeast: 2.5 }),
+
+  async memory(bench) {
+    const samples = await onFreshServers(bench, await bench.listContenders(), 3, async (session, _, { get }) => {
+      const readAtRest = () => sleep(300).then(() => session.megabytes('VmRSS'));
+      const idle = await readAtRest();
+      await keepWorking(() => checkedGet(session, get), { calls: 10, ms: 10_000 });
+      return [idle, await readAtRest()];
+    });
+    bench.report.compare(
+      'Idle memory, MB',
+      mapSamples(samples, ([idle]) => idle),
+      { atMost: 0.8 },
+    );
+    bench.report.compare(
+      'Idle memory after 10 calls, MB',
+      mapSamples(samples, ([, used]) => used),
+    );
   },
-  serial: { title: 'stdio calls a second, one at a time', target: { atLeast: 1.5 }, take: throughput(stdioOf, 1) },
-  parallel: { title: 'stdio calls a second, 16 at once', target: { atLeast: 2 }, take: throughput(stdioOf, 16) },
-  http: { title: 'HTTP calls a second, 16 at once', target: { atLeast: 3 }, take: throughput(httpOf, 16) },
-  memory: {
-    title: 'Idle memory, MB',
-    target: { atMost: 0.8 },
-    take: (workshop, contenders) =>
-      onFreshServers(workshop, contenders, 3, (session) => sleep(300).then(() => session.megabytes('VmRSS'))),
-  },
-  used: {
-    title: 'Idle memory after 10 calls, MB',
-    take: (workshop, contenders) =>
-      onFreshServers(workshop, contenders, 3, async (session, _, { get }) => {
-        await callsPerSecond(session, get, 1, { calls: 10, ms: 10_000 });
-        await sleep(300);
-        return session.megabytes('VmRSS');
-      }),
-  },
-  generate: {
-    title: "Generating from GitHub's spec, s",
-    target: { atMost: 0.5 },
-    take(workshop, contenders) {
-      const { home, node24, github } = workshop;
-      let runs = 0;
-      const trial = (commandOf: (name: string) => Command, client: string) => async () => {
-        const name = `github-${runs++}`;
-        const ms = await milliseconds(() => workshop.run(commandOf(name)));
-        assert(readFileSync(join(home, name, client), 'utf8').includes('/rate_limit'));
-        return ms / 1000;
-      };
-      const trials = Object.entries({
-        specgate: trial((name) => specgateGenerate(workshop, node24, name, github), 'generated/api/routes.ts'),
-        orval: trial((name) => orvalGenerate(workshop, name, github), 'src/http-client.ts'),
+
+  async stall({ workshop, report, rounds }) {
+    const server = specgate('--spec', workshop.spec);
+    const session = await openHttp(workshop, server);
+    const read = () => checkedGet(session, server.get);
+    await keepWorking(read, { ms: 500 });
+    // The upstream builds a list when it is first asked for it, and would itself keep the small calls waiting.
+    await checkedList(session, 15_000);
+    async function findLongestWait() {
+      let [isDone, longest] = [false, 0];
+      const large = checkedList(session, 15_000).finally(() => {
+        isDone = true;
       });
-      return interleave(
-        trials.filter(([name]) => contenders.some((one) => one.name === name)),
-        3,
-      );
-    },
+      while (!isDone) longest = Math.max(longest, await milliseconds(read));
+      return large.then(() => longest);
+    }
+    const samples = new Map([['specgate', await repeat(rounds, findLongestWait)]]);
+    report.compare("Another caller's longest wait during a 15 MB answer, ms", samples, { under: 50 });
   },
-  flood: {
-    title: 'Peak memory when an upstream sends 200 MB, MB',
-    target: { under: 150 },
-    take: (workshop, contenders) =>
-      interleave(
-        contenders.filter(({ list }) => list).map((one) => [one.name, () => peakInFlood(workshop, one)]),
-        1,
-      ),
+
+  async script({ workshop, report, rounds, isChosen }) {
+    const servers = {
+      specgate: ['run_read_script', () => openStdio(workshop, specgate('--spec', workshop.spec, '--scripts'))],
+      executor: ['execute', () => startExecutor(workshop)],
+    } as const;
+    const loads = new Map<string, Load>();
+    for (const [name, [tool, open]] of Object.entries(servers).filter(([name]) => isChosen(name))) {
+      const session = await open();
+      let serial = 1_000_000;
+      const work = async () =>
+        assert((await succeed(session, tool, { code: `return ${++serial} + 1` })).includes(`${serial + 1}`));
+      loads.set(name, { work, cpuMs: session.cpuMs });
+    }
+    const { clock, cpu } = await measureLoads(loads, { warmUp: { calls: 300, ms: 2000 }, rounds, roundMs: ROUND_MS });
+    report.compare('A trivial script, warm, ms', clock, { atMost: 1 });
+    report.compare('Its CPU time, ms', cpu);
   },
-  client: {
-    title: "Typed client's time per call, µs",
-    target: { atMost: 1 },
-    take({ run, upstream }, _, rounds) {
-      const trial = (kind: string) => async () =>
-        Number((await run([process.execPath, program('typed-client.mjs'), kind, upstream])).stdout);
-      return interleave(Object.entries({ specgate: trial('specgate'), 'openapi-fetch': trial('plain') }), rounds);
-    },
+
+  async generate({ workshop, report, isChosen }) {
+    const { home, node24, github } = workshop;
+    const trial = (name: string, command: () => Command, client: string) => async () => {
+      const ms = await milliseconds(() => workshop.run(command()));
+      assert(readFileSync(join(home, name, client), 'utf8').includes('/rate_limit'));
+      return ms / 1000;
+    };
+    const trials = Object.entries({
+      specgate: trial('ours', () => specgateGenerate(workshop, node24, 'ours', github), 'generated/api/routes.ts'),
+      orval: trial('theirs', () => orvalGenerate(workshop, 'theirs', github), 'src/http-client.ts'),
+    });
+    const samples = await interleave(
+      trials.filter(([name]) => isChosen(name)),
+      1,
+    );
+    report.compare("Generating from GitHub's spec, s", samples, { atMost: 0.5 });
+  },
+
+  async flood({ workshop, report, listContenders }) {
+    const listers = (await listContenders()).filter(({ list }) => list);
+    const samples = await interleave(
+      listers.map((one) => [one.name, () => readPeakInFlood(workshop, one)]),
+      1,
+    );
+    report.compare('Peak memory when an upstream sends 200 MB, MB', samples, { under: 150 });
+  },
+
+  async client({ workshop: { run, upstream }, report }) {
+    const trial = (kind: string) => async () =>
+      Number((await run([process.execPath, program('typed-client.mjs'), kind, upstream])).stdout);
+    const samples = await interleave(
+      Object.entries({ specgate: trial('specgate'), 'openapi-fetch': trial('plain') }),
+      3,
+    );
+    report.compare("Typed client's time per call, µs", samples, { atMost: 1 });
   },
 };
 
-export function stdioOf({ start }: Workshop, { command, env }: Contender) {
-  return overStdio(start(command(), env));
-}
+const locateCache = ({ home }: Workshop) => join(home, '.cache/specgate');
+const chooseOverlays = ({ workshop, isChosen }: Bench) => builtIn(workshop).filter(({ name }) => isChosen(name));
 
-export function httpOf({ start }: Workshop, { command, env }: Contender) {
-  return overHttp((port) => start(command(port), env));
-}
-
-export function specgateGenerate({ write, home }: Workshop, node: string, name: string, spec: string): Command {
-  write(`${name}/openapi/apis.yaml`, JSON.stringify({ apis: { api: { spec } } }));
-  return [node, CLI, 'generate', '--root', join(home, name)];
-}
-
-/** The first start of each is not counted: it fills the file cache, and specgate's cache of the spec. */
-async function onFreshServers(
-  workshop: Workshop,
+/** The first start of each is not counted. It fills the file cache, and specgate's caches of the spec and of its code. */
+async function onFreshServers<Reading>(
+  { workshop }: Bench,
   contenders: Contender[],
   rounds: number,
-  read: (session: Session, startMs: number, contender: Contender) => Promise<number>,
+  read: (session: Session, startMs: number, contender: Contender) => Promise<Reading>,
   prepare?: () => void,
 ) {
   const trial = (contender: Contender) => async () => {
     prepare?.();
     const started = performance.now();
-    const session = await stdioOf(workshop, contender);
+    const session = await openStdio(workshop, contender);
     const startMs = performance.now() - started;
     assert(session.tools.includes(contender.get('')[0]), `${contender.name} lists ${session.tools}`);
     return read(session, startMs, contender).finally(session.close);
   };
   for (const contender of contenders) {
-    const uncounted = await stdioOf(workshop, contender);
+    const uncounted = await openStdio(workshop, contender);
     await checkedGet(uncounted, contender.get);
     await uncounted.stop();
+    if (contender.name === 'specgate') assert.notDeepEqual(readdirSync(join(locateCache(workshop), 'code')), []);
   }
   return interleave(
     contenders.map((contender) => [contender.name, trial(contender)]),
@@ -143,54 +184,36 @@ async function onFreshServers(
   );
 }
 
-function throughput(open: typeof stdioOf, width: number): Measure['take'] {
-  return async (workshop, contenders, rounds) => {
-    const sessions = await Promise.all(contenders.map((contender) => open(workshop, contender)));
-    const trials = (limits: typeof ROUND) =>
-      contenders.map(
-        ({ name, get }, index) => [name, () => callsPerSecond(sessions[index], get, width, limits)] as const,
-      );
-    await interleave(trials(WARM_UP), 1);
-    return interleave(trials(ROUND), rounds).finally(() => Promise.all(sessions.map(({ close }) => close())));
+function throughput(transport: string, manner: string, open: typeof openStdio, width: number, target: Target): Measure {
+  return async (bench) => {
+    const { workshop, report, rounds } = bench;
+    const loads = new Map<string, Load>();
+    for (const contender of [...(await bench.listContenders()), ...(width === 1 ? chooseOverlays(bench) : [])]) {
+      const session = await open(workshop, contender);
+      loads.set(contender.name, { work: () => checkedGet(session, contender.get), cpuMs: session.cpuMs });
+    }
+    const { clock, cpu } = await measureLoads(loads, { warmUp: LONG_WARM_UP, rounds, roundMs: ROUND_MS, width });
+    report.compare(
+      `${transport} calls a second, ${manner}`,
+      mapSamples(clock, (ms) => 1000 / ms),
+      target,
+    );
+    report.compare(
+      'CPU time for each of these calls, µs',
+      mapSamples(cpu, (ms) => ms * 1000),
+    );
   };
 }
 
-let lastId = 1_000_000;
-/** From its first fields to its last. The servers wrap and indent a record each in their own way. */
-const IN_A_RECORD = ['frost comes', 'carpentry', '1250', '22:34:58Z', 'example.org/works', 'end-of-record'];
-
-/** Every call asks for another record, and its answer must hold that record to its last field. */
-export async function checkedGet({ call }: Pick<Session, 'call'>, get: Contender['get']) {
-  const serial = ++lastId;
-  const { isError, content } = await call(...get(`id-${serial}`));
-  const [{ text }] = content;
-  assert(!isError && text.includes(`${serial}"`) && IN_A_RECORD.every((part) => text.includes(part)), text);
-}
-
-export async function callsPerSecond(
-  session: Pick<Session, 'call'>,
-  get: Contender['get'],
-  width: number,
-  limits = ROUND,
-) {
-  const started = performance.now();
-  let calls = 0;
-  async function caller() {
-    for (; calls < limits.calls && performance.now() - started < limits.ms; calls++) await checkedGet(session, get);
-  }
-  await Promise.all(Array.from({ length: width }, caller));
-  return (calls * 1000) / (performance.now() - started);
-}
-
-/** Up to the end of the answer, whatever that is, or for 20 s. The answer is too long to keep. */
-async function peakInFlood(workshop: Workshop, contender: Contender) {
-  const session = await stdioOf(workshop, contender);
+/** Up to the end of the answer, whatever that is. The answer is too long to keep. */
+async function readPeakInFlood(workshop: Workshop, contender: Contender) {
+  const session = await openStdio(workshop, contender);
   const { stdout } = session.child;
   assert(session.tools.includes(contender.list(0)[0]), `${contender.name} lists ${session.tools}`);
   const lastChunk = new Promise((done) =>
     stdout.removeAllListeners('data').on('data', (chunk) => chunk.includes('\n') && done(String(chunk))),
   );
-  const end = await Promise.race([session.call(...contender.list(FLOOD_ROWS)), lastChunk, sleep(20_000)]);
+  const end = await Promise.race([session.call(...contender.list(FLOOD_ROWS)), lastChunk, sleep(LONGEST_FLOOD_MS)]);
   if (contender.name === 'specgate') assert.match(end, /RESPONSE_TOO_LARGE/);
   const peak = session.megabytes('VmHWM');
   await session.close();

@@ -1,5 +1,5 @@
 /** The spec that every contender serves: five operations on each kind of thing. */
-const KINDS = ['Order', 'Invoice', 'Customer', 'Product', 'Shipment', 'Review'];
+export const KINDS = ['Order', 'Invoice', 'Customer', 'Product', 'Shipment', 'Review'];
 
 const text = { type: 'string' };
 const fields = {

@@ -4,6 +4,9 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import envPaths from 'env-paths';
+import type { ServerName } from '../../real/support/programs.js';
+import { createWorkspace, type Workspace } from '../../real/support/workspace.js';
 import { specOf } from './spec.js';
 
 const PACKAGES = [
@@ -13,9 +16,13 @@ const PACKAGES = [
   '@modelcontextprotocol/node@2.1',
   'zod@4.7.0',
   '@octokit/openapi@24.0.0',
+  'executor@1.5.9',
 ];
 /** orval's generator needs Node 22 or newer, and fastmcp is Python. */
 const CONDA_PACKAGES = ['nodejs=24.16.0', 'python=3.12', 'fastmcp=3.1.0'];
+
+const { cache } = envPaths('specgate-bench', { suffix: '' });
+const [peers, conda] = [join(cache, 'peers'), join(cache, 'conda')];
 
 export const TOKEN = 'the-bearer-token-of-the-benchmark';
 export const CLI = join(import.meta.dirname, '../../../dist/cli.js');
@@ -24,29 +31,22 @@ export const program = (name: string) => join(import.meta.dirname, 'programs', n
 export type Command = readonly [file: string, ...args: string[]];
 export type Workshop = Awaited<ReturnType<typeof openWorkshop>>;
 
-export async function openWorkshop(folder: string) {
-  const [peers, conda] = [join(folder, 'peers'), join(folder, 'conda')];
+export function installPeers() {
   const npm = process.env.npm_execpath;
   if (!npm) throw new Error('Run this as "npm run bench".');
   install(peers, [process.execPath, npm, 'install', '--prefix', peers, '--ignore-scripts', '-E', ...PACKAGES]);
-  install(conda, [
-    'micromamba',
-    'create',
-    '-y',
-    '-p',
-    conda,
-    '--override-channels',
-    '-c',
-    'conda-forge',
-    ...CONDA_PACKAGES,
-  ]);
+  const channel = ['--override-channels', '-c', 'conda-forge'];
+  install(conda, ['micromamba', 'create', '-y', '-p', conda, ...channel, ...CONDA_PACKAGES]);
+}
 
+export async function openWorkshop() {
   // Under `peers`, so that what orval generates finds its packages.
   const home = join(peers, `run-${process.pid}`);
   mkdirSync(home);
   const env = { PATH: process.env.PATH, HOME: home, SPECGATE_TOKEN: TOKEN, FASTMCP_CHECK_FOR_UPDATES: 'off' };
   const children = new Set<ChildProcess>();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+  const workspaces: Workspace[] = [];
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopServers().finally(() => process.exit(1)));
   process.once('exit', () => {
     for (const child of children) child.kill('SIGKILL');
     rmSync(home, { recursive: true, force: true, maxRetries: 3 });
@@ -65,14 +65,30 @@ export async function openWorkshop(folder: string) {
     return file;
   }
 
-  const [line] = await once(start([process.execPath, program('upstream.mjs')]).stdout, 'data');
+  function openWorkspace(server: ServerName) {
+    workspaces.push(createWorkspace(server));
+    return workspaces.at(-1);
+  }
+
+  /** All but the upstream. */
+  async function stopServers() {
+    const servers = [...children].filter((child) => child !== upstreamProcess);
+    await Promise.all(servers.map((child) => child.kill('SIGKILL') && once(child, 'exit')));
+    await Promise.all(workspaces.splice(0).map((workspace) => workspace.close()));
+  }
+
+  const upstreamProcess = start([process.execPath, program('upstream.mjs')]);
+  const [line] = await once(upstreamProcess.stdout, 'data');
   const upstream = String(line).trim();
   return {
     home,
     upstream,
     start,
     write,
-    run: ([file, ...args]: Command) => promisify(execFile)(file, args, { cwd: home, env, maxBuffer: 2 ** 28 }),
+    openWorkspace,
+    stopServers,
+    run: ([file, ...args]: Command, more: object = {}) =>
+      promisify(execFile)(file, args, { cwd: home, env: { ...env, ...more }, maxBuffer: 2 ** 28 }),
     spec: write('shop.json', specOf(upstream)),
     github: join(peers, 'node_modules/@octokit/openapi/generated/api.github.com.json'),
     peer: (path: string) => join(peers, 'node_modules', path),
