@@ -68,11 +68,11 @@ function refuseSlashComments(text: string, name: string): void {
 /** The lexer marks the start of each with a character that is not in the text. */
 function* listPlainScalars(text: string): Iterable<{ offset: number; source: string }> {
   let offset = 0;
-  let before: string[] = [];
+  let [isScalarText, isBlock] = [false, false];
   for (const source of new Lexer().lex(text)) {
-    const isBlock = before.some((token) => CST.tokenType(token) === 'block-scalar-header');
-    if (before.at(-1) === CST.SCALAR && !isBlock) yield { offset, source };
-    before = before.at(-1) === CST.SCALAR ? [] : [...before, source];
+    if (isScalarText && !isBlock) yield { offset, source };
+    isBlock = !isScalarText && (isBlock || CST.tokenType(source) === 'block-scalar-header');
+    isScalarText = !isScalarText && source === CST.SCALAR;
     if (![CST.SCALAR, CST.DOCUMENT, CST.FLOW_END].includes(source)) offset += source.length;
   }
 }

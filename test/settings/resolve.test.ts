@@ -113,4 +113,9 @@ describe('the policy file', () => {
   ])('refuses %j', (file, message) => {
     expect(() => resolve({ file })).toThrow(message);
   });
+
+  it('reads a long file of JSON, in which every text has quotes', () => {
+    const tools = Array.from({ length: 30_000 }, (_, at) => `tool_${at}`);
+    expect(resolve({ file: JSON.stringify({ tools }) }).get(generalSettings.tools)).toEqual(tools);
+  });
 });
