@@ -91,7 +91,7 @@ export const guards: Measure = async ({ workshop, report, rounds }) => {
     for (const [name, { policy = {}, env, token, isHttpOnly }] of Object.entries(settings)) {
       if (isHttpOnly && open !== openHttp) continue;
       const folder = `guards/${results.length}-${loads.size}`;
-      const config = workshop.write(`${folder}/policy.json`, JSON.stringify({ ...policy, stateDir: 'state' }));
+      const config = workshop.write(`${folder}/policy.json`, JSON.stringify({ ...policy, stateDir: 'state' }, null, 1));
       const server = { ...specgate('--spec', workshop.spec, '--allow-writes', '--config', config), env, token };
       const session = await open(workshop, server);
       sessions.set(name, session);

@@ -22,7 +22,7 @@ export const wide: Record<string, Measure> = {
   async rules({ workshop, report }) {
     const spec = workshop.write('many.json', specOf(workshop.upstream, 100));
     for (const count of [0, 500, 5000]) {
-      const policy = workshop.write(`rules-${count}.json`, JSON.stringify({ rules: makeRules(count) }));
+      const policy = workshop.write(`rules-${count}.json`, JSON.stringify({ rules: makeRules(count) }, null, 1));
       const open = () => openStdio(workshop, specgate('--spec', spec, '--allow-writes', '--config', policy));
       await (await open()).stop();
       const starts = await timed(3, async () => (await open()).close());

@@ -43,7 +43,7 @@ export interface Attempt {
 }
 
 export const PAGE_SIZE = 50;
-const FEW_MATCHES = 5;
+export const FEW_MATCHES = 5;
 const MANY_MATCHES = 50;
 
 /** The instructions and the tools, as a client hands them to a model. */

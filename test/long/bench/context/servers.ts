@@ -4,7 +4,7 @@ import { createPlainHttp } from '../../../real/support/plain-http.js';
 import { specgate, startExecutor } from '../contenders.js';
 import { overStdio } from '../sessions.js';
 import { program, type Workshop } from '../workshop.js';
-import { type Ask, type Operation, PAGE_SIZE, type Server } from './agent.js';
+import { type Ask, FEW_MATCHES, type Operation, PAGE_SIZE, type Server } from './agent.js';
 
 export interface Upstream {
   readonly baseUrl: string;
@@ -23,8 +23,12 @@ export const SERVERS: Record<string, (workshop: Workshop, gitea: Upstream) => Pr
     const session = await overStdio(start(command()));
     return {
       session,
-      search: async (ask, query, limit) =>
-        listEntries(JSON.parse(await ask('search_operations', { query, limit })).operations),
+      // With no limit it gives five matches at most.
+      search: async (ask, query, count) =>
+        listEntries(
+          JSON.parse(await ask('search_operations', { query, limit: count > FEW_MATCHES ? count : undefined }))
+            .operations,
+        ),
       describe: (ask, { operation }) => [() => ask('describe_operation', { operation })],
       async call(ask, { operation, writes }, args, body) {
         const tool = writes ? 'call_write_operation' : 'call_read_operation';
