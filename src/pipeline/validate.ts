@@ -17,6 +17,8 @@ import type { Services } from './services.js';
 interface Inputs {
   /** What clients are shown: without the pinned arguments, and with those that choose a view. */
   readonly shown: Tool['arguments'];
+  /** The tool's own arguments among those. */
+  readonly open: Tool['arguments'];
   readonly view: Tool['arguments'];
   /** The pinned and ignored arguments, whose values the client does not know. */
   readonly hidden: ReadonlySet<string>;
@@ -28,17 +30,18 @@ export const getInputs = memoized((tool: RegisteredTool, services: Services): In
   const { definition, overlay } = tool;
   const { pins } = services.policy.getConstraints(tool);
   const hidden = new Set([...pins.keys(), ...(overlay.parts.ignored ?? [])]);
-  const open = Object.entries(definition.arguments).filter(([name]) => !pins.has(name));
+  const open = Object.fromEntries(Object.entries(definition.arguments).filter(([name]) => !pins.has(name)));
   const view = services.listViewArguments(definition);
   const concealed = [...hidden, ...(definition.private ?? [])];
-  return { shown: { ...Object.fromEntries(open), ...view }, view, hidden, concealed };
+  return { shown: { ...open, ...view }, open, view, hidden, concealed };
 });
 
 export function describeTool(tool: RegisteredTool, services: Services): ListedTool {
-  const { effect, description, idempotent } = tool.definition;
+  const { effect, description, idempotent, result } = tool.definition;
   // A missing one is refused by its constraint, which can list the choices.
   const { required } = services.policy.getConstraints(tool);
-  const shown = mapValues(getInputs(tool, services).shown, (argument, name) =>
+  const inputs = getInputs(tool, services);
+  const shown = mapValues(result?.views === 'unlisted' ? inputs.open : inputs.shown, (argument, name) =>
     required.has(name) ? { ...argument, required: true } : argument,
   );
   return toListedTool(tool.name, { effect, description, idempotent, arguments: shown }, (name) =>

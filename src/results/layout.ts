@@ -17,8 +17,8 @@ type ResultRows<Result> = unknown extends Result
 /** How a result is laid out for the model. */
 export interface ResultLayout<Result = unknown, Args = JsonObject> {
   readonly list?: ResultRows<Result>;
-  /** Set to false for a read that takes no `fields` and no `part`. */
-  readonly views?: false;
+  /** Set to false for a read that takes no `fields` and no `part`, or to `unlisted` for one that seldom needs them. */
+  readonly views?: false | 'unlisted';
   /** Lets a file of any type reach the model. Nothing in a file is masked. */
   readonly files?: boolean;
   /** The arguments that change for the next page, or nothing when this page is the last. */

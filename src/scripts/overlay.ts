@@ -24,8 +24,8 @@ export function createScriptsOverlay(usable: readonly RegisteredTool[], host: Sc
     tools: {
       [READ]: defineRun(
         'read',
-        'Run the body of an async JavaScript or TypeScript function; you see only what it returns or logs. ' +
-          'await tools.NAME(args) calls an operation, and tools.NAME.all(args) gives the rows of all its pages.',
+        'Run an async JS or TS function body; you see only what it returns or logs. ' +
+          'await tools.NAME(args) calls an operation; tools.NAME.all(args) gives the rows of all its pages.',
       ),
       ...(writes.length > 0 && {
         [WRITE]: defineRun(

@@ -24,7 +24,7 @@ const LEAST_SHARE_OF_BEST = 0.35;
 /** The best match is most often the right one, so it says enough for a call or a script. */
 const FORMATS = {
   bestArguments: { budget: 400, isTerse: true },
-  otherArguments: { budget: 80, isTerse: true },
+  otherArguments: { budget: 0, isTerse: true },
   bestRead: { budget: 520, isTerse: true },
   bestWrite: { budget: 120, isTerse: true },
   describedResult: { budget: 1500 },

@@ -43,9 +43,9 @@ export function chooseUnlisted(usable: readonly RegisteredTool[]): RegisteredToo
 /** A model reads these in every conversation, so each line must save more than it costs. */
 export function writeInstructions({ hasScripts }: { hasScripts: boolean }): string {
   return [
-    `Start with ${SEARCH}. Use ${DESCRIBE} only if a match does not say enough.`,
-    'To keep a read small, add fields:["id","user.name"] to its arguments.',
-    ...(hasScripts ? ['To count, filter, join or make several calls, run one script and return just the answer.'] : []),
+    `Start with ${SEARCH}; describe only if a match says too little.`,
+    'Any read takes the argument fields:["id","a.b"].',
+    ...(hasScripts ? ['To count, filter or make several calls, use one script.'] : []),
   ].join('\n');
 }
 
@@ -86,7 +86,7 @@ function defineSearch(tools: ToolsByName): Tool {
       return { operations: matches.map(({ effect, ...match }) => ({ ...match, callWith: chooseCallTool(effect) })) };
     },
     // The type of a field called `password` is no secret.
-    result: { keep: ['operations[].arguments', 'operations[].returns'] },
+    result: { keep: ['operations[].arguments', 'operations[].returns'], views: 'unlisted' },
   });
 }
 
@@ -109,7 +109,7 @@ function defineDescribe(tools: ToolsByName): Tool {
       return { operation, description, callWith, arguments: inputSchema, ...(returns && { returns }) };
     },
     // The schema of an argument called `password` is no secret.
-    result: { keep: ['arguments', 'returns'] },
+    result: { keep: ['arguments', 'returns'], views: 'unlisted' },
   });
 }
 

@@ -65,6 +65,15 @@ it('shows five matches at most and only close ones, unless a limit asks for more
   expect(await search(client, 'listAccounts', 2)).toHaveLength(2);
 });
 
+it('takes `fields` in a search and a description, and spends no bytes on listing it', async () => {
+  const { client } = await serveSpec(spec);
+  expect(JSON.stringify((await client.listTools()).tools)).not.toContain('"fields"');
+  const found = await call(client, 'search_operations', { query: 'getLogo', fields: ['operations.route'] });
+  expect(found.data).toEqual({ operations: [{ route: 'GET /logo' }] });
+  const described = await call(client, 'describe_operation', { operation: 'getLogo', fields: ['callWith'] });
+  expect(described.data).toEqual({ callWith: 'call_read_operation' });
+});
+
 it('leaves a pinned argument out of a match', async () => {
   const folder = scratchFolder({ 'policy.json': JSON.stringify({ pin: { listAccounts: { tenant: 'acme' } } }) });
   const { client } = await serveSpec(spec, { flags: ['--config', `${folder}/policy.json`] });
@@ -78,8 +87,8 @@ it('teaches the way in its instructions, and only a way that is open', async () 
     serveSpec(spec, { flags: withoutScripts }),
     serveSpec(document(Object.fromEntries(things.slice(0, 3)))),
   ]);
-  expect(large.client.getInstructions()).toMatch(/search_operations.*fields.*script/s);
+  expect(large.client.getInstructions()).toMatch(/search_operations.*fields.*one script/s);
   expect(plain.client.getInstructions()).toContain('search_operations');
-  expect(plain.client.getInstructions()).not.toContain('script ');
+  expect(plain.client.getInstructions()).not.toContain('one script');
   expect(small.client.getInstructions()).toBeUndefined();
 });
