@@ -10,6 +10,7 @@ import { type Condition, compileCondition } from './condition.js';
 import { type Constraint, findPlace } from './constraints.js';
 import type { Rule } from './rules.js';
 import { listPlaces, reaches, toObjectSchema } from './schema-places.js';
+import { stripBasePath } from './scope.js';
 import {
   createSelector,
   indexSelections,
@@ -49,10 +50,22 @@ export function checkPolicy(
   const choices = { tool: known().map(({ prefixedName }) => prefixedName), effect: EFFECTS, method: [...METHODS, ''] };
   for (const rule of rules) {
     if (rule.when === undefined) continue;
-    const schemas = selected.get(rule)?.map(getSchema) ?? [];
-    conditions.set(rule, compileCondition(rule.when, { schemas, choices }, rule.origin));
+    const tools = selected.get(rule) ?? [];
+    const subjects = {
+      schemas: tools.map(getSchema),
+      choices,
+      stripBasePath: (text: string) => stripAnyBasePath(text, tools),
+    };
+    conditions.set(rule, compileCondition(rule.when, subjects, rule.origin));
   }
   return conditions;
+}
+
+/** Where a rule spans several APIs, one's base path may start another's own paths. */
+function stripAnyBasePath(text: string, tools: readonly RegisteredTool[]): string | undefined {
+  const overlays = [...new Set(tools.map(({ overlay }) => overlay))];
+  const keys = overlays.flatMap(({ definition }) => Object.keys(definition.api?.operations ?? {}));
+  return overlays.map((overlay) => stripBasePath(text, overlay.baseUrl, keys)).find(Boolean);
 }
 
 /** Each name, glob and tag as a selection of its own. */

@@ -61,9 +61,15 @@ export interface Subjects {
   readonly schemas: readonly JsonSchema[];
   /** The values that `tool`, `effect` and `method` can have. */
   readonly choices: Readonly<Record<string, readonly string[]>>;
+  /** For a text that `path` can never start with because it repeats the base URL, the part below that. */
+  stripBasePath(text: string): string | undefined;
 }
 
-export function compileCondition(source: string, { schemas, choices }: Subjects, origin: string): Condition {
+export function compileCondition(
+  source: string,
+  { schemas, choices, stripBasePath }: Subjects,
+  origin: string,
+): Condition {
   const refuse = (problem: string): never => {
     throw new ConfigError(`${origin}: the condition ${JSON.stringify(source)} ${problem}`);
   };
@@ -78,6 +84,16 @@ export function compileCondition(source: string, { schemas, choices }: Subjects,
     refuse(
       `compares ${name} with "${text}", which it never is.${whole ? ` Write "${whole}".` : suggestion(text, known)}`,
     );
+  }
+  for (const [method, text] of nodes.flatMap(listPathTests)) {
+    const below = stripBasePath(text);
+    // The base path alone, such as `/v1/`, may well stand again further down.
+    const isAnchored = method === 'startsWith';
+    if (below !== undefined && (isAnchored || below !== '/')) {
+      refuse(`looks for "${text}", but path leaves out the base URL. Write "${below}".`);
+    }
+    if (isAnchored && /^[^/]/.test(text))
+      refuse(`looks for "${text}", but path starts with a slash. Write "/${text}".`);
   }
 
   // Only what the condition reads is typed, so that a rule over a thousand tools stays cheap.
@@ -154,6 +170,16 @@ function listComparisons(node: ASTNode): [name: string, text: string][] {
   const operands = node.args.flatMap((operand) => (operand.op === 'list' ? operand.args : [operand]));
   const name = node.args.find((operand) => operand.op === 'id')?.args;
   return operands.flatMap(({ op, args }) => (name && op === 'value' && typeof args === 'string' ? [[name, args]] : []));
+}
+
+/** The texts that `path` is searched for. To equal one, it must start with it. */
+function listPathTests(node: ASTNode): [method: string, text: string][] {
+  if (node.op !== 'rcall')
+    return listComparisons(node).flatMap(([name, text]) => (name === 'path' ? [['startsWith', text]] : []));
+  const [method, receiver, [first]] = node.args;
+  const isPath = receiver.op === 'id' && receiver.args === 'path';
+  const isSearch = method === 'startsWith' || method === 'contains' || method === 'endsWith';
+  return isPath && isSearch && first?.op === 'value' && typeof first.args === 'string' ? [[method, first.args]] : [];
 }
 
 /** The argument of `has(args.a)` or `args.?a`. */

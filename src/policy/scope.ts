@@ -66,13 +66,25 @@ export class Scope {
 export function createScope(setting: ScopeSetting, { baseUrl, definition }: LoadedOverlay): Scope {
   const { reads, writes, origin } = setting;
   if (!reads && !writes) throw new ConfigError(`${origin}: a scope needs "writes" or "reads". For none, give [].`);
-  const base = URL.parse(baseUrl)?.pathname.replace(/\/?$/, '/') ?? '/';
-  const repeats = [...(reads ?? []), ...(writes ?? [])].find((glob) => base !== '/' && glob.startsWith(base));
-  if (repeats && !Object.keys(definition.api?.operations ?? {}).some((key) => key.includes(` ${base}`))) {
-    const cure = `Write the path below it: ${repeats.slice(base.length - 1)}.`;
-    throw new ConfigError(`${origin}: the scope ${repeats} repeats the base URL's path. ${cure}`);
+  for (const glob of [...(reads ?? []), ...(writes ?? [])]) {
+    const below = stripBasePath(glob, baseUrl, Object.keys(definition.api?.operations ?? {}));
+    if (below === undefined) continue;
+    throw new ConfigError(
+      `${origin}: the scope ${glob} repeats the base URL's path. Write the path below it: ${below}.`,
+    );
   }
   return new Scope(setting);
+}
+
+/** What follows the base URL, or its path, in a `path` that starts with it although no operation's path does. */
+export function stripBasePath(path: string, baseUrl: string, operationKeys: readonly string[]): string | undefined {
+  const url = URL.parse(baseUrl);
+  if (!url) return undefined;
+  const base = url.pathname.replace(/\/?$/, '/');
+  const isOwn = operationKeys.some((key) => `${key}/`.includes(` ${base}`));
+  const starts = isOwn || base === '/' ? [url.origin + base] : [url.origin + base, base, base.slice(1)];
+  const start = starts.find((one) => `${path}/`.toLowerCase().startsWith(one.toLowerCase()));
+  return start && `/${path.slice(start.length)}`;
 }
 
 /** As it goes on the wire. Nothing for a request that goes elsewhere. */

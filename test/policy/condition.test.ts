@@ -38,9 +38,23 @@ it.each([
   ['method == "post"', /compares method with "post", which it never is. Write "POST"/],
   ['"writes" != effect', /compares effect with "writes".*Did you mean "write"/],
   ['tool in ["pay", "payy"]', /compares tool with "payy"/],
+  ['path.startsWith("/v1/pay")', /path leaves out the base URL. Write "\/pay"/],
+  ['path == "/V1/pay"', /Write "\/pay"/],
+  ['!(path in ["/mail", "v1/pay"])', /Write "\/pay"/],
+  ['path.contains("/v1/pay")', /Write "\/pay"/],
+  ['path.startsWith("/v1")', /Write "\/"/],
+  ['path.startsWith("http://127.0.0.1:1/v1/pay")', /Write "\/pay"/],
+  ['path.startsWith("pay")', /path starts with a slash. Write "\/pay"/],
   ['args.amount * 2 > 100', /write 2.0 for 2/],
 ])('stops start-up at the condition %s', (when, problem) => {
   expect(() => serveForge({ rules: [{ decision: 'deny', tools: 'pay', when }] })).toThrow(problem);
+});
+
+it('takes a path that only resembles the base path', async () => {
+  const when = 'path.contains("/v1/") || path.startsWith("/v10") || path == "" || path.endsWith("app")';
+  const { run, sent } = serveForge({ rules: [{ decision: 'deny', tools: 'getRepo', when }] });
+  expect([await run('getRepo', { owner: 'v1', repo: 'b' }), sent]).toEqual([BLOCKED, []]);
+  expect(await run('getRepo', { owner: 'a', repo: 'b' })).toBe('ok');
 });
 
 it('names the argument that a condition needs and a call lacks', async () => {
