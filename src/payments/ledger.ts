@@ -15,7 +15,10 @@ export interface Offer<Order = unknown> {
   readonly amount: string;
   /** Who gets how much, in plain words. The first line stands for it in lists. */
   readonly summary: readonly string[];
-  /** More fields for the preview's result. The history shows `title`, and counts `refundBaseUnits` as money back. */
+  /**
+   * More fields for the preview's result. The history shows `title`, and counts `refundBaseUnits` as money back to the
+   * budget that `refundBudget` names, or else to this payment's own.
+   */
   readonly details: JsonObject;
   /** All that it takes to make the payment. */
   readonly order: Order;

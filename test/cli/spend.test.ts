@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { readUsage } from '../../src/payments/budget.js';
 import { earlierPayment, endAttempt, reserve } from '../../src/payments/ledger.js';
 import { openStore } from '../../src/store/store.js';
-import { runCli } from '../support/executable.js';
+import { connectStdio, runCli } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
 import { budget, HOUR, offerOf } from '../support/store.js';
 import { runInTerminal } from '../support/terminal.js';
@@ -87,4 +87,17 @@ test('--since gives a period, with its titles, refunds and totals', async () => 
     /0.00004 USDC +\S+ +Count the bees.*TOTAL.*0.000046 USDC +0 USDC +0.00004 USDC/s,
   );
   expect((await runCli(['spend', '--since', '2027-02-31'], { env })).stderr).toContain('--since: expected a date');
+});
+
+test("a cancelled task's escrow is totalled with the rewards, and its fee with the fees", async () => {
+  const env = { SPECGATE_STATE_DIR: scratchFolder() };
+  const client = await connectStdio(['serve', 'taskmarket', '--sandbox', '--unattended'], { env });
+  const taskId = '0x3e0c98639831f6789325cbed22f2c095bf5bdcc00fe324c7f729f7beef3e08a3';
+  const preview = await client.callTool({ name: 'preview_cancel_task', arguments: { taskId } });
+  const { confirmationToken, refundBaseUnits } = JSON.parse(preview.content[0].text);
+  await client.callTool({ name: 'cancel_task', arguments: { taskId, confirmationToken } });
+  expect(JSON.parse((await runCli(['spend', '--sandbox'], { env })).stdout).totals).toMatchObject([
+    { budget: 'TaskMarket fees', paidBaseUnits: '1000', refundedBaseUnits: '0' },
+    { budget: 'TaskMarket rewards', paidBaseUnits: '0', refundedBaseUnits: refundBaseUnits },
+  ]);
 });

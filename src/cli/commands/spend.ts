@@ -122,12 +122,18 @@ const readTitle = ({ details: { title } }: Payment): string | undefined =>
 
 function addUp(payments: readonly Payment[]): Total[] {
   const totals = new Map<string, Total>();
-  for (const payment of payments) {
-    const { budget, currency, status, amount } = payment;
+  function getTotal(budget: string, { currency }: Payment): Total {
     const total = totals.get(budget) ?? { budget, currency, paid: 0n, held: 0n, refunded: 0n };
-    if (status !== 'released') total[status] += BigInt(amount);
-    total.refunded += readRefund(payment);
     totals.set(budget, total);
+    return total;
+  }
+  for (const payment of payments) {
+    const { budget, status, amount, details } = payment;
+    const total = getTotal(budget, payment);
+    if (status !== 'released') total[status] += BigInt(amount);
+    const refund = readRefund(payment);
+    if (refund > 0n)
+      getTotal(typeof details.refundBudget === 'string' ? details.refundBudget : budget, payment).refunded += refund;
   }
   return [...totals.values()];
 }

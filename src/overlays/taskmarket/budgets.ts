@@ -8,6 +8,8 @@ import type { Host } from '../../tools/index.js';
 import { USDC } from './chain.js';
 import { taskmarketSettings as table } from './settings.js';
 
+export const REWARDS = 'TaskMarket rewards';
+
 export interface Budgets {
   readonly rewards: Budget & { readonly perPayment: bigint };
   /** Apart from the rewards, so that a task which used up the day's cap can still be awarded. */
@@ -19,7 +21,7 @@ export function readBudgets({ settings, sandbox }: Host): Budgets {
   const formerLedger = settings.get(table.spendStateFile);
   return {
     rewards: {
-      name: 'TaskMarket rewards',
+      name: REWARDS,
       currency: USDC,
       perPayment: cap(settings.get(table.maxTaskRewardUsdc)),
       perPaymentCode: 'TASK_CAP_EXCEEDED',

@@ -1,6 +1,7 @@
 /** The ways back to a task's escrow: reject its submissions, then cancel it or have it refunded. */
 import { quoted } from '../../policy/question.js';
 import { readBaseUnits, usdc } from './amounts.js';
+import { REWARDS } from './budgets.js';
 import { isSameHex } from './chain.js';
 import { describeDeadlines, describeRejection, hasLapsed, isResolved, takesManyWorkers } from './deadlines.js';
 import type { Plan } from './order.js';
@@ -71,7 +72,7 @@ function describeRefund(what: string, { task, wallet }: Situation): Parameters<t
   const receiver = isOurs ? 'this wallet' : 'its requester, who is not this wallet';
   return {
     lines: [`${what} Its escrow of ${usdc(escrow)} goes back to ${receiver}.`],
-    details: isOurs ? { refundBaseUnits: String(escrow) } : {},
+    details: isOurs ? { refundBaseUnits: String(escrow), refundBudget: REWARDS } : {},
   };
 }
 
