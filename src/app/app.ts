@@ -99,10 +99,12 @@ export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Rende
   // An operator who has chosen the tools gets them listed, however many they are.
   const unlisted = options.only ? [] : chooseUnlisted(usable);
   if (unlisted.length > 0) registry.register(loadOverlay(createDiscoveryOverlay(unlisted), config));
+  const stopping = new AbortController();
   // Strangers get no threads of ours unless the operator says so.
   if (settings.get(generalSettings.scripts) ?? (unlisted.length > 0 && !options.publicBy)) {
     const scripts = createScriptsOverlay(usable, {
       registry,
+      stopping: stopping.signal,
       toDirectCall: (tool, args) => toDirectCall(tool, args, unlisted),
     });
     registry.register(loadOverlay(scripts, config));
@@ -140,7 +142,14 @@ export function createApp(config: Config, hooks: Hooks = {}, ownRenderer?: Rende
   };
 
   const notice = sandbox && SANDBOX_NOTICE;
-  const toolServer = createToolServer(services, { overlays, unlisted: new Set(unlisted), renderer, notice, activity });
+  const toolServer = createToolServer(services, {
+    overlays,
+    unlisted: new Set(unlisted),
+    renderer,
+    notice,
+    activity,
+    stopping,
+  });
   async function checkPins(): Promise<void> {
     const pinned = registry.tools.filter(
       (tool) => options.constraints.some(isPin) && policy.getConstraints(tool).pins.size > 0,

@@ -62,11 +62,13 @@ interface ToolServerOptions {
   /** Said with every result and error. */
   readonly notice?: string;
   readonly activity?: ActivityRecorder;
+  /** It is aborted when the server begins to stop. */
+  readonly stopping: AbortController;
 }
 
 export function createToolServer(
   services: Services,
-  { overlays, unlisted, renderer, notice, activity }: ToolServerOptions,
+  { overlays, unlisted, renderer, notice, activity, stopping }: ToolServerOptions,
 ): ToolServer {
   const usable = listUsableTools(services);
   const prompts = overlays.flatMap(({ parts }) => Object.entries(parts.prompts ?? {}));
@@ -106,7 +108,10 @@ export function createToolServer(
       writesInFlight.add(result);
       return result.finally(() => writesInFlight.delete(result));
     },
-    stopWaiting: () => services.approvals.close(),
+    stopWaiting() {
+      services.approvals.close();
+      stopping.abort();
+    },
     async drain() {
       while (writesInFlight.size > 0) await Promise.allSettled(writesInFlight);
       await Promise.all([activity?.flush(), services.telemetry?.then((telemetry) => telemetry?.flush())]);

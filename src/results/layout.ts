@@ -24,3 +24,6 @@ export interface ResultLayout<Result = unknown, Args = JsonObject> {
   /** The arguments that change for the next page, or nothing when this page is the last. */
   nextPage?(args: Args, result: Result): Partial<Args> | undefined;
 }
+
+/** Where APIs put the rows of a listing. */
+export const USUAL_ROWS: readonly string[] = ['items', 'data', 'results', 'value', 'values', 'rows', 'records'];

@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from '../common/json.js';
 import { CUT } from '../privacy/mask.js';
 import { asObject, ITEMS, type Remarks, withRemarks } from './envelope.js';
 import { fitFrom, markStart } from './fit.js';
-import type { ResultLayout } from './layout.js';
+import { type ResultLayout, USUAL_ROWS } from './layout.js';
 import { below, parsePart, resolve } from './part.js';
 import { select } from './select.js';
 import { isSurelyOver, measure } from './size.js';
@@ -34,8 +34,6 @@ const FRAME_BYTES = 100;
 const LONGEST_PART_KEY = 40;
 /** Data gets this much even where our remarks have used up the limit, so that reading on always advances. */
 const LEAST_ROOM = 450;
-/** Where APIs put the rows of a listing. */
-const USUAL_ROWS = /^\/(?:items|data|results|value|values|rows|records)$/;
 
 export function present(data: unknown, options: PresentOptions): Presented {
   const { layout, nextPage, maxBytes } = options;
@@ -67,7 +65,7 @@ export function present(data: unknown, options: PresentOptions): Presented {
   const room = Math.max(maxBytes - measure(remarks) - measure(advice) - FRAME_BYTES, LEAST_ROOM);
   const isWritable = options.isWritable?.() ?? false;
   const isRows = (pointer: string): boolean =>
-    !isWritable && (list ? pointer === below('', list.at) : USUAL_ROWS.test(pointer));
+    !isWritable && (list ? pointer === below('', list.at) : USUAL_ROWS.some((key) => pointer === below('', key)));
   const { value: fitted, omitted } = fitFrom(found.value, place, room, isRows);
   const value = isWritable && place.from > 0 ? markStart(fitted) : fitted;
   if (omitted.length > 0) {

@@ -8,6 +8,12 @@ export class Countdown {
     private readonly onEnd: () => void,
   ) {}
 
+  /** Stops the clock, with this much time left. */
+  reset(remainingMs: number): void {
+    this.setRunning(false);
+    this.remainingMs = remainingMs;
+  }
+
   setRunning(isRunning: boolean): void {
     if (isRunning === (this.#timer !== undefined)) return;
     if (isRunning) this.#startedAt = performance.now();

@@ -16,7 +16,7 @@ export function createScriptsOverlay(usable: readonly RegisteredTool[], host: Sc
       delegates: true,
       description,
       arguments: { code: required({ type: 'string' }) },
-      run: async ({ code }, context) => (await import('./run.js')).runScript(code, context, host),
+      run: async ({ code }, context) => (await import('./run.js')).runScript(code, effect, context, host),
       result: { views: false },
     });
   return defineOverlay({

@@ -5,23 +5,39 @@
 export const PRELUDE = `(function (send, log, finish) {
   const waiting = new Map();
   let lastId = 0;
-  const toJson = (value) => JSON.stringify(value, (_, part) =>
-    part instanceof Map ? Object.fromEntries(part)
-    : part instanceof Set ? [...part]
-    : typeof part === 'bigint' || part instanceof Error ? String(part)
-    : part);
+  let lastWalk = 0;
+
+  // JSON would make {} of a promise, and null of NaN or an invalid date. Sent upstream, either could erase a field.
+  const toJson = (value, isSent) => JSON.stringify(value, function (key, part) {
+    if (typeof part === 'object' ? part === null && this[key] !== null : typeof part === 'number' && !isFinite(part)) {
+      if (isSent) throw new TypeError('"' + key + '" is ' + this[key] + '. Nothing was sent.');
+      return String(this[key]);
+    }
+    if (typeof part !== 'object') return typeof part === 'bigint' ? String(part) : part;
+    if (part instanceof Promise) throw new TypeError('A promise stands in place of a value. Use await, or Promise.all for a list.');
+    return part instanceof Map ? Object.fromEntries(part)
+      : part instanceof Set || part instanceof Iterator ? [...part]
+      : part instanceof Error ? String(part)
+      : part;
+  });
 
   // The error is made at the call, so that its stack holds the script's line.
-  const call = (tool, args, isPaging, error) => new Promise((resolve, reject) => {
-    const json = toJson(args ?? {});
+  const call = (tool, args, walk, error) => new Promise((resolve, reject) => {
+    let json;
+    try {
+      json = toJson(args ?? {}, true);
+    } catch ({ name, message }) {
+      throw Object.assign(error, { name, message });
+    }
     waiting.set(++lastId, { resolve, reject, error });
-    send(lastId, tool, json, isPaging);
+    send(lastId, tool, json, walk);
   });
 
   async function all(tool, args, error) {
     const rows = [];
+    const walk = ++lastWalk;
     for (let next = args ?? {}; next; ) {
-      const page = await call(tool, next, true, error);
+      const page = await call(tool, next, walk, error);
       for (const row of page.rows) rows.push(row);
       next = page.next;
     }
@@ -30,17 +46,20 @@ export const PRELUDE = `(function (send, log, finish) {
 
   globalThis.tools = new Proxy({}, {
     get: (_, tool) => typeof tool !== 'string' || tool === 'then' || tool === 'toJSON' ? undefined
-      : Object.assign((args) => call(tool, args, false, new Error()), { all: (args) => all(tool, args, new Error()) }),
+      : Object.assign((args) => call(tool, args, 0, new Error()), { all: (args) => all(tool, args, new Error()) }),
+    ownKeys() {
+      throw new TypeError('A script cannot list the tools. Find their names before you write it.');
+    },
   });
-  const print = (...values) => log(values.map((value) => typeof value === 'string' ? value : String(toJson(value))).join(' '));
-  globalThis.console = { log: print, info: print, warn: print, error: print, debug: print };
+  const show = (value) => typeof value === 'object' && !(value instanceof Error) ? toJson(value) : String(value);
+  const print = (...values) => log(values.map(show).join(' '));
+  globalThis.console = { log: print, info: print, warn: print, error: print, debug: print, dir: print, table: print };
 
+  const fail = (error) => finish(false, show(error), String(error?.stack));
   return {
+    fail,
     start(script) {
-      script().then(toJson).then(
-        (json) => finish(true, json ?? ''),
-        (error) => finish(false, error instanceof Error ? String(error) : String(toJson(error)), String(error?.stack)),
-      );
+      script().then((value) => finish(true, toJson(value) ?? '')).catch(fail);
     },
     answer(id, json, code, message) {
       const { resolve, reject, error } = waiting.get(id);

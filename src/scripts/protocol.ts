@@ -27,14 +27,22 @@ export interface ScriptCall {
   readonly id: number;
   readonly tool: string;
   readonly args: string;
-  /** It wants the rows of this page, and the arguments for the next. */
-  readonly isPaging: boolean;
+  /** The walk over a list's pages that this call is a step of, or 0. A step gets rows, and the next step's arguments. */
+  readonly walk: number;
 }
 
 export type FromWorker =
   | ({ readonly type: 'call' } & ScriptCall)
   | { readonly type: 'log'; readonly text: string }
-  /** The script has done all that it can with one message. */
-  | { readonly type: 'idle' }
+  /** The script has done all that it can with one message. `computedMs` is for the whole run so far. */
+  | { readonly type: 'idle'; readonly computedMs: number }
   | { readonly type: 'returned'; readonly json?: string }
-  | { readonly type: 'failed'; readonly problem: string; readonly line?: number };
+  | Failure;
+
+export interface Failure {
+  readonly type: 'failed';
+  readonly problem: string;
+  readonly line?: number;
+  /** The script's code no longer runs, so its worker can take another. */
+  readonly hasStopped: boolean;
+}

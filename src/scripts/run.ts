@@ -5,42 +5,49 @@ import { CallError, getMessage } from '../common/errors.js';
 import { parseJson, stringifyJson } from '../common/exact-json.js';
 import { isDeeperThan, isObject, type JsonObject } from '../common/json.js';
 import { suggestion } from '../common/suggest.js';
-import { clip } from '../common/text.js';
+import type { Effect } from '../openapi/effect.js';
+import { ApprovalRequired } from '../policy/approval.js';
 import { holdsMask } from '../privacy/redactor.js';
+import { describeUntrusted, isUntrustedNotice } from '../privacy/untrusted.js';
 import { Media } from '../results/media.js';
 import type { RegisteredTool, Registry } from '../tools/registry.js';
 import type { CallContext, ToolOutput } from '../tools/tool.js';
 import { Countdown } from './countdown.js';
+import { type Page, PageWalk } from './pages.js';
 import { type Answer, type FromWorker, LIMITS, type ScriptCall, type ToWorker } from './protocol.js';
+import { type Ending, reportFailure, reportReturn } from './report.js';
 import { releaseWorker, takeWorker } from './workers.js';
-import { classifyFailure, listWrites, type Write } from './writes.js';
+import { classifyFailure, type Write } from './writes.js';
 
 export interface ScriptHost {
   readonly registry: Registry;
+  /** Aborts when the server begins to stop. */
+  readonly stopping: AbortSignal;
   /** The listed tool and the arguments with which a model makes this call itself. */
   toDirectCall(tool: RegisteredTool, args: unknown): JsonObject;
-}
-
-/** Without a `code`, the script has returned. */
-interface Ending {
-  readonly code?: CallError['code'];
-  readonly message?: string;
-  readonly json?: string;
-  readonly callToMake?: JsonObject;
 }
 
 const MOST_NOTICES = 10;
 const DEEPEST_ARGUMENTS = 64;
 const LONGEST_CALL_TO_MAKE = 8000;
+const CANCELLED: Ending = { code: 'CANCELLED', message: 'The client cancelled the script.' };
 
-export async function runScript(code: string, context: CallContext, host: ScriptHost): Promise<unknown> {
-  return new ScriptRun(takeWorker(context.caller.id), context, host).run(code);
+export async function runScript(
+  code: string,
+  effect: Effect,
+  context: CallContext,
+  host: ScriptHost,
+): Promise<unknown> {
+  // A server that stops gives reads time to finish, and begins no more writes.
+  const stopping = effect === 'read' ? undefined : host.stopping;
+  return new ScriptRun(takeWorker(context.caller.id), context, host).run(code, stopping);
 }
 
 class ScriptRun {
   readonly #logs: string[] = [];
   readonly #writes: Write[] = [];
   readonly #notices = new Set<string>();
+  readonly #walks = new Map<number, PageWalk>();
   /** The calls that have begun, less those that wait for a person. */
   readonly #underWay = new Set<Promise<unknown>>();
   readonly #inTurn = pLimit(LIMITS.callsAtOnce);
@@ -54,6 +61,7 @@ class ScriptRun {
   /** The messages that the worker has not finished with, and the questions that a person has not answered. */
   #messagesOpen = 0;
   #questionsOpen = 0;
+  #isWorkerClean = false;
   #end: (ending: Ending) => void = () => {};
 
   constructor(
@@ -62,11 +70,13 @@ class ScriptRun {
     private readonly host: ScriptHost,
   ) {}
 
-  async run(code: string): Promise<unknown> {
+  async run(code: string, stopping?: AbortSignal): Promise<unknown> {
     const { worker, context } = this;
     const receive = (message: FromWorker): void => this.#receive(message);
     const crash = (error: unknown): void => this.#fail(`Its engine stopped: ${getMessage(error)}.`);
-    const cancel = (): void => this.#end({ code: 'CANCELLED', message: 'The client cancelled.' });
+    const cancel = (): void => this.#end(CANCELLED);
+    const stop = (): void =>
+      this.#end({ code: 'CANCELLED', message: 'The server is stopping, so the script was ended.' });
     const ending = await new Promise<Ending>((resolve) => {
       this.#end = (value) => {
         this.#stop.abort();
@@ -74,12 +84,15 @@ class ScriptRun {
       };
       worker.on('message', receive).on('error', crash);
       context.signal?.addEventListener('abort', cancel);
+      stopping?.addEventListener('abort', stop);
+      if (stopping?.aborted) stop();
       this.#post({ type: 'run', code });
     });
     worker.off('message', receive).off('error', crash);
     context.signal?.removeEventListener('abort', cancel);
+    stopping?.removeEventListener('abort', stop);
     this.#setClocks();
-    releaseWorker(worker, ending.code === undefined);
+    releaseWorker(worker, this.#isWorkerClean);
     // A write that has begun runs to its end, and the result must say how that was.
     await Promise.allSettled(this.#underWay);
     return this.#report(ending);
@@ -102,6 +115,8 @@ class ScriptRun {
     switch (message.type) {
       case 'idle':
         this.#messagesOpen--;
+        // Our own clock also counts the time that messages take, which on a busy server is most of it.
+        this.#compute.reset(LIMITS.computeMs - message.computedMs);
         this.#setClocks();
         break;
       case 'log':
@@ -111,9 +126,11 @@ class ScriptRun {
         void this.#inTurn(() => this.#answer(message));
         break;
       case 'returned':
+        this.#isWorkerClean = true;
         this.#end({ json: message.json });
         break;
       case 'failed':
+        this.#isWorkerClean = message.hasStopped && !message.problem.includes('out of memory');
         this.#fail(`${message.line ? `Line ${message.line}: ` : ''}${message.problem}${this.#advise(message.problem)}`);
     }
   }
@@ -126,10 +143,9 @@ class ScriptRun {
     if (problem.includes('out of memory')) return `. A script has ${LIMITS.memoryBytes / 2 ** 20} MiB.`;
     const name = /^ReferenceError: '?(\w+)'? is not defined/.exec(problem)?.[1];
     if (name === undefined) return '';
-    const known = this.host.registry.tools
-      .filter((tool) => this.context.canUse(tool.name))
-      .map((tool) => `tools.${tool.name}`);
-    const nearest = suggestion(name, ['tools', 'console']) || (name.length > 6 && suggestion(`tools.${name}`, known));
+    const known = this.host.registry.tools.map((tool) => tool.name).filter((tool) => this.context.canUse(tool));
+    const nearest =
+      suggestion(name, ['tools', 'console']) || (name.length > 6 && suggestion(name, known).replace('"', '"tools.'));
     return `.${nearest || ' A script has only tools, console and the language itself.'}`;
   }
 
@@ -146,26 +162,39 @@ class ScriptRun {
     this.#post({ type: 'answer', ...answer });
   }
 
-  async #makeCall({ tool: name, args: json, isPaging }: ScriptCall): Promise<unknown> {
+  async #makeCall({ tool: name, args: json, walk }: ScriptCall): Promise<unknown> {
     const tool = this.host.registry.find(name);
     const args = parseJson(json);
     if (isDeeperThan(DEEPEST_ARGUMENTS, args)) throw new Error('The arguments are nested too deeply.');
     if (tool?.definition.delegates)
       throw new CallError('UNKNOWN_TOOL', `A script cannot call ${name}. Call an operation by its name.`);
-    if (isPaging && tool && tool.definition.effect !== 'read')
+    if (walk && tool && tool.definition.effect !== 'read')
       throw new Error(`${name} writes, so it has no pages. Nothing was sent.`);
 
-    const output = await this.#invoke(name, tool, args);
-    for (const notice of output.notices) if (!holdsMask(notice)) this.#notices.add(`${name}: ${notice}`);
-    const { data, nextPage, hasMore = nextPage !== undefined } = output;
-    if (!isPaging) {
-      if (hasMore)
-        this.#notices.add(`${name} has more pages than the script read. tools.${name}.all(args) reads them all.`);
-      return data instanceof Media ? { mediaType: data.mediaType, bytes: data.bytes.length } : data;
+    if (walk && tool && isObject(args)) return this.#readPage(walk, tool, args);
+
+    const { data, nextPage, hasMore = nextPage !== undefined } = await this.#invoke(name, tool, args);
+    if (hasMore) {
+      const member = /^\w+$/.test(name) ? `.${name}` : `["${name}"]`;
+      this.#notices.add(`${name} has more pages than the script read. tools${member}.all(args) reads them all.`);
     }
-    if (hasMore && !nextPage)
-      throw new CallError('UPSTREAM_ERROR', `${name} has more rows, and no known way to ask for them.`);
-    return { rows: findRows(data, name, tool?.definition.result?.list?.at), next: nextPage };
+    return data instanceof Media ? { mediaType: data.mediaType, bytes: data.bytes.length } : data;
+  }
+
+  async #readPage(id: number, tool: RegisteredTool, args: JsonObject): Promise<Page> {
+    const walk = this.#walks.get(id) ?? new PageWalk(tool);
+    this.#walks.set(id, walk);
+    try {
+      const page = walk.read(args, await this.#invoke(tool.name, tool, args));
+      if (page.isInDoubt)
+        this.#notices.add(
+          `${tool.name} does not say whether it has more rows, so .all read one page. There may be more.`,
+        );
+      return page;
+    } catch (error) {
+      if (walk.isPastTheEnd(error)) return { rows: [] };
+      throw error;
+    }
   }
 
   #invoke(name: string, tool: RegisteredTool | undefined, args: unknown): Promise<ToolOutput> {
@@ -185,11 +214,14 @@ class ScriptRun {
     const record = (outcome: Write['outcome']): unknown =>
       tool && tool.definition.effect !== 'read' && this.#writes.push({ tool, args, outcome });
     const recorded: Promise<unknown> = invoked.then(
-      () => record('made'),
+      ({ notices }) => {
+        record('made');
+        for (const notice of notices) if (!holdsMask(notice)) this.#notices.add(`${name}: ${notice}`);
+      },
       (error: CallError) => {
         record(classifyFailure(error));
         // A script may not catch these and carry on.
-        if (error.code === 'CANCELLED') this.#end(error);
+        if (error.code === 'CANCELLED') this.#end(CANCELLED);
         if (error.code === 'APPROVAL_REQUIRED' && tool) this.#endForApproval(tool, args, error);
       },
     );
@@ -197,56 +229,33 @@ class ScriptRun {
     return invoked;
   }
 
-  #endForApproval(tool: RegisteredTool, args: unknown, { code, message }: CallError): void {
+  #endForApproval(tool: RegisteredTool, args: unknown, error: CallError): void {
+    const { code, message } = error;
+    const stopped = `The script stopped at a call of ${tool.name}. Do not run the script again.`;
+    const isRefused = error instanceof ApprovalRequired && error.approval.by !== undefined;
     const isShort = stringifyJson(args).length <= LONGEST_CALL_TO_MAKE;
     this.#end({
       code,
-      message: `The script stopped at a call of ${tool.name}. Do not run the script again. Make that one call directly, as "callToMake" gives it. ${message}`,
-      callToMake: this.host.toDirectCall(tool, isShort ? args : '(too long to repeat here)'),
+      message: `${stopped} ${isRefused ? '' : 'Make that one call directly, as "callToMake" gives it. '}${message}`,
+      callToMake: isRefused ? undefined : this.host.toDirectCall(tool, isShort ? args : '(too long to repeat here)'),
     });
   }
 
-  #report({ code, message = '', json, callToMake }: Ending): unknown {
-    const notices = [...this.#notices].slice(0, MOST_NOTICES);
-    const [writesMade, writesUnknown, writesFailed] = (['made', 'unknown', 'failed'] as const).map((outcome) =>
-      listWrites(this.#writes, outcome),
-    );
-    const logs = this.#logs;
-    if (code) {
-      const hasWritten = this.#writes.some(({ outcome }) => outcome !== 'failed');
-      const state = hasWritten ? 'The writes below are not undone, so do not repeat them.' : 'It wrote nothing.';
-      throw new CallError(
-        code,
-        `${message}\n${state}`,
-        undefined,
-        withoutEmpty({ notices, callToMake, writesMade, writesUnknown, logs }),
-      );
-    }
-    for (const notice of notices) this.context.notice(notice);
-    if (json === undefined && logs.length === 0 && this.#writes.length === 0) {
+  #report(ending: Ending): unknown {
+    const record = { writes: this.#writes, logs: this.#logs, notices: chooseNotices([...this.#notices]) };
+    if (ending.code) throw reportFailure(ending.code, ending, record);
+    for (const notice of record.notices) this.context.notice(notice);
+    if (ending.json === undefined && this.#logs.length === 0 && this.#writes.length === 0) {
       this.context.notice('The script returned nothing. Give the body of a function, and end it with return.');
     }
-    // A script that catches an error may pass over it in silence.
-    return {
-      ...withoutEmpty({ writesUnknown, writesFailed }),
-      result: json === undefined ? null : parseJson(json),
-      ...withoutEmpty({ logs }),
-    };
+    return reportReturn(ending, record);
   }
 }
 
-/** The answer itself, the list that the overlay declares, or the answer's one list. */
-function findRows(data: unknown, name: string, declared?: string): unknown[] {
-  const lists = isObject(data)
-    ? (declared ? [data[declared]] : Object.values(data)).filter(Array.isArray)
-    : [data].filter(Array.isArray);
-  const [rows, another] = lists.length > 1 ? lists.filter(({ length }) => length > 0) : lists;
-  if (lists.length > 0 && !another) return rows ?? [];
-  throw new Error(`${clip(name, 80)} gives no one list of rows. Call it without .all.`);
-}
-
-function withoutEmpty(values: JsonObject): JsonObject {
-  return Object.fromEntries(
-    Object.entries(values).filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value !== undefined)),
-  );
+/** When there are too many, one sentence stands for all those on strangers' text, so that the warning is never lost. */
+function chooseNotices(notices: readonly string[]): readonly string[] {
+  if (notices.length <= MOST_NOTICES) return notices;
+  const others = notices.filter((notice) => !isUntrustedNotice(notice));
+  const warning = others.length < notices.length ? [describeUntrusted('the answers that the script read')] : [];
+  return [...warning, ...others].slice(0, MOST_NOTICES);
 }

@@ -5,7 +5,7 @@ import { type JSValueHandle, QuickJS } from 'quickjs-wasi';
 import { transform } from 'sucrase';
 import { getMessage } from '../common/errors.js';
 import { PRELUDE } from './prelude.js';
-import { type Answer, type FromWorker, LIMITS, type ToWorker } from './protocol.js';
+import { type Answer, type Failure, type FromWorker, LIMITS, type ToWorker } from './protocol.js';
 
 /** Node's own types leave this global out. */
 declare const WebAssembly: { compile(bytes: Uint8Array): Promise<object> };
@@ -23,22 +23,26 @@ class Script {
   #calls = 0;
   #unanswered = 0;
   #logged = 0;
+  #computedMs = 0;
   #returned?: string;
+  #thrown?: Failure;
+  /** By promise: the errors that nothing has caught so far. */
+  readonly #uncaught = new Map<number, readonly [promise: JSValueHandle, error: JSValueHandle]>();
   #isOver = false;
 
   constructor(private readonly vm: QuickJS) {
     const expose = (name: string, handle: (...values: string[]) => void): JSValueHandle =>
       vm.newFunction(name, (...values) => {
-        if (!this.#isOver) handle(...values.map((value) => value.toString()));
+        if (!this.#isOver && !this.#thrown) handle(...values.map((value) => value.toString()));
         return vm.undefined;
       });
     this.#guest = vm.callFunction(
       vm.evalCode(PRELUDE, 'prelude'),
       vm.undefined,
-      expose('send', (id, tool, args, isPaging) => this.#send(Number(id), tool, args, isPaging === 'true')),
+      expose('send', (id, tool, args, walk) => this.#send(Number(id), tool, args, Number(walk))),
       expose('log', (text) => this.#log(text)),
       expose('finish', (succeeded, text, stack) =>
-        succeeded === 'true' ? this.#return(text) : this.#fail(text, stack),
+        succeeded === 'true' ? this.#return(text) : this.#throw(text, stack),
       ),
     );
   }
@@ -62,6 +66,14 @@ class Script {
     );
   }
 
+  noteRejection(promise: JSValueHandle, error: JSValueHandle, isHandled: boolean): void {
+    const { identity } = promise;
+    for (const handle of this.#uncaught.get(identity) ?? []) handle.dispose();
+    if (isHandled) this.#uncaught.delete(identity);
+    // A promise's identity is its own only while it is held.
+    else this.#uncaught.set(identity, [promise.dup(), error.dup()]);
+  }
+
   #callGuest(name: string, ...values: JSValueHandle[]): void {
     this.#guest.getProp(name).consume((method) => this.vm.callFunction(method, this.vm.undefined, ...values).dispose());
     for (const value of values) value.dispose();
@@ -69,27 +81,33 @@ class Script {
 
   #step(work: () => void): void {
     if (this.#isOver) return;
+    const startedAt = performance.now();
     try {
       work();
       this.vm.executePendingJobs();
+      // An error in code that nobody awaited, such as `main()` or a `forEach`, must not pass for success.
+      const [uncaught] = this.#unanswered === 0 ? this.#uncaught.values() : [];
+      if (uncaught) this.#callGuest('fail', uncaught[1].dup());
     } catch (error) {
       const place = /\((\d+):\d+\)$/.exec(getMessage(error));
       const problem =
         error instanceof Error ? `${error.name}: ${error.message.slice(0, place?.index).trim()}` : String(error);
-      this.#fail(problem, place ? `${FILE}:${place[1]}` : error instanceof Error ? error.stack : undefined);
+      this.#throw(problem, place ? `${FILE}:${place[1]}` : error instanceof Error ? error.stack : undefined);
     }
+    this.#computedMs += performance.now() - startedAt;
+    if (this.#thrown) this.#end(this.#thrown);
     // Calls that nobody awaited are seen through, so that a result never hides a write that is still on its way.
-    if (this.#unanswered > 0 && !this.#isOver) post({ type: 'idle' });
+    else if (this.#unanswered > 0 && !this.#isOver) post({ type: 'idle', computedMs: this.#computedMs });
     else if (this.#returned !== undefined) this.#end({ type: 'returned', json: this.#returned || undefined });
     else this.#fail('It waits for a promise that nothing will settle. There are no timers.');
   }
 
-  #send(id: number, tool = '', args = '', isPaging: boolean): void {
+  #send(id: number, tool = '', args = '', walk: number): void {
     this.#unanswered++;
     if (++this.#calls > LIMITS.calls)
       this.#fail(`It made more than ${LIMITS.calls} calls. Narrow the job, or ask for larger pages.`);
     else if (args.length > LIMITS.valueCharacters) this.#fail('The arguments of one call are larger than 1 MiB.');
-    else post({ type: 'call', id, tool: tool.slice(0, LONGEST_NAME), args, isPaging });
+    else post({ type: 'call', id, tool: tool.slice(0, LONGEST_NAME), args, walk });
   }
 
   #log(text = ''): void {
@@ -104,13 +122,20 @@ class Script {
     else this.#returned = json;
   }
 
-  #fail(problem = '', stack = ''): void {
+  /** The script's own error, which is told once its code has stopped. */
+  #throw(problem = '', stack = ''): void {
     const line = LINE.exec(stack)?.[1];
-    this.#end({
+    this.#thrown ??= {
       type: 'failed',
       problem: problem.slice(0, LONGEST_PROBLEM),
       line: line === undefined ? undefined : Number(line),
-    });
+      hasStopped: true,
+    };
+  }
+
+  /** A limit, which is told at once, since the script may never stop by itself. */
+  #fail(problem: string): void {
+    this.#end({ type: 'failed', problem, hasStopped: false });
   }
 
   #end(message: FromWorker): void {
@@ -121,7 +146,13 @@ class Script {
 
 const engine = await WebAssembly.compile(wasm);
 const createVm = (): Promise<QuickJS> =>
-  QuickJS.create({ wasm: engine, memoryLimit: LIMITS.memoryBytes, timezoneOffset: 0 });
+  QuickJS.create({
+    wasm: engine,
+    memoryLimit: LIMITS.memoryBytes,
+    timezoneOffset: 0,
+    onUnhandledRejection: (promise: JSValueHandle, error: JSValueHandle, isHandled: boolean) =>
+      script?.noteRejection(promise, error, isHandled),
+  });
 let next = createVm();
 let script: Script | undefined;
 

@@ -23,7 +23,7 @@ export function takeWorker(caller: string): Worker {
   return worker;
 }
 
-/** Only a worker whose script has ended by itself is used again. */
+/** Only a worker whose script has returned or thrown is used again. */
 export function releaseWorker(worker: Worker, isClean: boolean): void {
   running.delete(worker);
   worker.unref();

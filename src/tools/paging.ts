@@ -1,4 +1,4 @@
-/** Finds out whether a list goes on, in the ways that APIs say so: a next link, a token, or a total. */
+/** Finds out whether a list goes on, in the ways that APIs say so: a next link, a token, a flag or a total. */
 import { isDeepStrictEqual } from 'node:util';
 import LinkHeader from 'http-link-header';
 import { isObject, type JsonObject } from '../common/json.js';
@@ -30,6 +30,7 @@ const TOKEN =
 const PAGE = /^page(number|num|no)?$/;
 const OFFSET = /^(offset|skip|startat|pageoffset)$/;
 const SIZE = /^(limit|perpage|pagesize|size|pagelimit|maxresults|top)$/;
+const LAST_ID = /^(startingafter|afterid)$/;
 const POSITION =
   /page(?!size|limit)(?<!perpage)|cursor|token|offset|after|before|since|start|skip|marker|continu|from|id$/;
 /** An answer's member under one of these names leads on. Under another, such as `cursor`, it may echo the request. */
@@ -47,23 +48,37 @@ const LONGEST_TOKEN = 4096;
 export function findPaging(page: Page): Paging {
   const names = findPagingArguments(page.operation);
   // Only the body of an operation that pages is searched: an invoice has a `total` too, and an article a `next`.
-  const pages = names.token || names.page || names.offset || names.size;
+  const pages = names.token || names.page || names.offset || names.size || names.lastId;
   if (!pages && !PAGING_HEADERS.some((name) => name in page.response.headers)) return {};
   const members = pages ? listMembers(page.data) : new Map();
-  const rows = countRows(page.data);
+  const rows = findRows(page.data)?.length;
   const total = findTotal(page, members, rows);
-  const found = followLink(page, members) ?? followToken(page, members) ?? followTotal(page, total, rows);
-  return { total, ...found };
+  const found = followLink(page, members) ?? followToken(page, members);
+  if (found) return { total, ...found };
+  const flag = followFlag(page, members);
+  const isSettled = flag?.next !== undefined || flag?.hasMore === false;
+  return { total, ...flag, ...(!isSettled && followTotal(page, total, rows)) };
 }
 
-const findPagingArguments = memoized(({ arguments: all }: Operation) => {
-  const find = (pattern: RegExp): string | undefined =>
-    Object.entries(all).find(
-      ([name, { in: place, wireName = name, schema }]) =>
-        place !== 'path' && schema.type !== 'object' && pattern.test(toPlainName(wireName)),
-    )?.[0];
-  return { token: find(TOKEN), page: find(PAGE), offset: find(OFFSET), size: find(SIZE) };
-});
+/** The names of the arguments with which an operation is paged. */
+type PagingArguments = Partial<Record<'token' | 'page' | 'offset' | 'size' | 'lastId', string>>;
+
+export const findPagingArguments: (operation: Operation) => PagingArguments = memoized(
+  ({ arguments: all }: Operation) => {
+    const find = (pattern: RegExp): string | undefined =>
+      Object.entries(all).find(
+        ([name, { in: place, wireName = name, schema }]) =>
+          place !== 'path' && schema.type !== 'object' && pattern.test(toPlainName(wireName)),
+      )?.[0];
+    return { token: find(TOKEN), page: find(PAGE), offset: find(OFFSET), size: find(SIZE), lastId: find(LAST_ID) };
+  },
+);
+
+/** The number of the first page, where the spec gives it. */
+export function findFirstPage(operation: Operation): number | undefined {
+  const { default: usual, minimum } = operation.arguments[findPagingArguments(operation).page ?? '']?.schema ?? {};
+  return [0, 1].find((number) => number === (usual ?? minimum));
+}
 
 function followLink({ response, operation }: Page, members: ReadonlyMap<string, unknown>): Paging | undefined {
   const links = parseLinks(getHeader(response, 'link'));
@@ -135,6 +150,19 @@ function followToken({ response, operation, args }: Page, members: ReadonlyMap<s
   return { hasMore: true, next: { [name]: convertText(String(token), argument.schema) } };
 }
 
+/** `has_more`, after which an API such as Stripe's goes on from the id of the last row. */
+function followFlag({ operation, args, data }: Page, members: ReadonlyMap<string, unknown>): Paging | undefined {
+  const hasMore = members.get('hasmore') ?? members.get('hasnextpage');
+  if (typeof hasMore !== 'boolean') return undefined;
+  const { lastId } = findPagingArguments(operation);
+  const last = findRows(data)?.at(-1);
+  // Going backwards, the flag speaks of earlier rows.
+  const goesBack = Object.keys(args).some((name) => /before(id)?$/.test(toPlainName(name)));
+  const id = hasMore && !goesBack && isObject(last) ? last.id : undefined;
+  const isId = typeof id === 'number' || (typeof id === 'string' && id.length <= LONGEST_TOKEN);
+  return lastId && isId ? { hasMore, next: { [lastId]: id } } : { hasMore };
+}
+
 function followTotal({ operation, args }: Page, total?: number, rows?: number): Paging | undefined {
   if (total === undefined || rows === undefined) return undefined;
   if (rows === 0 || rows >= total) return { hasMore: false };
@@ -145,8 +173,7 @@ function followTotal({ operation, args }: Page, total?: number, rows?: number): 
   }
   if (!page) return token && args[token] !== undefined ? undefined : { hasMore: true };
 
-  const { default: usual, minimum } = operation.arguments[page]?.schema ?? {};
-  const first = (usual ?? minimum) === 0 ? 0 : 1;
+  const first = findFirstPage(operation) ?? 1;
   const earlier = Math.max(0, Number(args[page] ?? first) - first);
   const asked = Number((size && args[size]) ?? rows);
   if ((earlier + 1) * rows >= total || earlier * asked + rows === total) return { hasMore: false };
@@ -169,12 +196,12 @@ function findTotal(page: Page, members: ReadonlyMap<string, unknown>, rows?: num
 }
 
 /** The rows are the answer itself, or its one list. */
-function countRows(data: unknown): number | undefined {
-  if (Array.isArray(data)) return data.length;
+function findRows(data: unknown): readonly unknown[] | undefined {
+  if (Array.isArray(data)) return data;
   const [list, another] = listEnvelope(data)
     .map(([, member]) => member)
     .filter(Array.isArray);
-  return another ? undefined : list?.length;
+  return another ? undefined : list;
 }
 
 /** The members of an answer and of its holders of paging, by plain name. */

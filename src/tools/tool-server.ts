@@ -70,7 +70,7 @@ export interface ToolServer extends Listing {
   readonly spends: boolean;
   /** Never rejects: a failure is a result with `isError`. */
   call(name: string, args: unknown, session?: ClientSession): Promise<CallResult>;
-  /** The server is ending, so calls stop waiting for a person. */
+  /** The server is ending, so calls stop waiting for a person, and scripts begin no more writes. */
   stopWaiting?(): void;
   /** Resolves once every write in flight has ended and is on record. */
   drain(): Promise<void>;

@@ -1,5 +1,7 @@
+import type { ChildProcess } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { sendModern, spawnHttp, YES } from '../mcp/support.js';
 import { body, document, object, operation, parameter, specFile, text } from '../overlays/spec/serve-spec.js';
@@ -102,7 +104,7 @@ it.each([
 
 it('counts each of its calls against a limit, and sees through those that it does not await', async () => {
   const { write, sent } = await serve({ limits: [{ effect: 'write', calls: 2, per: '1h' }] });
-  const { data } = await write('[1, 2, 3].forEach(async (id) => await tools.editNote({ id })); return "done"');
+  const { data } = await write('[1, 2, 3].forEach((id) => tools.editNote({ id }).catch(() => {})); return "done"');
   expect([data.result, data.writesFailed, sent().length]).toMatchObject(['done', [{ tool: 'editNote', count: 1 }], 2]);
 });
 
@@ -124,6 +126,11 @@ it.each([
   ['await tools.getNotes({})', /Line 1: UNKNOWN_TOOL.*Did you mean "getNote"/],
   ['await listNotes()', /Line 1: ReferenceError.*Did you mean "tools.listNotes"/],
   ['await tools.run_read_script({ code: "" })', /cannot call run_read_script/],
+  ['async function main() {\n await tools.getNote({ id: 1 }); null.x }\nmain()', /Line 2: TypeError/],
+  ['[1, 404].forEach(async (id) => await tools.getNote({ id })); return 1', /Line 1: NOT_FOUND/],
+  ['return [1].map(async (id) => id)', /promise stands in place of a value/],
+  ['return Object.keys(tools)', /cannot list the tools/],
+  ['setTimeout(() => {})', /setTimeout is not defined. A script has only/],
   ['await new Promise(() => {})', /nothing will settle/],
   ['const f = () => f(); f()', /stack/i],
   ['const all = []; for (;;) all.push(new Uint8Array(2 ** 24))', /out of memory.*128 MiB/],
@@ -143,6 +150,42 @@ it('lists the writes that were made, and those whose outcome is unknown, when it
     writesMade: [{ tool: 'editNote', count: 2, arguments: { title: 'Same' }, each: [{ id: 1 }, { id: 2 }] }],
     writesUnknown: [{ tool: 'editNote', count: 1, arguments: { id: 13, title: 'Same' } }],
   });
+});
+
+it('does not fail for an error that it catches later', async () => {
+  const { data } = await (await serve()).read(`const late = tools.getNote({ id: 404 });
+    await tools.listNotes.all();
+    return late.catch((error) => error.code);`);
+  expect(data.result).toBe('NOT_FOUND');
+});
+
+it.each(['NaN', '1 / 0', 'new Date("never")', 'Promise.resolve("x")'])(
+  'sends nothing in place of %s',
+  async (value) => {
+    const { write, sent } = await serve();
+    const { text: message } = await write(`\nawait tools.editNote({ id: 1, title: ${value} })`);
+    expect([message, sent()]).toEqual([expect.stringMatching(/^SCRIPT_FAILED: Line 2: TypeError/), []]);
+  },
+);
+
+it('returns what JSON has no form for as the script had it', async () => {
+  const { data } = await (await serve()).read('return [0 / 0, null, new Date(0), new Map([[1, 2]]).keys(), 2n]');
+  expect(data.result).toEqual(['NaN', null, '1970-01-01T00:00:00.000Z', [1], '2']);
+});
+
+it('begins no more writes once the server stops, and reports those that it made', async () => {
+  let server: ChildProcess | undefined;
+  const { url, requests } = await startUpstream(async () => {
+    if (requests.length === 2) server?.kill('SIGTERM');
+    await sleep(20);
+    return {};
+  });
+  const spawned = await spawnHttp(['--spec', spec, '--base-url', url, '--allow-writes', '--scripts']);
+  server = spawned.child;
+  const code = 'for (let id = 0; id < 900; id++) await tools.editNote({ id })';
+  const { result } = (await sendModern(spawned.url, { name: 'run_write_script', arguments: { code } })).body;
+  expect(result.content[0].text).toMatch(/^CANCELLED: The server is stopping/);
+  expect(readDetails(result.content[0]).writesMade).toMatchObject([{ count: requests.length }]);
 });
 
 describe('a call that needs approval', () => {

@@ -88,6 +88,10 @@ test.each([
   ['$skiptoken', {}, { '@odata.nextLink': '/items?$skiptoken=x' }, more({ $skiptoken: 'x' })],
   ['offset', { offset: 2 }, { total_count: 5, items: rows(2) }, { total: 5, ...more({ offset: 4 }) }],
   ['offset', { offset: 4 }, { total_count: 5, items: rows(1) }, { total: 5, hasMore: false }],
+  ['starting_after', {}, { has_more: true, data: [{ id: 'a' }, { id: 'b' }] }, more({ starting_after: 'b' })],
+  ['starting_after', {}, { has_more: false, data: [{ id: 'a' }] }, { hasMore: false }],
+  ['starting_after ending_before', { ending_before: 'c' }, { has_more: true, data: [{ id: 'b' }] }, more()],
+  ['limit', {}, { pageInfo: { hasNextPage: true }, items: rows(1) }, more()],
   ['', {}, { total: 120, lines: rows(2), next: '/invoices/2' }, {}],
 ])('with the parameters "%s" as %j, the body %j', (names, args, data, expected) => {
   expect(page(names, args, {}, data)).toEqual(expected);
