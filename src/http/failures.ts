@@ -30,6 +30,9 @@ const CONNECTION_CURES: readonly (readonly [code: RegExp, advice: string])[] = [
   [/^(ENOTFOUND|EAI_AGAIN)$/, `Its host name was not found. ${TRY_LATER}`],
   [/^(ECONNREFUSED|UND_ERR_CONNECT_TIMEOUT)$/, TRY_LATER],
 ];
+/** Under TLS 1.3 a server can refuse a client's certificate in this way. It proves nothing about a write. */
+const HUNG_UP = /^(UND_ERR_SOCKET|ECONNRESET|EPIPE)$/;
+const MAY_WANT_CERTIFICATE = `${TRY_LATER} An https server may also hang up for want of a client certificate that it accepts (cert and key).`;
 /** undici tells of a proxy's refusal in the message alone. */
 const PROXY_STATUS = /^Proxy [\w ]+\((\d{3})\)/;
 
@@ -107,7 +110,7 @@ export function unreachable(error: unknown): TransportError {
   return {
     code: 'UPSTREAM_UNREACHABLE',
     problem: `The connection to the upstream failed (${systemCode}).`,
-    advice: cure ?? TRY_LATER,
+    advice: cure ?? (HUNG_UP.test(systemCode) ? MAY_WANT_CERTIFICATE : TRY_LATER),
     hadNoEffect: cure !== undefined,
   };
 }

@@ -19,13 +19,13 @@ const folder = scratchFolder({ ca: theirs.cert, cert: ours.cert, key: ours.priva
 const [ca, cert, key, otherKey] = ['ca', 'cert', 'key', 'other'].map((name) => join(folder, name));
 
 /** Says whose certificate it was shown. */
-async function startTls(spec) {
+async function startTls(spec, rejectUnauthorized = false) {
   const options = {
     cert: theirs.cert,
     key: theirs.private,
     ca: ours.cert,
     requestCert: true,
-    rejectUnauthorized: false,
+    rejectUnauthorized,
   };
   const server = createServer(options, ({ url, socket }, response) => {
     const body = url === '/api.json' ? spec : { shown: socket.authorized && socket.getPeerCertificate().subject.CN };
@@ -54,4 +54,11 @@ it.each([
   [{ cert, key: otherKey }, "certificate's own key"],
 ])('refuses a client certificate that cannot work, in case %#', async (options, message) => {
   await expect(built.loadSpecOverlay(`${await startTls()}/api.json`, options)).rejects.toThrow(message);
+});
+
+it('names the client certificate when a server hangs up on one that it does not accept', async () => {
+  const url = await startTls({}, true);
+  await expect(built.loadSpecOverlay(`${url}/api.json`, { ca, cert: ca, key: otherKey })).rejects.toThrow(
+    'cert and key',
+  );
 });
