@@ -61,3 +61,26 @@ test("the manual's policy file serves both at once, and neither credential reach
   );
   expect(JSON.stringify(front.requests)).not.toContain(kubernetes.token);
 });
+
+test("the manual's second spec downloads a private repository's attachment under its name", async () => {
+  const { owner, repo } = await gitea.seedOrganisation({ issues: 1 });
+  const headers = { Authorization: { env: 'GITEA_TOKEN', prefix: 'token ' } };
+  const apis = {
+    gitea: { spec: gitea.specUrl, allowWrites: true, headers },
+    files: { spec: 'attachments.yaml', baseUrl: gitea.url, headers },
+  };
+  const folder = scratchFolder({
+    'apis.yaml': JSON.stringify({ apis }),
+    'attachments.yaml': example('attachments.yaml', 'connecting.md'),
+  });
+  const tools = 'gitea_issueCreateIssueAttachment,files_*';
+  const client = await connectStdio(['serve', '--config', join(folder, 'apis.yaml'), '--tools', tools], {
+    env: { GITEA_TOKEN: gitea.admin.token },
+  });
+  const attachment = { filename: 'notes 1.txt', text: 'Grüße\r\n' };
+  const { data } = await call(client, 'gitea_issueCreateIssueAttachment', { owner, repo, index: 1, attachment });
+  expect((await call(client, 'files_downloadAttachment', { uuid: data.uuid })).data).toMatchObject({
+    text: attachment.text,
+    _specgate: { headers: { 'content-disposition': expect.stringContaining(attachment.filename) } },
+  });
+});
