@@ -228,13 +228,15 @@ function toCelValue(value: unknown, type: CelType, spell: Spell): unknown {
   if (Array.isArray(value)) return value.map((item) => toCelValue(item, 'dyn', spell));
   if (!isObject(value)) return value;
   const keys = Object.keys(value);
+  const isTyped = typeof type !== 'string';
   // Some servers read `To` as `to`, so the condition cannot know which value counts.
-  const named = typeof type === 'string' ? keys : [...new Set([...keys, ...Object.keys(type)])];
-  if (new Set(named.map(foldCase)).size < named.length) throw new Error('Two keys differ in letter case alone.');
-  const fields = typeof type === 'string' ? keys.map((key): [string, CelType] => [key, 'dyn']) : Object.entries(type);
-  return new Map(
-    fields
-      .filter(([key]) => Object.hasOwn(value, key))
-      .map(([key, below]) => [key, toCelValue(value[key], below, spell)]),
-  );
+  const named = isTyped ? keys.concat(Object.keys(type).filter((key) => !Object.hasOwn(value, key))) : keys;
+  if (named.length > 1 && new Set(named.map(foldCase)).size < named.length)
+    throw new Error('Two keys differ in letter case alone.');
+  const fields = new Map<string, unknown>();
+  for (const key of keys) {
+    const below = isTyped ? Object.hasOwn(type, key) && type[key] : 'dyn';
+    if (below) fields.set(key, toCelValue(value[key], below, spell));
+  }
+  return fields;
 }
