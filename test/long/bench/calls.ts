@@ -10,6 +10,8 @@ export type Caller = Pick<Session, 'call'>;
 export interface Load {
   work(): Promise<unknown>;
   cpuMs(): number;
+  /** Where it differs from the others'. */
+  readonly pace?: Partial<Pick<Pace, 'warmUp' | 'roundMs'>>;
 }
 
 export interface Pace {
@@ -60,12 +62,12 @@ export async function keepWorking(work: Load['work'], { calls: most = Number.POS
 
 /** The milliseconds for each call: on the clock in each round, and of CPU time over all the rounds. */
 export async function measureLoads(loads: Map<string, Load>, { warmUp, rounds, roundMs, width }: Pace) {
-  if (warmUp) for (const { work } of loads.values()) await keepWorking(work, warmUp, width);
+  if (warmUp) for (const { work, pace } of loads.values()) await keepWorking(work, pace?.warmUp ?? warmUp, width);
   const spent = new Map([...loads.keys()].map((name) => [name, { cpuMs: 0, calls: 0 }]));
-  const trials = [...loads].map(([name, { work, cpuMs }]) => {
+  const trials = [...loads].map(([name, { work, cpuMs, pace }]) => {
     async function trial() {
       const before = cpuMs();
-      const { calls, ms } = await keepWorking(work, { ms: roundMs }, width);
+      const { calls, ms } = await keepWorking(work, { ms: pace?.roundMs ?? roundMs }, width);
       spent.get(name).cpuMs += cpuMs() - before;
       spent.get(name).calls += calls;
       return ms / calls;

@@ -9,7 +9,7 @@ import type { Session } from './sessions.js';
 import { KINDS } from './spec.js';
 import type { Workshop } from './workshop.js';
 
-interface Setting extends Pick<Contender, 'env' | 'token'> {
+interface Setting extends Pick<Contender, 'env' | 'token'>, Pick<Load, 'pace'> {
   readonly policy?: object;
   readonly isHttpOnly?: boolean;
   readonly atMost?: number;
@@ -18,6 +18,8 @@ interface Setting extends Pick<Contender, 'env' | 'token'> {
 }
 
 const BASELINE = 'None';
+/** For the two whose ratio has a target, which is a small difference. */
+const CAREFUL = { roundMs: 600 };
 const AUDIENCE = 'http://127.0.0.1/mcp';
 
 const refuses =
@@ -47,6 +49,8 @@ function withScope(count: number): Setting {
 function withLimits(count: number): Setting {
   const limits = Array.from({ length: count }, (_, at) => ({ tools: 'getOrder', calls: 1_000_000, per: `${at + 1}h` }));
   return {
+    // It waits for its store, so a full warm-up would take minutes.
+    pace: { warmUp: { calls: 300, ms: 700 } },
     policy: { limits: [...limits, { tools: 'getInvoice', calls: 1, per: '1h' }] },
     async verify(session) {
       await session.call('getInvoice', { id: 'id-1' });
@@ -67,8 +71,8 @@ export const guards: Measure = async ({ workshop, report, rounds }) => {
   const { url: databaseUrl } = await startPostgres(workshop.openWorkspace('postgres'), { fsync: 'on' });
   const issuer = await (await import('../../support/issuer.js')).startIssuer();
   const settings: Record<string, Setting> = {
-    [BASELINE]: {},
-    '500 rules with conditions, of which 5 apply': { ...withRules(500), atMost: 1.1 },
+    [BASELINE]: { pace: CAREFUL },
+    '500 rules with conditions, of which 5 apply': { ...withRules(500), atMost: 1.1, pace: CAREFUL },
     '5,000 rules with conditions, of which 50 apply': withRules(5000),
     'A scope of 10 paths': withScope(10),
     'A scope of 100 paths': withScope(100),
@@ -88,17 +92,16 @@ export const guards: Measure = async ({ workshop, report, rounds }) => {
   for (const open of [openStdio, openHttp]) {
     const sessions = new Map<string, Session>();
     const loads = new Map<string, Load>();
-    for (const [name, { policy = {}, env, token, isHttpOnly }] of Object.entries(settings)) {
+    for (const [name, { policy = {}, env, token, isHttpOnly, pace }] of Object.entries(settings)) {
       if (isHttpOnly && open !== openHttp) continue;
       const folder = `guards/${results.length}-${loads.size}`;
       const config = workshop.write(`${folder}/policy.json`, JSON.stringify({ ...policy, stateDir: 'state' }, null, 1));
       const server = { ...specgate('--spec', workshop.spec, '--allow-writes', '--config', config), env, token };
       const session = await open(workshop, server);
       sessions.set(name, session);
-      loads.set(name, { work: () => checkedGet(session, server.get), cpuMs: session.cpuMs });
+      loads.set(name, { work: () => checkedGet(session, server.get), cpuMs: session.cpuMs, pace });
     }
-    // A server that is slow for its store gains nothing from a longer warm-up.
-    results.push(await measureLoads(loads, { warmUp: { calls: 4000, ms: 1500 }, rounds, roundMs: 200, width: 16 }));
+    results.push(await measureLoads(loads, { warmUp: { calls: 6000, ms: 3000 }, rounds, roundMs: 150, width: 16 }));
     for (const [name, session] of sessions) {
       await settings[name].verify?.(session);
       await session.close();
