@@ -8,7 +8,7 @@ const BEFORE_SIGN = String.raw`["']?\]?[ \t]{0,24}`;
 /** Looking back from a sign is several times as fast as trying each stem at each letter. */
 const ASSIGNMENT_HINT = new RegExp(String.raw`[:=](?<=(?:${SECRET_STEMS}|sig|value)[\w-]{0,20}${BEFORE_SIGN}.)`, 'i');
 const ASSIGNMENT = new RegExp(
-  String.raw`(?::=|=>|=(?!=)|:(?!:|//))(?<=((?:api |private |secret )?[\w.-]{0,63}\w)(${BEFORE_SIGN})(?:[:=]|:=|=>))(?:\*\*)?[ \t]{0,24}`,
+  String.raw`(?::=|=>|=(?!=)|:(?!:|//))(?<=((?:(?:api|private|secret|access|activation|license|auth|authentication|encryption|master|signing) )?[\w.-]{0,63}\w)(${BEFORE_SIGN})(?:[:=]|:=|=>))(?:\*\*)?[ \t]{0,24}`,
   'gi',
 );
 /** The name of a `value`, as YAML lists and XML attributes give it just before. */
@@ -85,7 +85,9 @@ class Scan {
     const before = this.#text.charAt(start - 1);
     const isInLink = sign === '=' && (before === '?' || before === '&');
     const paired = written.toLowerCase() === 'value' ? this.#match(PAIRED_NAME, start)?.[1] : undefined;
-    const name = readName(written, this.#lists, isInLink) ?? (paired && readName(paired, this.#lists));
+    // A mapping's `key: …` and an attribute's `key="…"` name things, where a program's `key = …` is a cipher's.
+    const isKeyVariable = written === 'key' && gap !== '' && /^:?= /.test(sign);
+    const name = readName(written, this.#lists, isInLink || isKeyVariable) ?? (paired && readName(paired, this.#lists));
     if (!name) return [];
     if (--this.#namesLeft < 0) return [{ start: at, end: this.#text.length }];
     if (isInLink) return this.#inLink(name, start, at);

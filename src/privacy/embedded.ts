@@ -90,18 +90,27 @@ function mapEscapes(source: string): (position: number) => number {
 const BASE64 = /(?<![\w+/-])(?:(?:[A-Za-z\d+/]{60,76}\r?\n)+[A-Za-z\d+/]*|[\w+/-]{20}[\w+/-]*)={0,2}/g;
 /** Enough to tell text from a hash or a path before all of it is decoded. */
 const SAMPLE = 20;
+const UTF16_MARK = /^(?:\/\/[4-7]|\/v8A)/;
 
 /** Base64 cannot be masked in part, so a run whose text holds a secret is masked whole. */
 export function findInBase64(text: string, find: (decoded: string) => readonly Span[]): Span[] {
   return matchSpans(text, BASE64, startsAsText).flatMap(({ start, end }) => {
     const bytes = Buffer.from(text.slice(start, end), 'base64');
-    const inner = find(bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1'));
+    const inner = find(decodeBytes(bytes));
     return inner.length > 0 ? [cover(start, end, inner)] : [];
   });
 }
 
+function decodeBytes(bytes: Buffer): string {
+  if (isUtf8(bytes)) return bytes.toString();
+  const charset = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
+  return charset ? new TextDecoder(charset).decode(bytes) : bytes.toString('latin1');
+}
+
 function startsAsText(run: string): boolean {
+  if (UTF16_MARK.test(run)) return true;
   // Two characters of ASCII, or a byte order mark. Most ids and paths fail this, and need not be decoded.
   if (!/^(?:[CDI-Za-f][0-3A-HQ-Xg-nw-z]|77u\/)/.test(run)) return false;
-  return !/[^\P{Cc}\s]|\uFFFD./u.test(Buffer.from(run.slice(0, SAMPLE), 'base64').toString());
+  // A text in another charset has a few bytes that are no UTF-8, and random bytes have many.
+  return !/[^\P{Cc}\s]|(?:\uFFFD[^\uFFFD]*){4}/u.test(Buffer.from(run.slice(0, SAMPLE), 'base64').toString());
 }

@@ -40,7 +40,7 @@ function isOneOf(words: string): RegExp {
 
 /** Part of every name that can be a secret's. */
 export const SECRET_STEMS =
-  'pass|pw|psk|pin|secret|token|jwt|bearer|key|auth|cred|cookie|mnemonic|seed|phrase|otp|cv[vc]|code|connectionstring|kubeconfig|' +
+  'pass|pw|psk|pswd|pin|secret|token|jwt|bearer|key|auth|cred|cookie|mnemonic|seed|phrase|otp|cv[vc]|code|connectionstring|kubeconfig|' +
   'iban|bban|clabe|ssn|tin|ein|sin|nino|pan|cpf|cnpj|tax|vat|national|social|aadhaar|licen[cs]e|acc(?:oun)?t|card';
 const MAY_BE_SECRET = new RegExp(SECRET_STEMS, 'i');
 
@@ -49,7 +49,7 @@ const FORM = new RegExp(
   '(?:value|hash|hex|pem|base64|b64|base|binary|material|encoded|string|data|text|plain|raw|encrypted|header|json|list|confirm(?:ation)?|' +
     'old|new|prod(?:uction)?|staging|dev|test|live|\\d){1,3}$',
 );
-const PASSWORD = endsIn('pass(?:word|wd|phrase|code) pwd psk mnemonic (?:seed|recovery|secret)phrase cv[vc]');
+const PASSWORD = endsIn('pass(?:word|wd|phrase|code) pwd pswd psk mnemonic (?:seed|recovery|secret)phrase cv[vc]');
 const PASSWORD_WORD = isOneOf('otp totp pw');
 const SECRETS = endsIn('secrets pass(?:words|phrases|codes) cookies kubeconfigs? (?:recovery|backup|scratch)codes');
 const SECRET = endsIn(
@@ -60,7 +60,7 @@ const SECRET = endsIn(
 );
 const HEADER = endsIn('^(?:x|http|proxy)?authorization cookie');
 const KEY = endsIn(
-  'keys? cred(?:ential)?s? auth(?:link)? connection(?:string)? (?:auth|authorization|access|device)code',
+  'keys? cred(?:ential)?s? auth(?:link|entication)? connection(?:string)? (?:auth|authorization|access|device)code',
 );
 const SECRET_WITHIN = /password|secret|apikey|accesskey|privatekey|accesstoken|^seed$/;
 const PIN = endsIn('pin hostkey securitycode cardverification(?:code|value) ^verificationcode');
@@ -99,6 +99,9 @@ const CARRIER = isOneOf(
 );
 /** A first word that makes a name a switch, a count or a reference: `require_password`, `total_secrets`, `existingSecret`. */
 const ABOUT = isOneOf('has is use uses require requires enable allow show hide force total num count max min existing');
+
+/** Such as `GITHUB_TOKEN_CI` and `DB_PASS_REPLICA`, whose last words say what the secret is for. */
+const QUALIFIED_VARIABLE = /^([A-Z\d_]+_(?:KEY|TOKEN|PASS|PWD))_[A-Z\d_]+$/;
 
 /** `X-Api-Key`, `api_key` and `apiKey` are one name. */
 export function bareName(key: string): string {
@@ -154,7 +157,9 @@ export function classifyName(written: string): NameKind {
   const kind = MAY_BE_SECRET.test(name) ? classifySuspect(name, splitWords(written)) : undefined;
   if (kind) return kind;
   if (CARRIER.test(name)) return 'carrier';
-  return LABEL.test(name) ? 'label' : 'plain';
+  if (LABEL.test(name)) return 'label';
+  const head = QUALIFIED_VARIABLE.exec(written)?.[1];
+  return head && isSecretKind(classifyName(head)) ? 'key' : 'plain';
 }
 
 function classifySuspect(name: string, words: readonly string[]): NameKind | undefined {
@@ -171,7 +176,10 @@ function classifyStem(stem: string, lastWord: string): NameKind | undefined {
   if (SECRETS.test(stem)) return 'secrets';
   if (SECRET.test(stem)) return 'secret';
   if (HEADER.test(stem)) return 'header';
-  if (/tokens?$/.test(stem) || (lastWord === 'pass' && !/(?:boarding|day|season|first|second)pass$/.test(stem)))
+  if (
+    /tokens?$|(?:sql|db|ftp|smtp|mail|root|admin|user|store|key)pass$/.test(stem) ||
+    (lastWord === 'pass' && !/(?:boarding|day|season|first|second)pass$/.test(stem))
+  )
     return 'token';
   if (OPEN_KEY.test(stem)) return 'label';
   // As in `apiKeyForAdmin`, where a later word says whose secret it is.

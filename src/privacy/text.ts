@@ -6,11 +6,12 @@ import { findInManifests, findInTable, findInXml } from './formats.js';
 import type { KnownValues } from './known-values.js';
 import type { FieldLists } from './named-values.js';
 import { NO_SPANS, type Span } from './spans.js';
-import { findAccountNumbers, findPhrasedSecrets, findTokens } from './token-shapes.js';
+import { findAccountNumbers, findPhrasedSecrets, findStoredSecrets, findTokens } from './token-shapes.js';
 import {
   ANGLE,
   AT,
   CAPITAL,
+  DOLLAR,
   ESCAPE,
   LINE,
   LONG_WORD,
@@ -30,6 +31,8 @@ export interface TextRules extends FieldLists {
 
 /** Documents and escapes inside one another. */
 const DEEPEST = 3;
+/** Most of the long words and digits in an answer are these, in which no rule finds anything. */
+const ID_OR_TIME = /^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z-]{0,20})$/;
 const ESCAPED_SIGN = new RegExp(String.raw`%3[AD]|&(?:quot|lt);|\\["n]|[${UNSEEN}]`, 'i');
 
 /**
@@ -44,9 +47,11 @@ export function findInText(
   traits = readTraits(text),
 ): readonly Span[] {
   let spans = rules.known.find(text);
+  if (traits & (LONG_WORD | MANY_DIGITS) && ID_OR_TIME.test(text)) return spans;
   if (traits & LONG_WORD) spans = join(spans, findTokens(text));
   if (traits & (SPACE | AT | QUOTE) || (traits & SLASH && traits & (CAPITAL | LONG_WORD)))
     spans = join(spans, findPhrasedSecrets(text));
+  if (traits & DOLLAR || (traits & SIGN && traits & LINE)) spans = join(spans, findStoredSecrets(text));
   if (traits & MANY_DIGITS) spans = join(spans, findAccountNumbers(text, mayBeCard));
   if (traits & SIGN) spans = join(spans, findAssignments(text, rules));
   if (traits & ANGLE) spans = join(spans, findInXml(text, rules));

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { lazy } from '../common/lazy.js';
 import { isSecretLiteral, isSecretSetting, looksRandom, UUID } from './secret-values.js';
 import { matchSpans, mergeSpans, NO_SPANS, replaceSpans, type Span, shiftSpan } from './spans.js';
+import { findPrefixedKeys } from './vendor-prefixes.js';
 
 /** Masking cannot wait for an `import()`, and most answers need none of the libraries that this loads. */
 const load = lazy(() => createRequire(import.meta.url));
@@ -42,18 +43,33 @@ const WEBHOOK = new RegExp(
 );
 /** People leave `@` and `/` in a password unescaped. Digits before a path are a port. */
 const URL_PASSWORD =
-  /:\/\/[^\s/:@"[]{0,100}:(?!(?:\d{1,5}|port)[/?#])([^\s"'<>\\@]{1,200}(?:@[^\s/"'?#<>\\@]{0,100}){0,3})(?=@[\w[])/g;
+  /:\/\/[^\s/:@"[]{0,100}(?:@[\w.-]{1,100})?:(?!(?:\d{1,5}|port)[/?#])([^\s"'<>\\@]{1,200}(?:@[^\s/"'?#<>\\@]{0,100}){0,3})(?=@[\w[])/g;
 /** A token in place of a user, as git and Sentry take it. Go's MySQL driver leaves the scheme out. */
 const URL_USER = /(?::\/\/(?=[\w-]{20,200}@)|\w:(?=[^\s:@]{1,200}@tcp\())([^\s@]+)/g;
 /** A credential holds a digit or is long, which "Bearer authentication" is not. */
 const BEARER = /\bbearer (?=[\w.~+/-]{0,23}[\d=]|[\w.~+/-]{24})([\w.~+/=-]{8}[\w.~+/=-]*)/gi;
 /** Where a password is the next word: commands and their flags, .netrc, a sentence, a call in code, and SQL. */
 const COMMAND = new RegExp(
-  String.raw`(?:\bcurl [^\n]{0,200}?(?:-u|--user) ["']?[^\s:]{1,100}:|--(?:password|token|api-key|client-secret) ["']?|` +
+  String.raw`(?:\bcurl [^\n]{0,200}?(?:-u|--user) ["']?[^\s:]{1,100}:|` +
+    String.raw`(?<![\w-])--?(?:[a-z]{1,20}-){0,3}(?:(?:store|key)?pass(?:word|wd|phrase)?|Password|(?<!(?:page|next|starting|continuation)-)token|bearer|secret|api-?key) ["']?(?!-|pass:)|` +
+    String.raw`\b(?:sshpass|(?:docker|podman|az|oc) login|mongo(?:sh|dump)?)(?: [^\n]{0,200}?)? -p ["']?|\bredis-cli(?: [^\n]{0,200}?)? -a ["']?|` +
     String.raw`\blogin \S{1,100}\s{1,9}password |\b(?:requirepass|[pP]assword is) |\bmysql [^\n]{0,200}? -p|\bENV \w{0,60}(?:PASSWORD|SECRET|TOKEN|_KEY) |` +
-    String.raw`(?:PASSWORD|SECRET|TOKEN|_KEY)["'], ?["']|Password\(["']|\b(?:IDENTIFIED BY|PASSWORD) ')([^\s"'\x60]{1,200})`,
+    String.raw`\b(?:IDENTIFIED (?:WITH \S{1,40} )?BY|PASSWORD) '|\b(?:define|global|set|SET) \w{0,60}(?:password|PASSWORD) "|-pass(?:in|out)? ["']?pass:)([^\s"'\x60]{1,200})`,
   'g',
 );
+/** A string in code that follows its name in a call, as in `define('DB_PASSWORD', '…')` and `setPassword("…")`. */
+const ARGUMENT =
+  /(?:(?:PASSW(?:OR)?D|PWD|SECRET|TOKEN|BEARER|_KEY|_SALT)["']? ?, {0,20}|Password\(|SecureString (?:-String )?)["']((?<=')[^'\n]{1,400}(?=')|(?<=")[^"\n]{1,400}(?="))/g;
+/** A word for a secret and then a random one, as in a sentence, or a file of settings that has no signs. */
+const ANNOUNCED =
+  /(?<!(?:page|next|sync|continuation)[ _-]?)(?:token|secret|passw(?:or)?d|api[ _]?key)(?: is)?[ \t]{1,20}["'`]?([\w+/=~-]{16,400})(?![\w(]|\.\w)/gi;
+/** A password's hash as crypt(3) writes it, the private lines of a PuTTY key, and the last field of a line of .pgpass. */
+const STORED = [
+  /\$(?:2[abxy]\$\d\d|(?:1|5|6|apr1|y|argon2(?:id?|d))(?:\$[\w./=,+]{1,40}){1,3})\$[a-zA-Z\d./+]{22,100}/g,
+  /Private-Lines: \d{1,3}\r?\n((?:[A-Za-z\d+/=]{1,80}\r?\n){0,200}[A-Za-z\d+/=]{1,80})(?=\r?\nPrivate-MAC)/g,
+  /^[\w.*-]{1,100}:(?:[56]43\d|\*):[\w*-]{1,64}:[\w*@.-]{1,64}:(\S{1,200})$/gm,
+];
+const STORED_HINT = /\$(?:[1256y]|a[pr])|Private-Lines|:(?:[56]43\d|\*):/;
 
 /** Looking back from punctuation is five times as fast as trying each prefix at each letter. */
 const TOKEN_HINT =
@@ -61,7 +77,8 @@ const TOKEN_HINT =
 const SPELT_HINT = /A[KS]IA|AIza|eyJ/;
 const CANDIDATE_HINT = /[-_.][a-zA-Z\d][\w+/=-]{26}/;
 const PHRASE_HINT = /[-@.](?<=@|--|(?:slack|discord|discordapp|office|zapier|telegram)\.)/;
-const COMMAND_HINT = /earer |EARER |curl |mysql |sword[ (]|epass |ENV |(?:SWORD|ECRET|TOKEN|_KEY|ED BY) ?["']/;
+const COMMAND_HINT =
+  /[ \t("',](?<=(?:earer|EARER|curl|mysql|sword|sswd|pass|ENV|SWORD|ECRET|TOKEN|_KEY|SALT|SSWD|PWD| BY|ssin|sout|oken|ecret|[ _i]key|eString| -[pa]).)/;
 
 export function maskTokens(text: string): string {
   return replaceSpans(text, mergeSpans([...findTokens(text), ...findPhrasedSecrets(text)]));
@@ -69,7 +86,9 @@ export function maskTokens(text: string): string {
 
 /** Keys and tokens, by their vendors' shapes. */
 export function findTokens(text: string): readonly Span[] {
-  const known = TOKEN_HINT.test(text) || SPELT_HINT.test(text) ? matchSpans(text, TOKEN, isNoExample) : NO_SPANS;
+  const shaped = TOKEN_HINT.test(text) || SPELT_HINT.test(text) ? matchSpans(text, TOKEN, isNoExample) : NO_SPANS;
+  const prefixed = findPrefixedKeys(text);
+  const known = prefixed.length > 0 ? shaped.concat(prefixed) : shaped;
   if (text.length < SHORTEST_CANDIDATE || !(CANDIDATE_HINT.test(text) || text.includes('dapi'))) return known;
   const candidates = matchSpans(text, CANDIDATE, (word) => looksRandom(word) && !UUID.test(word.slice(-36)));
   return known.concat(
@@ -93,8 +112,27 @@ export function findPhrasedSecrets(text: string): readonly Span[] {
       word.length < 4 ? /\d/.test(word) : !/^(?:some)?pass(?:word)?$/i.test(word) && isSecretSetting('password', word),
     ),
     matchSpans(text, BEARER, (token) => isSecretLiteral('secret', '', token)),
-    matchSpans(text, COMMAND, (word) => /[^a-zA-Z_.,-]/.test(word) && isPassword(word)),
+    matchSpans(text, COMMAND, isUnlikeWord),
+    matchSpans(
+      text,
+      ARGUMENT,
+      (value) => isUnlikeWord(value.replaceAll(' ', '')) && !/^[a-z]+ [a-z]+ |^\w+ \W*$|\\/i.test(value),
+    ),
+    matchSpans(
+      text,
+      ANNOUNCED,
+      (word) => /\d/.test(word) && looksRandom(word) && !UUID.test(word) && !word.startsWith('0x'),
+    ),
   );
+}
+
+/** Secrets in the forms that programs store them in. */
+export function findStoredSecrets(text: string): readonly Span[] {
+  return STORED_HINT.test(text) ? STORED.flatMap((pattern) => matchSpans(text, pattern)) : NO_SPANS;
+}
+
+function isUnlikeWord(word: string): boolean {
+  return (/[^a-zA-Z_.,-]/.test(word) || looksRandom(word)) && isPassword(word);
 }
 
 function isPassword(word: string): boolean {

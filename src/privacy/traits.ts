@@ -15,15 +15,17 @@ export const CAPITAL = 256;
 export const LONG_WORD = 512;
 /** Nine digits with only capitals, spaces and hyphens between them. */
 export const MANY_DIGITS = 1024;
-const DIGIT = 2048;
-const WORD = 4096;
+export const DOLLAR = 2048;
+const DIGIT = 4096;
+const WORD = 8192;
 /** What may stand between the digits of an account's number. */
-const IN_NUMBER = 8192;
+const IN_NUMBER = 16_384;
 
 const CLASSES: readonly (readonly [RegExp, number])[] = [
   [/ /, SPACE],
   [/[:=]/, SIGN],
   [/@/, AT],
+  [/\$/, DOLLAR],
   [/</, ANGLE],
   [/\n/, LINE],
   [/"/, QUOTE],

@@ -11,7 +11,7 @@ import { SPEC } from './editable-api.js';
 
 const SECRET = 'tuliprose-irislily';
 const HOOK = { url: 'https://ci.example/hook', events: ['push'], secret: SECRET };
-const ENV = `HOST=db\nDB_URL=postgres://app:${SECRET}@db/app\n`;
+const ENV = `MODE=db\nDB_URL=postgres://app:${SECRET}@db/app\n`;
 
 async function serve(
   stored: Record<string, unknown>,
@@ -77,10 +77,10 @@ describe('a write that holds a mask', () => {
     const { client, writes, read } = await serve({ '/files/1?ref=dev': file });
     const { content } = await read('getFile', { id: '1', ref: 'dev' });
     expect(content).toBe(`base64-text:${ENV.replace(SECRET, MASK)}`);
-    const changed = content.replace('HOST=db', 'HOST=db2');
+    const changed = content.replace('MODE=db', 'MODE=db2');
     for (const form of [changed, toBase64(changed.replace('base64-text:', ''))])
       await call(client, 'putFile', { id: '1', branch: 'dev', sha: 'abc', content: form });
-    const expected = toBase64(ENV.replace('HOST=db', 'HOST=db2'));
+    const expected = toBase64(ENV.replace('MODE=db', 'MODE=db2'));
     expect(writes().map((sent) => JSON.parse(sent).content)).toEqual([expected, expected]);
   });
 

@@ -120,6 +120,19 @@ it.each([
   ['https://a.example/x', 'HTTPS:b.example', ['https://b.example']],
   ['A=redis://a\nB=redis://b', 'A=redis://b\nB=redis://a', ['redis://a']],
   [toBase64('A=https://a.example'), 'base64-text:A=https://b.example', ['https://b.example']],
+  ['DB_HOST=db\nPORT=1', 'DB_HOST=other\nPORT=1', ['other']],
+  ['DB_HOST=db\nPORT=1', 'DB_HOST=db\nPORT=2', []],
+  ['PORT=1', 'PORT=1\nsmtp.server: "b.example:25"', ['b.example:25']],
+  ['Server=a;Database=x', 'Server=b;Database=x', ['b']],
+  ['- name: DB_HOST\n  value: a', '- name: DB_HOST\n  value: b', ['b']],
+  [{ host: 'a.example' }, { host: 'b.example' }, ['b.example']],
+  [{ servers: ['a:1'] }, { servers: ['a:1', '203.0.113.9:1'] }, ['203.0.113.9:1']],
+  [[{ name: 'DB_HOST', value: 'a' }], [{ name: 'DB_HOST', value: 'b' }], ['b']],
+  [
+    { address: '1 High Street', email_address: 'a@a.example' },
+    { address: '2 Low Road', email_address: 'b@b.example' },
+    [],
+  ],
   [['https://a.example'], ['https://a.example', 'https://b.example'], ['https://b.example']],
 ])('finds the new origins when %j becomes %j', (before, after, origins) => {
   const hook = { secret: 'tuliprose', target: before, docs: 'https://b.example' };

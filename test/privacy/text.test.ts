@@ -37,7 +37,26 @@ const SECRETS = [
   'machine example.org login ann password «tulip77»',
   `> Authorization: token «${RANDOM}»\n> Cookie: theme=dark; sid=«${RANDOM}»`,
   `https://example.org/?next=%2Fa%3Fapi_key%3D«${RANDOM}»`,
+  `GITHUB_TOKEN_CI=«${RANDOM}»\nPUBLIC_KEY_CI=${RANDOM}`,
+  `$key = '«${RANDOM}»';`,
+  `Activation key : «${RANDOM}»`,
+  `%define token «${RANDOM}»`,
+  "define( 'AUTH_SALT',   '«t7|l i`p+R0 se~»' );",
+  'setopt(curl, CURLOPT_PASSWORD, "«tulip77»");',
+  'ConvertTo-SecureString "«tulip77»" -AsPlainText',
+  'keytool -storepass «tulip77» && deploy --db-password «iris88» --password-stdin',
+  'docker login -u ann -p «tulip77» example.org\nsshpass -p «iris88» ssh db\nredis-cli -h db -a «lily99»',
+  `MYSQLPASS: «${RANDOM}»\nX3_PSWD=«tulip77»`,
+  '#define password "«tulip77»"',
+  "ALTER USER app IDENTIFIED WITH mysql_native_password BY '«tulip77»';",
+  'openssl rsa -passin "pass:«tulip77»"',
+  `Ask «123456789:AA${BODY.slice(0, 33)}» or «${'3f9a'.repeat(8)}-us12»`,
+  // Stored forms.
+  'db.example:5432:app:ann:«tuliprose»\n',
+  `ann:«$6$salt$${BODY}»:17431:0:99999:7:::`,
+  `Public-Lines: 1\n${BODY}\nPrivate-Lines: 2\n«${BODY}\n${BODY}»\nPrivate-MAC: 0`,
   // Connection strings.
+  'https://ann@example.org:«tulip77»@git.example',
   'Server=db;User Id=app;Password=«tulip rose»;Encrypt=true',
   `AccountName=a;AccountKey=«${RANDOM}==»;EndpointSuffix=example.org`,
   'postgres://app:«tu@lip»@db:5432/app',
@@ -50,7 +69,14 @@ const SECRETS = [
   '12:00 saw {"kind":"Secret","data":{"a":"«Yg==»"}}\n12:01 saw {"kind":"Pod"}',
   `«${toBase64('HOST=db\nDB_PASSWORD=tuliprose\n')}»`,
   `client-key-data: «${toBase64(`${pemLine('BEGIN')}\n${BODY}\n${pemLine('END')}`)}»\nuser: ann`,
+  ...['utf16le', 'latin1'].map((charset) => {
+    const start = charset === 'latin1' ? '# é à\n' : '\uFEFF';
+    return `«${Buffer.from(`${start}DB_PASSWORD=tuliprose\n`, charset).toString('base64')}»`;
+  }),
   // Shapes.
+  ...['dckr_pat_', 'glagent-', 'hvs.', 'HRKU-', 'sntryu_', 'xai-', 'ntn_', 'AKCp', 'abc8Q~'].map(
+    (prefix) => `Use «${prefix}${BODY}».`,
+  ),
   `+«${pemLine('BEGIN')}\n+${BODY}\n+${BODY}\n+${pemLine('END')}»\n+done`,
   `«${pemLine('BEGIN')}\n${BODY}»\n\nThe rest was cut.`,
   `Post to https://hooks.slack.com/services/T01/B02/«${RANDOM}» now`,
@@ -66,6 +92,9 @@ it.each(SECRETS.flatMap((text) => (text.includes('\n') ? [text, text.replaceAll(
 
 it.each([
   'connect(user=user, password=password)',
+  `pk_live_${BODY} cs_test_${BODY} secret_manager_access_for_the_whole_team xai-grok-models-and-their-prices-2025`,
+  `list --page-token ${RANDOM}, or pass the page token ${RANDOM}`,
+  'fail(BAD_TOKEN, "Expected a name, at line 1"); ssh://git@example.org:2222/a@b; mkdir -p build/2024',
   'a=1;c.secret=s.decrypt(a);this.password=e.text;go()',
   `DB_PASSWORD=${variable('DB_PASSWORD')}\nAPI_KEY=$KEY\nSECRET=$(cat key)\nTOKEN=<your token>\nPASSWORD=changeme\nPWD=/home/ann`,
   `password: {{ .Values.password }}\ntoken: $${'{{ secrets.TOKEN }}'}\nsecretName: db\npassword: !vault db`,

@@ -102,12 +102,12 @@ class Restorer {
 
   constructor(private readonly masking: Masking) {}
 
-  visit(written: unknown, path: Path, source: Counterpart | undefined): unknown {
-    if (Array.isArray(written)) return this.#array(written, path, source);
+  visit(written: unknown, path: Path, source: Counterpart | undefined, name = ''): unknown {
+    if (Array.isArray(written)) return this.#array(written, path, source, name);
     if (isObject(written)) return this.#object(written, path, source);
     if (typeof written !== 'string') return written;
     const value = countStandIns(written) > 0 ? this.#text(written, path, source) : encodeText(removePrefix(written));
-    this.#compareOrigins(source?.original, value);
+    this.#compareOrigins(source?.original, value, name);
     return value;
   }
 
@@ -120,11 +120,12 @@ class Restorer {
       if (countStandIns(key) > 0 && below?.original === undefined)
         throw new Unrestorable(path, key === CUT ? IS_CUT : 'has a masked key, which cannot be restored');
       if (!below) this.#compareOrigins(undefined, key);
-      return this.visit(member, [...path, key], below);
+      const named = /^value$/i.test(key) ? (written.name ?? written.Name ?? written.key ?? written.Key) : undefined;
+      return this.visit(member, [...path, key], below, typeof named === 'string' ? named : key);
     });
   }
 
-  #array(written: readonly unknown[], path: Path, source: Counterpart | undefined): unknown[] {
+  #array(written: readonly unknown[], path: Path, source: Counterpart | undefined, name: string): unknown[] {
     const { shown, original } = source ?? {};
     const sources = Array.isArray(shown) && Array.isArray(original) ? pairRows(shown, written, original) : [];
     return written.map((row, index) => {
@@ -136,7 +137,7 @@ class Restorer {
         throw holdsMarker(row, CUT) ? new Unrestorable(path, IS_CUT) : new Unrestorable([...path, index], reason);
       }
       // A row without a mask is only searched for new origins, so the one that stood in its place will do.
-      return this.visit(row, [...path, index], descend(source, at ?? index));
+      return this.visit(row, [...path, index], descend(source, at ?? index), name);
     });
   }
 
@@ -172,8 +173,8 @@ class Restorer {
     if (spans.length > 0) this.restorations.push({ path, spans, isDecoded });
   }
 
-  #compareOrigins(before: unknown, after: unknown): void {
-    const origin = findNewOrigin(before, after);
+  #compareOrigins(before: unknown, after: unknown, name?: string): void {
+    const origin = findNewOrigin(before, after, name);
     if (origin) this.newOrigins.add(origin);
   }
 }
