@@ -51,7 +51,8 @@ async function run(tool: RegisteredTool, given: unknown, invocation: Invocation)
   const call = createPendingCall(tool, args, invocation, edit);
   await authorize(call, invocation);
   // A secret may have been changed while a person thought.
-  const current = edit && invocation.approval && session.ask ? await edit.repeat() : edit;
+  const mayHaveWaited = invocation.approval && (session.ask ?? services.approvals.page);
+  const current = edit && mayHaveWaited ? await edit.repeat() : edit;
   if (!reads && session.signal?.aborted) throw new CallError('CANCELLED', 'The client cancelled. Nothing was sent.');
 
   // Before the call, since an error can hold a stranger's text too.
