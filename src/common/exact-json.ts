@@ -32,20 +32,21 @@ export function isInexactNumber(text: string): boolean {
   return NUMBER.test(text) && !fitsDouble(text);
 }
 
-/** Writes compact JSON. A bigint and an `ExactNumber` are written as bare numbers. */
-export function stringifyJson(value: unknown): string {
+/** Writes JSON, compact unless it has an `indent`. A bigint and an `ExactNumber` are written as bare numbers. */
+export function stringifyJson(value: unknown, indent?: number): string {
   const { written } = ExactNumber;
   try {
-    const text = JSON.stringify(value);
+    const text = JSON.stringify(value, undefined, indent);
     if (ExactNumber.written === written) return text;
   } catch {
     // A bigint, or something that will throw again.
   }
   // A replacer is several times slower, so only a value that needs one pays for it.
   const mark = crypto.randomUUID();
-  const marked = JSON.stringify(value, function (this: Readonly<Record<string, unknown>>, key, item: unknown) {
+  function markExact(this: Readonly<Record<string, unknown>>, key: string, item: unknown): unknown {
     return typeof item === 'bigint' || this[key] instanceof ExactNumber ? `${mark}${item}` : item;
-  });
+  }
+  const marked = JSON.stringify(value, markExact, indent);
   return marked.replace(new RegExp(`"${mark}([\\d.eE+-]+)"`, 'g'), '$1');
 }
 

@@ -55,6 +55,8 @@ export interface QuestionView {
   readonly lines: readonly string[];
   readonly request: string;
   readonly edits: readonly { readonly name: string; readonly lines: readonly string[] }[];
+  /** The fields that the request changes too, and that `edits` does not show. */
+  readonly omitted?: readonly string[];
 }
 
 export interface BudgetView {

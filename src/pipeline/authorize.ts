@@ -7,6 +7,7 @@ import { requireRoom, takeRoom } from '../policy/limits.js';
 import type { PolicyCall } from '../policy/policy.js';
 import { findDecodedPath } from '../policy/scope.js';
 import type { RegisteredTool } from '../tools/registry.js';
+import { accept } from './accept.js';
 import { blocked } from './find.js';
 import type { Invocation, PlannedRequest } from './invocation.js';
 import type { Edit } from './restore.js';
@@ -79,6 +80,14 @@ export async function refuseOverLimit({ tool, caller }: PendingCall, { services 
   if (limits.length > 0) await services.store.transact((transaction) => requireRoom(transaction, limits, caller));
 }
 
+/** Whether this read would raise no question and use up no limit, as one that nobody asked for must not. */
+async function isFree(reader: RegisteredTool, given: JsonObject, invocation: Invocation): Promise<boolean> {
+  const { policy } = invocation.services;
+  if (policy.getLimits(reader).length > 0) return false;
+  const { args } = await accept(reader, given, invocation);
+  return (await policy.decide(createPendingCall(reader, args, invocation))).decision === 'allow';
+}
+
 async function approve(
   call: PendingCall,
   summary: readonly string[] | undefined,
@@ -89,7 +98,7 @@ async function approve(
   const identity = { tool: tool.prefixedName, target: tool.overlay.baseUrl, summary };
   const sent = planned?.args;
   const describe = async (): Promise<Description> =>
-    (await import('./describe.js')).describeCall(call, summary, invocation);
+    (await import('./describe.js')).describeCall(call, summary, invocation, isFree);
   const prepared = sent && !isDeepStrictEqual(Object.values(sent), Object.values(args)) ? sent : undefined;
   invocation.approval = await invocation.services.approvals.require(
     { ...identity, caller, args, prepared, describe },

@@ -8,13 +8,14 @@ import { encodePrefixed } from '../privacy/base64-text.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import type { PendingCall } from './authorize.js';
 import type { Invocation, PlannedRequest } from './invocation.js';
-import { readOriginal } from './original.js';
+import { type MayRead, readOriginal } from './original.js';
 import { toRequestInput } from './request-input.js';
 
 export async function describeCall(
   call: PendingCall,
   summary: readonly string[] | undefined,
   invocation: Invocation,
+  mayRead: MayRead,
 ): Promise<Description> {
   const { tool, args, edit } = call;
   const { definition } = tool;
@@ -39,7 +40,9 @@ export async function describeCall(
       description: definition.description,
       rule: invocation.rule,
       cost: await definition.findCost?.(args, invocation),
-      before: encodePrefixed(edit ? edit.before : planned && (await readReplacedFile(tool, planned, invocation))),
+      before: encodePrefixed(
+        edit ? edit.before : planned && (await readReplacedFile(tool, planned, invocation, mayRead)),
+      ),
     }),
   };
 }
@@ -49,20 +52,15 @@ async function readReplacedFile(
   tool: RegisteredTool,
   { operation, args }: PlannedRequest,
   invocation: Invocation,
+  mayRead: MayRead,
 ): Promise<unknown> {
   const input = toRequestInput(operation, args);
   const isFile = (value: unknown): boolean => typeof value === 'string' && (decodeText(value) ?? value).includes('\n');
   const values = isObject(input.body) ? Object.values(input.body) : [input.body];
   if (!['PUT', 'PATCH'].includes(operation.method) || !values.some(isFile)) return undefined;
 
-  const { policy } = invocation.services;
-  /** Nobody asked for this read, so it must raise no question and use up no limit. */
-  function isFree(reader: RegisteredTool): boolean {
-    const { decision, dependsOn = [] } = policy.explain(reader);
-    return decision === 'allow' && dependsOn.every((reason) => reason === policy.getScope(reader.overlay)?.reason);
-  }
   try {
-    const original = await readOriginal(tool, input, invocation, isFree);
+    const original = await readOriginal(tool, input, invocation, mayRead);
     return original?.mask(original.resource);
   } catch (error) {
     if (error instanceof CallError) return undefined;

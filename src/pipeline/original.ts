@@ -31,6 +31,8 @@ export interface Original {
   parseExactly(): unknown;
 }
 
+export type MayRead = (reader: RegisteredTool, args: JsonObject, invocation: Invocation) => Promise<boolean>;
+
 const ENVELOPES = ['data', 'result', 'item'];
 /** A forge reads a file at a `ref`, and writes it to a `branch`. */
 const REVISIONS = ['ref', 'branch'];
@@ -40,17 +42,18 @@ export async function readOriginal(
   write: RegisteredTool,
   input: RequestInput,
   invocation: Invocation,
-  mayUse: (reader: RegisteredTool) => boolean = () => true,
+  mayRead?: MayRead,
 ): Promise<Original | undefined> {
   const { services } = invocation;
   const readers = listToolsAtPath(write, services).filter(
     ({ definition }) => definition.effect === 'read' && definition.getOperation?.().method === 'GET',
   );
-  const reader = readers.find((tool) => invocation.canUse(tool.name) && mayUse(tool));
+  const reader = readers.find((tool) => invocation.canUse(tool.name));
   const [writing, reading] = [write.definition.getOperation?.(), reader?.definition.getOperation?.()];
   if (!reader || !writing || !reading) return undefined;
 
   const args = buildReadArguments(reader, reading, writing, input);
+  if (mayRead && !(await mayRead(reader, args, invocation))) return undefined;
   const { response } = await invocation.invoke(reader.name, args);
   if (response?.status !== 200) throw new CallError('UPSTREAM_ERROR', 'The answer is not the resource.');
   const whole = await readResult(response, reading, { writes: false, marks: reader.definition.result, notice() {} });

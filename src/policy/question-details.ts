@@ -1,10 +1,8 @@
 /** A question in parts, for the console. Its text is as safe to show as the question's own. */
-import { structuredPatch } from 'diff';
-import { stringifyJson } from '../common/exact-json.js';
-import { isObject } from '../common/json.js';
 import { clip, takeFirstSentence } from '../common/text.js';
 import type { Cost } from '../tools/tool.js';
-import { type CallFacts, decodeText, formatLead, formatRequest, spellOut } from './question.js';
+import { type CallFacts, formatLead, formatRequest, spellOut } from './question.js';
+import { compareBody, type Diff } from './question-diff.js';
 
 /** What a list needs, and so is read often. */
 export interface QuestionOutline {
@@ -12,7 +10,7 @@ export interface QuestionOutline {
   readonly cost?: Cost;
 }
 
-export interface QuestionDetails {
+export interface QuestionDetails extends Diff {
   readonly caller?: string;
   /** As the client names itself. */
   readonly client?: string;
@@ -22,13 +20,6 @@ export interface QuestionDetails {
   /** What will happen, in plain words. */
   readonly lines: readonly string[];
   readonly request: string;
-  readonly edits: readonly Edit[];
-}
-
-/** One changed field of the body, as the lines of a unified diff. */
-interface Edit {
-  readonly name: string;
-  readonly lines: readonly string[];
 }
 
 export interface QuestionParts extends CallFacts, Pick<QuestionDetails, 'client' | 'effect' | 'rule'> {
@@ -41,9 +32,6 @@ export interface QuestionParts extends CallFacts, Pick<QuestionDetails, 'client'
 
 const LONGEST_HEADLINE = 200;
 const LONGEST_NAME = 60;
-/** A diff takes time by the square of its changes. Past this many, the request itself is easier to read. */
-const MOST_CHANGED_LINES = 1000;
-const MOST_EDITS = 20;
 
 export function detailQuestion(parts: QuestionParts): { outline: QuestionOutline; details: QuestionDetails } {
   const { caller, client, target, effect, rule, description, cost, before, values, summary, background } = parts;
@@ -63,30 +51,7 @@ export function detailQuestion(parts: QuestionParts): { outline: QuestionOutline
       rule,
       lines,
       request: request.join('\n'),
-      edits: listEdits('', before, values.Body).slice(0, MOST_EDITS),
+      ...compareBody(before, values.Body, parts.requestLine?.startsWith('PUT ') === true),
     },
   };
-}
-
-/** Only what the body states is compared. Whether the upstream keeps the rest is not known here. */
-function listEdits(path: string, before: unknown, after: unknown): Edit[] {
-  if (before === undefined || after === undefined) return [];
-  if (isObject(before) && isObject(after)) {
-    const keys = Object.keys(after).filter((key) => Object.hasOwn(before, key));
-    return keys.flatMap((key) => listEdits(path ? `${path}.${key}` : key, before[key], after[key]));
-  }
-  const patch = structuredPatch('', '', toText(before), toText(after), '', '', {
-    context: 3,
-    maxEditLength: MOST_CHANGED_LINES,
-  });
-  const lines = patch?.hunks.flatMap(({ newStart, lines }) => [
-    `@ line ${newStart}`,
-    ...lines.map((line) => `${line.charAt(0)} ${spellOut(line.slice(1))}`),
-  ]);
-  return lines?.length ? [{ name: spellOut(path || 'the body'), lines }] : [];
-}
-
-function toText(value: unknown): string {
-  const text = typeof value === 'string' ? (decodeText(value) ?? value) : stringifyJson(value);
-  return text.includes('\n') ? text : `${text}\n`;
 }

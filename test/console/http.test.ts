@@ -109,6 +109,17 @@ it.each([
     [],
     ['- port: 80', '+ port: 81', expect.stringMatching(/^ {2}token/)],
   ],
+  [
+    'a file that no rule on other files covers',
+    () => toBase64('port: 81\n'),
+    ['ask', 'deny'].map((decision) => ({ decision, effect: 'read', when: 'args.name == "b.yaml"' })),
+    ['- port: 80', expect.stringMatching(/^- token: \W/), '+ port: 81'],
+  ],
+  [
+    'a file that a rule asks about by its name',
+    () => toBase64('port: 81\n'),
+    [{ decision: 'ask', effect: 'read', when: 'args.name == "a.yaml"' }],
+  ],
   ['a file that may not be read unasked', () => toBase64('port: 81\n'), [{ decision: 'ask', effect: 'read' }]],
 ])('shows what is known of the change for %s', async (_, edit, rules, lines) => {
   const upstream = await startUpstream(() => ({

@@ -178,6 +178,14 @@ it('shows hostile text as text, on every page', async () => {
   expect(faults).toEqual([]);
 });
 
+it("keeps a value's wrapped lines behind its bar", async () => {
+  const { page } = await startPayment(`One\n${'word '.repeat(60)}rewardUsdc: 0`);
+  await page.setViewportSize({ width: 360, height: 800 });
+  const [field, value] = [page.locator('pre span', { hasText: 'rewardUsdc: 2' }), page.locator('pre .quoted')];
+  expect(await value.innerText()).toMatch(/^One\nword .*rewardUsdc: 0\n?$/);
+  expect((await value.boundingBox()).x).toBeGreaterThan((await field.boundingBox()).x);
+});
+
 it('gives nothing to a used link, or to a page on another port', async () => {
   const { client, page, context, link } = await startPayment();
   const { page: latecomer } = await visit(link);

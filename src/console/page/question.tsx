@@ -84,7 +84,8 @@ function Facts({ view, id }: { view: QuestionView; id: string }): JSX.Element {
   );
 }
 
-function Details({ view: { lines, edits, request }, cost }: { view: QuestionView; cost?: CostView }): JSX.Element {
+function Details({ view, cost }: { view: QuestionView; cost?: CostView }): JSX.Element {
+  const { lines, edits, omitted = [], request } = view;
   const [lead, ...rest] = lines;
   return (
     <div class="details">
@@ -116,11 +117,36 @@ function Details({ view: { lines, edits, request }, cost }: { view: QuestionView
           </pre>
         </section>
       ))}
+      {edits.length > 0 && omitted.length > 0 && (
+        <p class="omitted">
+          The request also sets <code>{omitted.join(', ')}</code>, which only the exact request shows.
+        </p>
+      )}
       <section>
         <h3>The exact request</h3>
-        <pre>{request}</pre>
+        <ExactRequest text={request} />
       </section>
     </div>
+  );
+}
+
+/** A value's own lines come behind a bar. They are set in one block, so that no wrapped line can pass for a field. */
+function ExactRequest({ text }: { text: string }): JSX.Element {
+  const parts: { indent: number; isQuoted: boolean; lines: string[] }[] = [];
+  for (const line of text.split('\n')) {
+    const [lead = '', spaces = '', bar] = /^( *)(│ )?/.exec(line) ?? [];
+    const last = parts.at(-1);
+    if (bar && last?.isQuoted) last.lines.push(line.slice(lead.length));
+    else parts.push({ indent: spaces.length, isQuoted: Boolean(bar), lines: [line.slice(lead.length)] });
+  }
+  return (
+    <pre class="request">
+      {parts.map(({ indent, isQuoted, lines }, index) => (
+        <span key={index} class={isQuoted ? 'quoted' : undefined} style={{ marginLeft: `min(${indent}ch, 60%)` }}>
+          {`${lines.join('\n')}\n`}
+        </span>
+      ))}
+    </pre>
   );
 }
 

@@ -21,7 +21,9 @@ test("an edit of a file is shown as a diff against Gitea's own, and is made only
   const writing = call(client, callWith, { operation, arguments: args });
 
   const { page, id } = await signInByLink(readLink(await opener.next()));
-  expect((await page.ask(`question?store=live&id=${id}`)).data.edits).toEqual([
+  const { edits, omitted } = (await page.ask(`question?store=live&id=${id}`)).data;
+  expect(omitted).toEqual(['message']);
+  expect(edits).toEqual([
     { name: 'content', lines: ['@ line 1', '  name: app', '- replicas: 2', '+ replicas: 3', '  debug: false'] },
   ]);
   expect((await http.get(path)).sha).toBe(content.sha);
