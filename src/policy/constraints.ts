@@ -191,9 +191,9 @@ function listNames(path: string): string[] {
     .map(foldCase);
 }
 
-/** In a form or a query, many servers read `message[to]` as a field of `message`, and `to[]` as `to`. */
+/** In a form or a query, many servers read `message[to]` as a field of `message`, and `to[]` or `to.0` as `to`. */
 function splitKey(key: string): string[] {
-  return (key.match(/[^[\]]+/g) ?? []).map((name) => name.trim());
+  return (key.replace(/\.\d+(?=[.[]|$)/g, '').match(/[^[\]]+/g) ?? []).map((name) => name.trim());
 }
 
 /** The object that has `value` at these steps, less those that number the items of a list. */
