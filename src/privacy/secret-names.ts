@@ -41,7 +41,7 @@ function isOneOf(words: string): RegExp {
 /** Part of every name that can be a secret's. */
 export const SECRET_STEMS =
   'pass|pw|psk|pswd|pin|secret|token|jwt|bearer|key|auth|cred|cookie|mnemonic|seed|phrase|otp|cv[vc]|code|connectionstring|kubeconfig|' +
-  'iban|bban|clabe|ssn|tin|ein|sin|nino|pan|cpf|cnpj|tax|vat|national|social|aadhaar|licen[cs]e|acc(?:oun)?t|card';
+  'iban|bban|clabe|ssn|tin|ein|sin|nino|pan|cpf|cnpj|tax|vat|national|social|aadhaar|mrz|licen[cs]e|acc(?:oun)?t|card';
 const MAY_BE_SECRET = new RegExp(SECRET_STEMS, 'i');
 
 /** Says in what form or for which stage a secret is given, as in `privateKeyPem` and `API_KEY_PROD`. */
@@ -56,7 +56,7 @@ const SECRET = endsIn(
   'secret (?:api|access|secret|private|priv|signing|signature|encryption|decryption|master|session|auth|authentication|' +
     'authorization|licen[cs]e|subscription|hmac|shared|account|activation|unlock|admin|stream|recovery|aes|wpa|wep)keys? ' +
     '(?:access|refresh|auth|authentication|authorization|api|bearer|session|sas|identity|security|secret|private|bot|verify|webhook)tokens? ' +
-    '^idtoken jwt bearer',
+    '^idtoken jwt bearer ^mrz(?:line)?',
 );
 const HEADER = endsIn('^(?:x|http|proxy)?authorization cookie');
 const KEY = endsIn(

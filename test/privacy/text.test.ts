@@ -52,6 +52,7 @@ const SECRETS = [
   'openssl rsa -passin "pass:«tulip77»"',
   `Ask «123456789:AA${BODY.slice(0, 33)}» or «${'3f9a'.repeat(8)}-us12»`,
   // Stored forms.
+  '{"mrz2":"«L898902C36UTO7408122F1204159<<<10»"}',
   'db.example:5432:app:ann:«tuliprose»\n',
   `ann:«$6$salt$${BODY}»:17431:0:99999:7:::`,
   `Public-Lines: 1\n${BODY}\nPrivate-Lines: 2\n«${BODY}\n${BODY}»\nPrivate-MAC: 0`,
