@@ -39,7 +39,7 @@ const SLICE_BYTES = 128 * 1024;
 const DEEPEST_CUT = 32;
 const KEY_TABLE_SIZE = 2 ** 20;
 /** The parser and the redactor are quick with keys that they met lately. Any other costs as much as ten values. */
-const RECENT_KEYS = 2048;
+export const RECENT_KEYS = 2048;
 const QUOTE = 0x22;
 const COMMA = 0x2c;
 const COLON = 0x3a;

@@ -1,4 +1,5 @@
 /** `name = value` and `name: value` in text: config files, code, logs, links, connection strings and headers. */
+import { type Allowance, COSTS } from './allowance.js';
 import { type FieldLists, judgeValue, type Name, readName } from './named-values.js';
 import { SECRET_STEMS } from './secret-names.js';
 import { looksRandom } from './secret-values.js';
@@ -47,27 +48,23 @@ const EXPIRY = /(?:^|[?&;])(?:se|exp|expires?|expiry|x-amz-expires|x-goog-expire
 /** An Azure signature for a whole account, or one that may list or delete. */
 const WIDE_GRANT = /(?:^|[?&;])(?:ss=|sp=[a-z]{0,20}[ld])/;
 
-/** Each secret's name costs as much to judge as a whole row. A log with one on every line stays within this. */
-const MOST_NAMES = 100_000;
-const CHARACTERS_PER_NAME = 64;
-
-export function findAssignments(text: string, lists: FieldLists): readonly Span[] {
-  return lists.redact || ASSIGNMENT_HINT.test(text) ? new Scan(text, lists).run() : NO_SPANS;
+export function findAssignments(text: string, lists: FieldLists, allowance: Allowance): readonly Span[] {
+  return lists.redact || ASSIGNMENT_HINT.test(text) ? new Scan(text, lists, allowance).run() : NO_SPANS;
 }
 
 class Scan {
   readonly #text: string;
   readonly #lists: FieldLists;
+  readonly #allowance: Allowance;
   /** How far values have been read, so that no stretch is read once for each name inside it. */
   #read = 0;
-  #namesLeft: number;
   #isProgram: boolean | undefined;
   #link = { end: 0, isDownload: false };
 
-  constructor(text: string, lists: FieldLists) {
+  constructor(text: string, lists: FieldLists, allowance: Allowance) {
     this.#text = text;
     this.#lists = lists;
-    this.#namesLeft = Math.max(MOST_NAMES, text.length / CHARACTERS_PER_NAME);
+    this.#allowance = allowance;
   }
 
   run(): Span[] {
@@ -89,7 +86,7 @@ class Scan {
     const isKeyVariable = written === 'key' && gap !== '' && /^:?= /.test(sign);
     const name = readName(written, this.#lists, isInLink || isKeyVariable) ?? (paired && readName(paired, this.#lists));
     if (!name) return [];
-    if (--this.#namesLeft < 0) return [{ start: at, end: this.#text.length }];
+    if (!this.#allowance.trySpend(COSTS.secretName)) return [{ start: at, end: this.#text.length }];
     if (isInLink) return this.#inLink(name, start, at);
 
     const delimited = this.#inQuotes(name, at, isVariable(name, sign) && this.#match(LINE_START, start) !== null);

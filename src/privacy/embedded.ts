@@ -2,8 +2,9 @@
 import { isUtf8 } from 'node:buffer';
 import { isObject } from '../common/json.js';
 import { getJsonLimits, JsonLimitError, LARGE_BYTES, parseLargeJsonAtOnce } from '../common/large-json.js';
+import { type Allowance, COSTS } from './allowance.js';
 import type { Path } from './field-rules.js';
-import { cover, matchSpans, type Span, shiftSpan } from './spans.js';
+import { cover, matchSpans, NO_SPANS, type Span, shiftSpan } from './spans.js';
 
 /** A value that was masked, and the stretches of its text that each stand-in stands for. */
 export interface Masked {
@@ -19,29 +20,36 @@ const JSON_LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|-?\d[\d.eE+-]*|true|false/
 const MOST_FAILURES = 50;
 
 /** Where the values stand that `mask` masks in the JSON that is the text, or ends one of its lines. */
-export function findInJson(text: string, mask: (document: unknown) => Masked[]): Span[] {
+export function findInJson(text: string, allowance: Allowance, mask: (document: unknown) => Masked[]): Span[] {
   function findInDocument(start: number, end: number): Span[] | undefined {
+    if (!allowance.trySpend(COSTS.document)) return [{ start, end: text.length }];
     const json = text.slice(start, end);
     const document = parseWithinLimits(json);
     // What is too costly to search is not shown unsearched.
-    if (document instanceof JsonLimitError) return [{ start, end }];
-    return document === undefined ? undefined : locate(json, mask(document)).map((span) => shiftSpan(span, start));
+    if (document instanceof JsonLimitError) {
+      allowance.hasRunOut = true;
+      return [{ start, end }];
+    }
+    if (document !== undefined) return locate(json, mask(document)).map((span) => shiftSpan(span, start));
+    allowance.charge(COSTS.failedParse);
+    return undefined;
   }
   const end = text.trimEnd().length;
   const start = text.slice(0, 80).search(/[[{]\s*["[{]/);
   const whole = start >= 0 && /[\]}]/.test(text.charAt(end - 1)) && findInDocument(start, end);
   if (whole) return whole;
 
+  const found: Span[] = [];
   let failures = 0;
-  let offset = 0;
-  return text.split('\n').flatMap((line) => {
-    const [first, last, lineStart] = [line.indexOf('{"'), line.lastIndexOf('}'), offset];
-    offset += line.length + 1;
-    if (first < 0 || last < first || failures > MOST_FAILURES) return [];
-    const spans = findInDocument(lineStart + first, lineStart + last + 1);
-    if (!spans) failures++;
-    return spans ?? [];
-  });
+  let lineStart = 0;
+  for (const line of text.split('\n')) {
+    const [first, last] = [line.indexOf('{"'), line.lastIndexOf('}')];
+    const spans = first >= 0 && last > first ? findInDocument(lineStart + first, lineStart + last + 1) : NO_SPANS;
+    for (const span of spans ?? NO_SPANS) found.push(span);
+    if (spans ? spans.at(-1)?.end === text.length : ++failures > MOST_FAILURES) break;
+    lineStart += line.length + 1;
+  }
+  return found;
 }
 
 function parseWithinLimits(json: string): unknown {

@@ -51,6 +51,7 @@ const SHORTEST_IN_DATA = 4;
 const MOST_ECHOES = 32;
 const KEEP_IN_PLACE = 'When you write this back, leave its field or line unchanged, and the original is kept.';
 const DECODED = 'Base64 is shown as text after a prefix. Send such text with its prefix, and it is encoded again.';
+const UNSEARCHED = 'Some text was too costly to search for secrets, and is masked whole. Ask for less to see it.';
 const NO_MARKS: FieldMarks = {};
 
 export function createRedactor({ secrets = [], redact, reveal }: RedactorOptions = {}): Redactor {
@@ -121,6 +122,7 @@ function buildRedactor(
 function summarize(walk: Walk, shown: unknown, marks: FieldMarks | undefined): Redacted {
   const notices = untrustedNotices(shown, marks);
   if (walk.masked) notices.push(`${MASK} stands for a private value. ${KEEP_IN_PLACE}`);
+  if (walk.allowances.hasRunOut) notices.push(UNSEARCHED);
   if (walk.hid) notices.push(`${INVISIBLE} stands for invisible characters. ${KEEP_IN_PLACE}`);
   if (walk.decoded) notices.push(DECODED);
   if (walk.stripped) notices.push('Invisible characters were removed.');

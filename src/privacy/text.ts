@@ -1,4 +1,5 @@
 /** Finds the secrets in one text, by running those rules that the characters in it allow. */
+import type { Allowances } from './allowance.js';
 import { findAssignments } from './assignments.js';
 import { findInBase64, findInJson, type Masked } from './embedded.js';
 import { findUnescaped, UNSEEN } from './escapes.js';
@@ -25,6 +26,7 @@ import {
 
 export interface TextRules extends FieldLists {
   readonly known: KnownValues;
+  readonly allowances: Allowances;
   /** Masks a JSON document that lies `depth` texts deep. */
   maskJson(document: unknown, depth: number): Masked[];
 }
@@ -53,7 +55,8 @@ export function findInText(
     spans = join(spans, findPhrasedSecrets(text));
   if (traits & DOLLAR || (traits & SIGN && traits & LINE)) spans = join(spans, findStoredSecrets(text));
   if (traits & MANY_DIGITS) spans = join(spans, findAccountNumbers(text, mayBeCard));
-  if (traits & SIGN) spans = join(spans, findAssignments(text, rules));
+  if (traits & SIGN)
+    spans = join(spans, findAssignments(text, rules, rules.allowances[depth === 0 ? 'names' : 'innerNames']));
   if (traits & ANGLE) spans = join(spans, findInXml(text, rules));
   if (traits & LINE) spans = spans.concat(findInTable(text, rules), findInManifests(text));
   const mayEmbed = traits & (ESCAPE | QUOTE) || (traits & LONG_WORD && traits & CAPITAL);
@@ -67,7 +70,7 @@ function findEmbedded(text: string, rules: TextRules, depth: number, traits: num
   return traits & QUOTE
     ? join(
         spans,
-        findInJson(text, (document) => rules.maskJson(document, depth)),
+        findInJson(text, rules.allowances.json, (document) => rules.maskJson(document, depth)),
       )
     : spans;
 }

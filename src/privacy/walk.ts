@@ -5,6 +5,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { EACH_ITEM } from '../common/field-path.js';
 import { isObject, type JsonObject } from '../common/json.js';
+import { Allowances, COSTS } from './allowance.js';
 import { addPrefix, decodeBase64Text, hasPrefix, isDeclaredBase64, isOpaqueName } from './base64-text.js';
 import type { Masked } from './embedded.js';
 import {
@@ -73,6 +74,8 @@ export class Walk {
   tooDeep = false;
   /** The masked values that would be recognised if they stood elsewhere too. */
   readonly echoes = new Set<string>();
+  /** Shared with the walks of the documents inside its texts. */
+  readonly allowances: Allowances;
   readonly #rules: Rules;
   readonly #textRules: TextRules;
   readonly #onMask: ((masked: Masked) => void) | undefined;
@@ -82,10 +85,17 @@ export class Walk {
   /** Set during the first step of `runInSlices`. */
   #pending?: PendingRows[];
 
-  constructor(rules: Rules, onMask?: (masked: Masked) => void, embedding = 0) {
+  constructor(rules: Rules, onMask?: (masked: Masked) => void, embedding = 0, allowances = new Allowances()) {
+    this.allowances = allowances;
     this.#rules = rules;
     const { known, redact, reveal } = rules;
-    this.#textRules = { known, redact, reveal, maskJson: (document, depth) => this.#maskJson(document, depth) };
+    this.#textRules = {
+      known,
+      redact,
+      reveal,
+      allowances,
+      maskJson: (document, depth) => this.#maskJson(document, depth),
+    };
     this.#onMask = onMask;
     this.#embedding = embedding;
   }
@@ -115,6 +125,7 @@ export class Walk {
   }
 
   #visit(value: unknown, marks: MarkTree | undefined, field: Field, verdict: Verdict, isBase64 = false): unknown {
+    if (this.#embedding > 0) this.allowances.json.charge(COSTS.value);
     if (typeof value !== 'object' || value === null) {
       const isUntrusted = marks?.isUntrusted === true;
       const mayDecode = (isBase64 || marks?.isBase64) && typeof value === 'string';
@@ -154,6 +165,7 @@ export class Walk {
     const { known, subject, source, redact, reveal, privateText } = this.#rules;
     const hasLists = (redact ?? reveal ?? privateText) !== undefined;
     const keys = Object.keys(holder);
+    if (this.#embedding > 0) this.allowances.chargeKeys(keys);
     const around = { holder, keys, outer, subject, source };
     const isOrdinary = isOrdinaryPlace(around);
     let copy: JsonObject | undefined;
@@ -242,6 +254,7 @@ export class Walk {
     if (typeof value === 'string') {
       if (verdict === 'kept' || isNeededUnder(field.kind, value))
         return this.#show(value, mergeSpans(known.find(value)), isUntrusted);
+      if (this.#embedding === 0) this.allowances.earn(value.length);
       const traits = readTraits(value);
       const spans = findInText(value, this.#textRules, this.#embedding, field.kind !== 'label', traits);
       const echoes = this.#rules.echoes?.find(value) ?? NO_SPANS;
@@ -261,7 +274,7 @@ export class Walk {
 
   #maskJson(document: unknown, depth: number): Masked[] {
     const masks: Masked[] = [];
-    new Walk(this.#rules, (masked) => masks.push(masked), depth).run(document);
+    new Walk(this.#rules, (masked) => masks.push(masked), depth, this.allowances).run(document);
     return masks;
   }
 
