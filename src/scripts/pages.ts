@@ -1,4 +1,4 @@
-/** One `tools.NAME.all`. It must give every row, or say that it may not have. */
+/** A script must get every row of a list, or its result must say that it may not have. */
 import { CallError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import { isObject, type JsonObject } from '../common/json.js';
@@ -17,6 +17,7 @@ export interface Page {
 /** What servers answer for a page past the end, where they do not give an empty one. */
 const PAST_THE_END = [400, 404, 416];
 
+/** One `tools.NAME.all`. */
 export class PageWalk {
   #hasFollowedSign = false;
   /** The page before this one, when the step from it was counted and not offered by the upstream. */
@@ -63,6 +64,27 @@ export class PageWalk {
     this.#before = { rows: seen, hasMore, mayRepeat: here === undefined };
     const next = Number(here ?? 0) + (position === page ? 1 : rows.length);
     return { rows: isRepeat ? [] : rows, next: { ...args, [position]: next } };
+  }
+}
+
+/** The lists of which a script has read a page, whether it went on by itself or with `.all`. */
+export class ReadLists {
+  readonly #lists = new Map<string, { readonly name: string; readonly isFinished: boolean }>();
+
+  notePage({ name, definition }: RegisteredTool, args: JsonObject, hasMore: boolean): void {
+    const operation = definition.getOperation?.();
+    const paging = Object.values(operation ? findPagingArguments(operation) : {});
+    const filters = Object.entries(args).filter(([key]) => !paging.includes(key));
+    const list = fingerprint([name, Object.fromEntries(filters)]);
+    if (!this.#lists.get(list)?.isFinished) this.#lists.set(list, { name, isFinished: !hasMore });
+  }
+
+  listNotices(): string[] {
+    const unfinished = [...this.#lists.values()].filter(({ isFinished }) => !isFinished);
+    return [...new Set(unfinished.map(({ name }) => name))].map((name) => {
+      const member = /^\w+$/.test(name) ? `.${name}` : `["${name}"]`;
+      return `${name} has more pages than the script read. tools${member}.all(args) reads them all.`;
+    });
   }
 }
 

@@ -3,6 +3,7 @@ import type { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
 import { CallError, getMessage } from '../common/errors.js';
 import { parseJson, stringifyJson } from '../common/exact-json.js';
+import { fingerprint } from '../common/fingerprint.js';
 import { isDeeperThan, isObject, type JsonObject } from '../common/json.js';
 import { suggestion } from '../common/suggest.js';
 import type { Effect } from '../openapi/effect.js';
@@ -13,7 +14,7 @@ import { Media } from '../results/media.js';
 import type { RegisteredTool, Registry } from '../tools/registry.js';
 import type { CallContext, ToolOutput } from '../tools/tool.js';
 import { Countdown } from './countdown.js';
-import { type Page, PageWalk } from './pages.js';
+import { type Page, PageWalk, ReadLists } from './pages.js';
 import { type Answer, type FromWorker, LIMITS, type ScriptCall, type ToWorker } from './protocol.js';
 import { type Ending, reportFailure, reportReturn } from './report.js';
 import { releaseWorker, takeWorker } from './workers.js';
@@ -48,6 +49,9 @@ class ScriptRun {
   readonly #writes: Write[] = [];
   readonly #notices = new Set<string>();
   readonly #walks = new Map<number, PageWalk>();
+  readonly #lists = new ReadLists();
+  /** By tool and arguments: the latest such write, which settles without an error. */
+  readonly #latest = new Map<string, Promise<unknown>>();
   /** The calls that have begun, less those that wait for a person. */
   readonly #underWay = new Set<Promise<unknown>>();
   readonly #inTurn = pLimit(LIMITS.callsAtOnce);
@@ -151,7 +155,7 @@ class ScriptRun {
 
   async #answer(call: ScriptCall): Promise<void> {
     if (this.#stop.signal.aborted) return;
-    const answer = await this.#makeCall(call).then(
+    const answer = await this.#makeAfterEqualWrites(call).then(
       (value): Answer => ({ id: call.id, json: stringifyJson(value ?? null) }),
       (error): Answer => ({
         id: call.id,
@@ -160,6 +164,23 @@ class ScriptRun {
       }),
     );
     this.#post({ type: 'answer', ...answer });
+  }
+
+  /** Equal writes at once would share one question, whose yes is good for only one of them. */
+  #makeAfterEqualWrites(call: ScriptCall): Promise<unknown> {
+    if (this.host.registry.find(call.tool)?.definition.effect === 'read') return this.#makeCall(call);
+    const key = fingerprint([call.tool, call.args]);
+    const made = Promise.resolve(this.#latest.get(key)).then(() =>
+      this.#stop.signal.aborted ? null : this.#makeCall(call),
+    );
+    this.#latest.set(
+      key,
+      made.then(
+        () => {},
+        () => {},
+      ),
+    );
+    return made;
   }
 
   async #makeCall({ tool: name, args: json, walk }: ScriptCall): Promise<unknown> {
@@ -174,10 +195,7 @@ class ScriptRun {
     if (walk && tool && isObject(args)) return this.#readPage(walk, tool, args);
 
     const { data, nextPage, hasMore = nextPage !== undefined } = await this.#invoke(name, tool, args);
-    if (hasMore) {
-      const member = /^\w+$/.test(name) ? `.${name}` : `["${name}"]`;
-      this.#notices.add(`${name} has more pages than the script read. tools${member}.all(args) reads them all.`);
-    }
+    if (tool?.definition.effect === 'read' && isObject(args)) this.#lists.notePage(tool, args, hasMore);
     return data instanceof Media ? { mediaType: data.mediaType, bytes: data.bytes.length } : data;
   }
 
@@ -186,6 +204,7 @@ class ScriptRun {
     this.#walks.set(id, walk);
     try {
       const page = walk.read(args, await this.#invoke(tool.name, tool, args));
+      if (!page.next) this.#lists.notePage(tool, args, false);
       if (page.isInDoubt)
         this.#notices.add(
           `${tool.name} does not say whether it has more rows, so .all read one page. There may be more.`,
@@ -242,7 +261,11 @@ class ScriptRun {
   }
 
   #report(ending: Ending): unknown {
-    const record = { writes: this.#writes, logs: this.#logs, notices: chooseNotices([...this.#notices]) };
+    const record = {
+      writes: this.#writes,
+      logs: this.#logs,
+      notices: chooseNotices([...this.#lists.listNotices(), ...this.#notices]),
+    };
     if (ending.code) throw reportFailure(ending.code, ending, record);
     for (const notice of record.notices) this.context.notice(notice);
     if (ending.json === undefined && this.#logs.length === 0 && this.#writes.length === 0) {

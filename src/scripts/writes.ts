@@ -59,7 +59,7 @@ function fitGroup(tool: string, calls: readonly JsonObject[], room: number): Jso
     count: calls.length,
     arguments: pick(first, shared, width),
     ...(notListed > 0 && { notListed: `the first ${notListed}` }),
-    ...(calls.length > 1 && { each: calls.slice(notListed).map((call) => pick(call, names, width)) }),
+    ...(names.length > 0 && { each: calls.slice(notListed).map((call) => pick(call, names, width)) }),
   });
   function* listForms(): Generator<JsonObject> {
     for (const width of WIDTHS) yield describe(width, own);

@@ -34,3 +34,9 @@ it('tells apart long paths that begin alike', () => {
   const [{ each }] = report(makeWrites(3, (index) => ({ path: `${'folder/'.repeat(50)}${index}.md` }))).writesMade;
   expect(each.map(({ path }) => path.slice(-4))).toEqual(['0.md', '1.md']);
 });
+
+it('only counts equal writes', () => {
+  expect(report(makeWrites(4, () => ({ id: 1 }))).writesMade).toEqual([
+    { tool: 'tool0', count: 3, arguments: { id: 1 } },
+  ]);
+});

@@ -2,9 +2,10 @@ import type { ChildProcess } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { sendModern, spawnHttp, YES } from '../mcp/support.js';
 import { body, document, object, operation, parameter, specFile, text } from '../overlays/spec/serve-spec.js';
+import { readLink, signInByLink, startAgent } from '../support/console.js';
 import { call, connectStdio, toolNames } from '../support/executable.js';
 import { connectInMemory } from '../support/in-memory.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -73,6 +74,19 @@ it('says when a list went on past what the script read', async () => {
   });
 });
 
+it('says no such thing when the script has walked the pages itself', async () => {
+  const { data } = await (await serve()).read(
+    'for (const page of [1, 2, 3]) await tools.listNotes({ page }); return 1',
+  );
+  expect(data).toEqual({ result: 1 });
+});
+
+it('meets a rule that follows from its own earlier read', async () => {
+  const { write, sent } = await serve({ rules: [{ decision: 'deny', effect: 'write', after: 'getNote' }] });
+  const { text: message } = await write('await tools.getNote({ id: 1 }); await tools.editNote({ id: 1 })');
+  expect([message, sent()]).toEqual([expect.stringContaining('WRITE_BLOCKED'), ['GET /notes/1']]);
+});
+
 it('sees masked data, and what it returns is masked and fitted', async () => {
   const { read } = await serve();
   expect((await read('return [...(await tools.getNote({ id: 1 })).password].join(" ")')).data.result).toBe(
@@ -89,6 +103,17 @@ it("keeps the notices on strangers' text", async () => {
     code: 'return (await tools.lax_get_job({ id: "job-1" })).job.title',
   });
   expect(data._specgate.notices.join()).toMatch(/lax_get_job: Third parties wrote/);
+});
+
+it("keeps the warning on strangers' text among more notices than fit", async () => {
+  const names = Array.from({ length: 12 }, (_, index) => `get${index}`);
+  const paths = Object.fromEntries(names.map((name) => [`/${name}`, { get: operation(name) }]));
+  const operations = { get11: { result: { untrusted: ['[].text'] } } };
+  const many = await loadSpecOverlay(specFile(document(paths)), { operations });
+  const { read } = await serve({ overlays: [many] });
+  const { data } = await read(`for (const name of ${JSON.stringify(names)}) await tools[name](); return 1`);
+  expect(data._specgate.notices).toHaveLength(10);
+  expect(data._specgate.notices[0]).toMatch(/^Third parties wrote/);
 });
 
 it.each([
@@ -221,6 +246,30 @@ describe('a call that needs approval', () => {
       ['PUT', 'DELETE', 'PUT'],
     ]);
     expect(readLog()).toContain('"by":"client"');
+  });
+
+  it('waits in place for the console, and tells the model to make no call that a person refused', async () => {
+    const { flags, methods } = await setUp();
+    const { client, opener } = await startAgent(flags);
+    const running = call(client, 'run_write_script', {
+      code: 'for (const id of [1, 2, 3]) await tools.deleteNote({ id })',
+    });
+    const { page, id: first } = await signInByLink(readLink(await opener.next()));
+    await page.answer(first, true);
+    const second = await vi.waitUntil(async () => (await page.listWaiting())[0], 30_000);
+    await page.answer(second.id, false);
+    const failure = await running;
+    expect([failure.code, methods()]).toEqual(['APPROVAL_REQUIRED', ['DELETE']]);
+    expect(failure.text).toContain('Do not run the script again. A person refused');
+    expect(readDetails(failure)).toEqual({ writesMade: [{ tool: 'deleteNote', count: 1, arguments: { id: 1 } }] });
+  });
+
+  it('asks about each of two equal calls', async () => {
+    const { flags, methods } = await setUp();
+    const elicit = vi.fn(() => YES);
+    const client = await connectStdio(['serve', ...flags], { elicit });
+    await call(client, 'run_write_script', { code: 'await Promise.all([2, 2].map((id) => tools.deleteNote({ id })))' });
+    expect([elicit.mock.calls.length, methods()]).toEqual([2, ['DELETE', 'DELETE']]);
   });
 
   it('ends the script where the client would have to repeat it', async () => {
