@@ -5,6 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { CUT, MASK } from '../../src/privacy/mask.js';
 import { serveSpec } from '../overlays/spec/serve-spec.js';
 import { toBase64 } from '../privacy/samples.js';
+import { createOpener, readLink, signInByLink } from '../support/console.js';
 import { call } from '../support/executable.js';
 import { scratchFolder } from '../support/scratch.js';
 import { SPEC } from './editable-api.js';
@@ -15,14 +16,14 @@ const ENV = `MODE=db\nDB_URL=postgres://app:${SECRET}@db/app\n`;
 
 async function serve(
   stored: Record<string, unknown>,
-  { policy = '{}', flags = [], refuses = false, elicit = undefined } = {},
+  { policy = '{}', flags = [], refuses = false, elicit = undefined, env = {} } = {},
 ) {
   const folder = scratchFolder({ 'policy.yaml': policy });
   const log = join(folder, 'audit.log');
   const { client, requests } = await serveSpec(SPEC, {
     flags: ['--allow-writes', '--unattended', '--config', join(folder, 'policy.yaml'), '--audit-log', log, ...flags],
     elicit,
-    env: { SPECGATE_STATE_DIR: folder },
+    env: { SPECGATE_STATE_DIR: folder, ...env },
     respond({ method, url, body: sent }) {
       const value = stored[url];
       if (method !== 'GET') return Response.json({ message: `Got ${sent}` }, { status: refuses ? 422 : 200 });
@@ -163,6 +164,18 @@ describe('a write that holds a mask', () => {
     await call(client, 'putHook', { id: '1', url: 'https://other.example/hook', secret: MASK });
     expect(questions).toEqual([expect.stringContaining(`secret: "${MASK}"`)]);
     expect(writes()).toEqual(['{"url":"https://other.example/hook","secret":"rotated-meanwhile"}']);
+  });
+
+  it('sends the secret as it is after a yes in the console, too', async () => {
+    const stored = { '/hooks/1': HOOK };
+    const opener = createOpener();
+    const { client, writes } = await serve(stored, { env: { BROWSER: opener.path } });
+    const writing = call(client, 'putHook', { id: '1', url: 'https://other.example/hook', secret: MASK });
+    const { page, id } = await signInByLink(readLink(await opener.next()));
+    stored['/hooks/1'] = { ...HOOK, secret: 'rotated-meanwhile' };
+    await page.answer(id, true);
+    const { text } = await writing;
+    expect(writes(), text).toEqual(['{"url":"https://other.example/hook","secret":"rotated-meanwhile"}']);
   });
 });
 
