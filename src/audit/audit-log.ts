@@ -37,6 +37,7 @@ interface AuditorOptions {
 type Auditor = (event: AuditEvent) => void;
 
 const FORMAT_VERSION = 2;
+const OTHER_WRITE_MS = 50;
 const OWNER_ONLY = 0o600;
 
 /** Throws a `ConfigError` when the file cannot be opened. The function that it gives never throws. */
@@ -67,7 +68,7 @@ function createAppender(file: string): Auditor {
     }
     const size = found?.ino === log.ino ? found.size : 0;
     // A full disk may have cut the last line short, in this process or in another.
-    const text = `${size === log.end || endsInNewline(file, size) ? '' : '\n'}${line}\n`;
+    const text = `${size === log.end || endsInNewline(file, size) || (!isFailing && isGrowing(file, size)) ? '' : '\n'}${line}\n`;
     // One write to a file in append mode, so that the lines of several processes never mix.
     appendFileSync(log.descriptor, text);
     log.end = size + Buffer.byteLength(text);
@@ -100,6 +101,12 @@ function endsInNewline(file: string, size: number): boolean {
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** Another process's line can be seen half written, where it crosses a page of the file. */
+function isGrowing(file: string, size: number): boolean {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, OTHER_WRITE_MS);
+  return statSync(file).size > size;
 }
 
 function openPrivately(file: string): number {
