@@ -42,6 +42,9 @@ const SCALAR_TYPES: Readonly<Record<string, string>> = {
   array: 'list',
 };
 
+/** CEL's tests on a text, by their names in JavaScript. */
+const SEARCHES = { startsWith: 'startsWith', endsWith: 'endsWith', contains: 'includes' } as const;
+
 const MIXES_NUMBERS = /double.*\bint\b|\bint\b.*double/;
 const MIXED_NUMBERS_CURE = 'CEL keeps whole numbers apart from others, so write 2.0 for 2, or use double().';
 
@@ -85,10 +88,19 @@ export function compileCondition(
       `compares ${name} with "${text}", which it never is.${whole ? ` Write "${whole}".` : suggestion(text, known)}`,
     );
   }
-  for (const [method, text] of nodes.flatMap(listPathTests)) {
+  const searches = nodes.flatMap(listSearches);
+  for (const [name, text, test] of searches) {
+    const known = Object.hasOwn(choices, name) ? choices[name] : undefined;
+    if (known?.some((one) => one[SEARCHES[test]](text)) !== false) continue;
+    refuse(
+      `tests ${name}.${test}("${text}"), which never holds. Letter case counts, and ${name} is such as "${known[0]}".`,
+    );
+  }
+  for (const [name, text, test] of [...nodes.flatMap(listComparisons), ...searches]) {
+    if (name !== 'path') continue;
     const below = stripBasePath(text);
     // The base path alone, such as `/v1/`, may well stand again further down.
-    const isAnchored = method === 'startsWith';
+    const isAnchored = test !== 'endsWith' && test !== 'contains';
     if (below !== undefined && (isAnchored || below !== '/')) {
       refuse(`looks for "${text}", but path leaves out the base URL. Write "${below}".`);
     }
@@ -172,14 +184,13 @@ function listComparisons(node: ASTNode): [name: string, text: string][] {
   return operands.flatMap(({ op, args }) => (name && op === 'value' && typeof args === 'string' ? [[name, args]] : []));
 }
 
-/** The texts that `path` is searched for. To equal one, it must start with it. */
-function listPathTests(node: ASTNode): [method: string, text: string][] {
-  if (node.op !== 'rcall')
-    return listComparisons(node).flatMap(([name, text]) => (name === 'path' ? [['startsWith', text]] : []));
-  const [method, receiver, [first]] = node.args;
-  const isPath = receiver.op === 'id' && receiver.args === 'path';
-  const isSearch = method === 'startsWith' || method === 'contains' || method === 'endsWith';
-  return isPath && isSearch && first?.op === 'value' && typeof first.args === 'string' ? [[method, first.args]] : [];
+/** The variable, the text and the test of `path.startsWith("/a")`, and likewise for `endsWith` and `contains`. */
+function listSearches(node: ASTNode): [name: string, text: string, test: keyof typeof SEARCHES][] {
+  if (node.op !== 'rcall') return [];
+  const [test, receiver, [first]] = node.args;
+  if (test !== 'startsWith' && test !== 'endsWith' && test !== 'contains') return [];
+  const isLiteral = receiver.op === 'id' && first?.op === 'value';
+  return isLiteral && typeof first.args === 'string' ? [[receiver.args, first.args, test]] : [];
 }
 
 /** The argument of `has(args.a)` or `args.?a`. */

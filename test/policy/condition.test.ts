@@ -45,13 +45,16 @@ it.each([
   ['path.startsWith("/v1")', /Write "\/"/],
   ['path.startsWith("http://127.0.0.1:1/v1/pay")', /Write "\/pay"/],
   ['path.startsWith("pay")', /path starts with a slash. Write "\/pay"/],
+  ['method.startsWith("po")', /method.startsWith\("po"\), which never holds/],
+  ['tool.contains("Payy")', /tool.contains\("Payy"\), which never holds/],
   ['args.amount * 2 > 100', /write 2.0 for 2/],
 ])('stops start-up at the condition %s', (when, problem) => {
   expect(() => serveForge({ rules: [{ decision: 'deny', tools: 'pay', when }] })).toThrow(problem);
 });
 
 it('takes a path that only resembles the base path', async () => {
-  const when = 'path.contains("/v1/") || path.startsWith("/v10") || path == "" || path.endsWith("app")';
+  const when =
+    'tool.endsWith("Many") || method.contains("OS") || path.contains("/v1/") || path.startsWith("/v10") || path == "" || path.endsWith("app")';
   const { run, sent } = serveForge({ rules: [{ decision: 'deny', tools: 'getRepo', when }] });
   expect([await run('getRepo', { owner: 'v1', repo: 'b' }), sent]).toEqual([BLOCKED, []]);
   expect(await run('getRepo', { owner: 'a', repo: 'b' })).toBe('ok');
