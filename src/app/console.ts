@@ -86,7 +86,7 @@ export function mountConsole(app: App): HttpOptions {
     show: async () => store.transact((await import('../console/tabs.js')).hasOpenTab),
     advise: () =>
       `Ask the user to ${auth ? 'have an approver ' : ''}answer it at ${address} in their browser, ${REPEAT}.`,
-    locate: (id) => `${address}#approvals/${id}`,
+    locate: (id) => (id === undefined ? address : `${address}#approvals/${id}`),
   };
   return {
     ...options,

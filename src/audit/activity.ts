@@ -12,7 +12,7 @@ export interface Activity extends AuditEvent {
 }
 
 export interface ActivityFilter {
-  /** A name or a glob. */
+  /** A name or a glob, in any letter case. */
   readonly tool?: string;
   readonly caller?: string;
   readonly outcome?: AuditEvent['outcome'];
@@ -102,7 +102,7 @@ export async function listActivity({ db, now }: Transaction, filter: ActivityFil
     const names = await db.selectFrom('activity').select('tool').distinct().execute();
     query = query.where('tool', 'in', [
       '',
-      ...names.map((row) => row.tool).filter((name) => picomatch.isMatch(name, tool)),
+      ...names.map((row) => row.tool).filter((name) => picomatch.isMatch(name, tool, { nocase: true })),
     ]);
   }
   const rows = await query.orderBy('time', 'desc').limit(limit).execute();

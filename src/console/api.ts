@@ -1,19 +1,18 @@
 /** What a signed-in page may ask for. Nothing here changes the policy. */
 import * as z from 'zod';
-import { listActivity } from '../audit/activity.js';
 import { clip, takeFirstSentence } from '../common/text.js';
 import { VERSION } from '../common/version.js';
 import { Refusal } from '../mcp/http/replies.js';
 import { amendPayment } from '../payments/amend.js';
 import type { Services } from '../pipeline/services.js';
-import { type Approval, answerApproval, findApprovalById } from '../policy/approval.js';
-import { escapeHidden } from '../policy/question.js';
+import { type Approval, answerApproval, findApprovalById, reopenApproval } from '../policy/approval.js';
 import { oneLine } from '../privacy/invisible.js';
 import type { Store, Transaction } from '../store/store.js';
+import { readActivity } from './activity.js';
 import { type Stores, toQuestionView, watchApprovals } from './approvals.js';
 import type { Person } from './sign-in.js';
 import { readSpending } from './spending.js';
-import type { ActivityView, SessionView, ToolsView } from './views.js';
+import type { SessionView, ToolsView } from './views.js';
 
 /** What a console shows. */
 export interface ConsoleParts {
@@ -95,6 +94,15 @@ export function createRoutes(parts: ConsoleParts): ReadonlyMap<string, Route> {
           if (granted || note) parts.onEncouraged?.();
         },
       ),
+      'POST reopen': route({ store, id: name }, ({ store, id }, { person }) =>
+        getStore(store).transact(async (transaction) => {
+          const approval = await getApproval(transaction, id);
+          if (approval.status !== 'refused') throw new Refusal(409, 'This question is not refused.');
+          if (approval.caller === person.barredCaller)
+            throw new Refusal(403, 'Your own agent made this call, so another approver must reopen it.');
+          await reopenApproval(transaction, approval);
+        }),
+      ),
       'GET spending': route({ store, midnights, limit }, (input) =>
         getStore(input.store).transact((transaction) => readSpending(transaction, input.midnights, input.limit)),
       ),
@@ -110,16 +118,7 @@ export function createRoutes(parts: ConsoleParts): ReadonlyMap<string, Route> {
           outcome: z.enum(['success', 'refused', 'error']).optional(),
           since: time.optional(),
         },
-        async ({ store, limit, ...filter }): Promise<ActivityView> => {
-          const found = await getStore(store).transact((open) => listActivity(open, { ...filter, limit: limit + 1 }));
-          const calls = found.slice(0, limit).map((call) => ({
-            ...call,
-            tool: escapeHidden(call.tool),
-            caller: escapeHidden(call.caller),
-            path: call.path && escapeHidden(call.path),
-          }));
-          return { calls, hasMore: found.length > limit };
-        },
+        ({ store, ...filter }) => getStore(store).transact((transaction) => readActivity(transaction, filter)),
       ),
       'GET tools': route({}, () => listTools(parts)),
     }),

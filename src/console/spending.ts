@@ -43,7 +43,7 @@ async function readBudget(transaction: Transaction, budget: Budget, midnights: r
   };
 }
 
-function toPaymentView(payment: Payment, now: number): PaymentView {
+export function toPaymentView(payment: Payment, now: number): PaymentView {
   const { id, status, createdAt, budget, amount, currency, summary, details } = payment;
   return {
     id,

@@ -102,6 +102,7 @@ export interface CallView {
   readonly path?: string;
   readonly rule?: string;
   readonly approval?: { readonly id: string; readonly by?: string };
+  readonly payment?: PaymentView;
 }
 
 export interface ActivityView {

@@ -40,8 +40,8 @@ export interface ApprovalPage {
   show(id: string): Promise<boolean>;
   /** Tells the model how the user can answer there. */
   advise(isShown: boolean): string | undefined;
-  /** The address of one question, which signs nobody in. */
-  locate?(id: string): string;
+  /** The page's address, or that of one question. It signs nobody in. */
+  locate?(id?: string): string;
 }
 
 interface PageOffer {
@@ -83,6 +83,8 @@ const LOOK_EVERY_MS = 250;
 const PROGRESS_EVERY_MS = 5000;
 /** A call that waits in place keeps its place among those in flight, which reads need too. */
 const MOST_IN_PLACE = 16;
+
+const REOPEN_ADVICE = 'They can reopen the question in the specgate console and approve it.';
 
 const computeExpiry = ({ now }: Transaction): number => now + APPROVAL_MINUTES * 60_000;
 
@@ -191,8 +193,9 @@ export class Approvals {
     }
   }
 
-  #advise({ id, caller, status }: Approval, isShown: boolean): string {
-    const onPage = status === 'waiting' && this.page?.advise(isShown);
+  #advise({ id, caller, status, answeredBy }: Approval, isShown: boolean): string {
+    const isReopenable = status === 'refused' && answeredBy?.startsWith('console');
+    const onPage = isReopenable ? REOPEN_ADVICE : status === 'waiting' && this.page?.advise(isShown);
     return `${onPage ? `${onPage} If they cannot: ` : ''}${this.adviseOnAnswering(id, caller)}`;
   }
 }
@@ -344,6 +347,15 @@ export async function answerApproval(
     .where('call', '=', seen.call)
     .execute();
   return true;
+}
+
+/** Takes a refusal back. It approves nothing: the question waits again. */
+export async function reopenApproval(transaction: Transaction, { id }: Approval): Promise<void> {
+  await transaction.db
+    .updateTable('approvals')
+    .set({ status: 'waiting', answeredBy: null, note: null, expiresAt: computeExpiry(transaction) })
+    .where('id', '=', id)
+    .execute();
 }
 
 async function findApproval(transaction: Transaction, call: string): Promise<Approval | undefined> {

@@ -65,11 +65,33 @@ it("gives its plain address, and opens to nobody but the console's token", async
   await page.ask('answer', yes);
   expect((await paying).isError).toBe(false);
   await vi.waitFor(async () => {
-    const { data } = await page.ask('activity?store=sandbox&limit=1&outcome=success&tool=*create*');
-    expect(data.calls).toMatchObject([{ tool: CREATE, approval: { id: yes.id, by: 'console' } }]);
+    const { data } = await page.ask('activity?store=sandbox&limit=1&outcome=success&tool=*CREATE*');
+    expect(data.calls).toMatchObject([
+      { tool: CREATE, approval: { id: yes.id, by: 'console' }, payment: { amount: '2', title: 'Review it' } },
+    ]);
   }, 30_000);
   const { tools } = (await page.ask('tools')).data;
   expect(tools).toContainEqual(expect.objectContaining({ name: CREATE, effect: 'spend', decision: 'ask' }));
+});
+
+it('reopens a refused question, and nothing else, without approving it', async () => {
+  const { client, url } = await start();
+  const order = await previewTask(client, 'Review it');
+  const id = approvalIdIn((await call(client, CREATE, order)).text);
+  const page = await signIn(url, consoleToken);
+  const reopen = async () => (await page.ask('reopen', { store: 'sandbox', id })).status;
+  expect(await reopen()).toBe(409);
+  await page.answer(id, false, 'No');
+  expect((await page.answer(id, true)).status).toBe(409);
+  expect((await call(client, CREATE, order)).text).toMatch(/"No".*reopen the question in the specgate console/);
+
+  expect(await reopen()).toBe(200);
+  const { code, text } = await call(client, CREATE, order);
+  expect([code, approvalIdIn(text), await readSpent(client)]).toEqual(['APPROVAL_REQUIRED', id, 0]);
+  expect(text).toContain('A person must approve');
+  await page.answer(id, true);
+  expect(await reopen()).toBe(409);
+  expect([(await call(client, CREATE, order)).isError, await readSpent(client)]).toEqual([false, 2]);
 });
 
 it('totals each day, lists an old held payment, and settles it once', async () => {

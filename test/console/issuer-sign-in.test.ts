@@ -56,13 +56,17 @@ it("takes no answer from an approver's agent, by its token or by a form", async 
 });
 
 it("forbids approving one's own agent, and gives the yes to that caller alone", async () => {
-  const { signIn, answer, connect, events } = await serveConsole();
+  const { signIn, answer, ask, connect, events } = await serveConsole();
   const [alice, bob] = [await connect('alice'), await connect('bob')];
   const id = readId(await attempt(alice));
   expect([await answer(await signIn('alice'), id), await answer(await signIn('carol'), id)]).toEqual([403, 200]);
   expect([(await attempt(bob)).code, (await attempt(alice)).code]).toEqual(['APPROVAL_REQUIRED', undefined]);
   expect(events.at(-1)).toMatchObject({ caller: 'alice', approval: { id, by: 'console:carol' } });
-  expect(await answer(await signIn('alice'), readId(await attempt(alice)), false)).toBe(200);
+  const refused = readId(await attempt(alice));
+  expect(await answer(await signIn('alice'), refused, false)).toBe(200);
+  const reopen = async (name: string) =>
+    (await ask('reopen', { store: 'sandbox', id: refused }, await signIn(name))).status;
+  expect([await reopen('alice'), await reopen('carol')]).toEqual([403, 200]);
 });
 
 it('shares sessions among replicas, until the approvers change', async () => {

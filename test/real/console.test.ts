@@ -121,6 +121,32 @@ it('approves one question however often it is clicked, and tells a second tab', 
   expect([await button(second, 'Approve once').count(), await readSpent(client)]).toEqual([0, 2]);
 });
 
+it('reopens a refusal, brings the next question up unasked, and never calls a used yes expired', async () => {
+  const { client, page, paying, order } = await startPayment();
+  await button(page, 'Refuse').click();
+  expect((await paying).code).toBe('APPROVAL_REQUIRED');
+  await page.getByRole('navigation').getByRole('link', { name: 'Approvals' }).click();
+  await page.getByText('Refused lately (1)').click();
+  await page.getByRole('link', { name: /2 USDC/ }).click();
+  await button(page, 'Reopen').click({ trial: true });
+  await checkAccess(page);
+  await button(page, 'Reopen').click();
+  await button(page, 'Refuse').click();
+  await button(page, 'Reopen').click();
+  await button(page, 'Approve once').click();
+  await see(page, 'Approved.');
+  expect((await call(client, CREATE, order)).isError).toBe(false);
+
+  const second = call(client, CREATE, await previewTask(client, 'Something else', 3));
+  await see(page, 'Leaves 0 of 5 USDC');
+  await button(page, 'Approve once').click();
+  expect((await second).isError).toBe(false);
+  await see(page, 'The agent has your answer');
+  await page.clock.setFixedTime(Date.now() + 3_600_000);
+  await page.waitForTimeout(2500);
+  expect(await page.locator('footer').innerText()).toContain('The agent has your answer');
+});
+
 it('takes the buttons from a question that has expired', async () => {
   const { client, page, paying, stateDir } = await startPayment();
   await openStore({ stateDir, sandbox: true }).transact(({ db, now }) =>

@@ -44,6 +44,8 @@ async function serveOverHttp(app: App): Promise<void> {
   const stopped = whenStopped();
   const server = await listenHttp(app.toolServer, SERVER_INFO, mountConsole(app));
   warn(`listening on ${server.url}`);
+  const consoleUrl = app.services.approvals.page?.locate?.();
+  if (consoleUrl) warn(`the console is at ${consoleUrl}`);
   await stopped;
   await server.close();
 }

@@ -77,7 +77,8 @@ export function Activity({ store }: { store: StoreName }): JSX.Element {
   );
 }
 
-function Call({ time, tool, method, path, outcome, code, status, rule, approval, caller }: CallView): JSX.Element {
+function Call(call: CallView): JSX.Element {
+  const { time, tool, method, path, outcome, code, status, rule, approval, caller, payment } = call;
   const [tone, label] = OUTCOMES[outcome];
   const isUnanswered = code === 'APPROVAL_REQUIRED' && !approval?.by;
   const cause = code === 'APPROVAL_REQUIRED' ? '' : [code, status].filter(Boolean).join(' ');
@@ -89,6 +90,7 @@ function Call({ time, tool, method, path, outcome, code, status, rule, approval,
       <td class="main">
         <code>{tool}</code>
         {method && <span class="under hint">{`${method} ${path ?? ''}`}</span>}
+        {payment && <span class="under hint">{`${payment.amount} ${payment.symbol}: ${payment.title}`}</span>}
       </td>
       <td class="tight">
         {isUnanswered ? <Badge>Asked</Badge> : <Badge tone={tone}>{label}</Badge>}

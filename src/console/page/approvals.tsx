@@ -1,6 +1,6 @@
 /** One question at a time, and the list of those that wait. The list may change; the question on show does not. */
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { ApprovalItem } from '../views.js';
 import { Badge, Empty, Heading } from './parts.js';
 import { Question } from './question.js';
@@ -12,11 +12,12 @@ interface Props {
   readonly isOffline: boolean;
 }
 
-/** A question that comes this long after the last one was closed takes its place unasked. */
+/** A question that comes after the last one was closed takes its place unasked, but not sooner than this. */
 const OUTCOME_STAYS_MS = 3000;
 
 export function Approvals({ all, wanted, isOffline }: Props): JSX.Element {
   const waiting = all.filter(({ status }) => status === 'waiting');
+  const refused = all.filter(({ status }) => status === 'refused');
   const current = all.find(({ id }) => id === wanted);
   // A question leaves the list when it is used or expires, and stays on show to say so.
   const last = useRef(current);
@@ -25,14 +26,16 @@ export function Approvals({ all, wanted, isOffline }: Props): JSX.Element {
   const isOpen = current?.status === 'waiting';
   const next = waiting.find(({ id }) => id !== wanted);
 
-  const closedAt = useRef(0);
+  // Those that waited already when this one was closed are left to the person's own pace.
+  const closing = useMemo(() => ({ at: Date.now(), waiting }), [wanted, isOpen]);
+  const arrived = isOpen ? undefined : waiting.find(({ id }) => !closing.waiting.some((known) => known.id === id));
+  const successor = shown ? arrived : next;
   useEffect(() => {
-    closedAt.current = Date.now();
-  }, [wanted, isOpen]);
-  useEffect(() => {
-    if (next && (!shown || (!isOpen && Date.now() - closedAt.current > OUTCOME_STAYS_MS)))
-      location.replace(`#approvals/${next.id}`);
-  }, [next?.id, shown === undefined]);
+    if (!successor) return;
+    const delay = shown ? closing.at + OUTCOME_STAYS_MS - Date.now() : 0;
+    const timer = setTimeout(() => location.replace(`#approvals/${successor.id}`), delay);
+    return () => clearTimeout(timer);
+  }, [successor?.id, shown === undefined]);
 
   return (
     <>
@@ -50,6 +53,12 @@ export function Approvals({ all, wanted, isOffline }: Props): JSX.Element {
           </Empty>
         )
       )}
+      {refused.length > 0 && (
+        <details class="queue refused">
+          <summary>Refused lately ({refused.length})</summary>
+          <List items={refused} shownId={shown?.id} />
+        </details>
+      )}
     </>
   );
 }
@@ -58,23 +67,29 @@ function Queue({ waiting, shownId }: { waiting: readonly ApprovalItem[]; shownId
   return (
     <section class="queue" aria-labelledby="queue">
       <h2 id="queue">{waiting.length > 0 ? `Waiting (${waiting.length})` : 'Nothing else waits'}</h2>
-      <ul>
-        {waiting.map(({ id, tool, headline, cost, store }) => (
-          <li key={id}>
-            <a href={`#approvals/${id}`} aria-current={id === shownId || undefined} onClick={() => scrollTo(0, 0)}>
-              <span class="row">
-                <code>{tool}</code>
-                {cost && <strong>{`${cost.amount} ${cost.symbol}`}</strong>}
-              </span>
-              <span class="headline">{headline}</span>
-              {store === 'sandbox' && <Badge tone="rehearsal">Rehearsal</Badge>}
-            </a>
-          </li>
-        ))}
-      </ul>
+      <List items={waiting} shownId={shownId} />
       <p class="hint">New questions arrive in this tab.</p>
       <NotifyButton />
     </section>
+  );
+}
+
+function List({ items, shownId }: { items: readonly ApprovalItem[]; shownId?: string }): JSX.Element {
+  return (
+    <ul>
+      {items.map(({ id, tool, headline, cost, store }) => (
+        <li key={id}>
+          <a href={`#approvals/${id}`} aria-current={id === shownId || undefined} onClick={() => scrollTo(0, 0)}>
+            <span class="row">
+              <code>{tool}</code>
+              {cost && <strong>{`${cost.amount} ${cost.symbol}`}</strong>}
+            </span>
+            <span class="headline">{headline}</span>
+            {store === 'sandbox' && <Badge tone="rehearsal">Rehearsal</Badge>}
+          </a>
+        </li>
+      ))}
+    </ul>
   );
 }
 

@@ -1,6 +1,6 @@
 /** A question in full, and the buttons that answer it and no other. */
-import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import type { ComponentChildren, JSX } from 'preact';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { ApprovalItem, CostView, QuestionView } from '../views.js';
 import { Badge, EffectBadge, Icon, type IconName, Meter, Problem, type Tone, useArmed, useNow } from './parts.js';
 import { post, toError, useView } from './server.js';
@@ -23,8 +23,15 @@ export function Question({ item, isListed, nextId, isOffline }: Props): JSX.Elem
   const [answer, setAnswer] = useState<'granted' | 'refused'>();
   const cost = useRef(item.cost);
   cost.current = item.cost ?? cost.current;
-  const msLeft = item.expiresAt - useNow();
-  const outcome = describeOutcome(item.status === 'waiting' ? (answer ?? item.status) : item.status, isListed, msLeft);
+  // Our own answer stands until the list has caught up. A question that is reopened gets its buttons back.
+  useEffect(() => {
+    if (item.status === 'waiting') setAnswer(undefined);
+  }, [item.status]);
+  const status = item.status === 'waiting' ? (answer ?? item.status) : item.status;
+  // One that has left the list keeps the time that it had left then, or a used yes would later read as expired.
+  const [now, leftAt] = [useNow(), useMemo(() => (isListed ? undefined : Date.now()), [isListed])];
+  const msLeft = item.expiresAt - (leftAt ?? now);
+  const outcome = describeOutcome(status, isListed, msLeft);
 
   return (
     <article class="card question" aria-labelledby="question">
@@ -48,7 +55,9 @@ export function Question({ item, isListed, nextId, isOffline }: Props): JSX.Elem
       </header>
       {view ? <Details view={view} cost={cost.current} /> : <Problem error={error} />}
       {outcome ? (
-        <Closed outcome={outcome} nextId={nextId} takesFocus={answer !== undefined} />
+        <Closed outcome={outcome} nextId={nextId} takesFocus={answer !== undefined}>
+          {item.status === 'refused' && isListed && <Reopen item={item} isReady={!isOffline} />}
+        </Closed>
       ) : (
         <Answer item={item} isReady={view !== undefined && !isOffline} onAnswered={setAnswer} />
       )}
@@ -217,7 +226,26 @@ function Answer({ item: { id, store }, isReady, onAnswered }: AnswerProps): JSX.
   );
 }
 
-function Closed(props: { outcome: Outcome; nextId?: string; takesFocus: boolean }): JSX.Element {
+function Reopen({ item: { id, store }, isReady }: Omit<AnswerProps, 'onAnswered'>): JSX.Element {
+  const [error, setError] = useState<Error>();
+  const isArmed = useArmed(isReady);
+  const reopen = (): Promise<unknown> => post('reopen', { store, id }).catch((thrown) => setError(toError(thrown)));
+  return (
+    <>
+      <Problem error={error} />
+      <button type="button" disabled={!isArmed} onClick={reopen}>
+        Reopen
+      </button>
+    </>
+  );
+}
+
+function Closed(props: {
+  outcome: Outcome;
+  nextId?: string;
+  takesFocus: boolean;
+  children: ComponentChildren;
+}): JSX.Element {
   const [tone, icon, title, text] = props.outcome;
   const footer = useRef<HTMLElement>(null);
   useEffect(() => {
@@ -229,6 +257,7 @@ function Closed(props: { outcome: Outcome; nextId?: string; takesFocus: boolean 
       <p role="status">
         <strong>{title}.</strong> {text}
       </p>
+      {props.children}
       {props.nextId && (
         <a class="button" href={`#approvals/${props.nextId}`} onClick={() => scrollTo(0, 0)}>
           Next question

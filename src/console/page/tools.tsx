@@ -85,12 +85,13 @@ function Tool({ name, description, effect, decision, reason, dependsOn }: ToolVi
       </td>
       <td class="tight">
         <Badge tone={tone}>{label}</Badge>
+        {dependsOn && <span class="under hint">with conditions</span>}
       </td>
       <td class="aside">
         {reason}
         {dependsOn?.map((condition) => (
           <span key={condition} class="under hint">
-            Depends on {condition}
+            Condition: {condition}
           </span>
         ))}
       </td>
