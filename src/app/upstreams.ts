@@ -5,7 +5,7 @@ import { ConfigError } from '../common/errors.js';
 import { parseBaseUrl } from '../http/base-url.js';
 import { type ConnectionOptions, connect, type Fetch } from '../http/connection.js';
 import { createSessions } from '../http/cookies.js';
-import { Authenticator, type Credential, createCredential } from '../http/credentials.js';
+import { Authenticator, type Credential, createCredential, identifyCaller } from '../http/credentials.js';
 import { createOAuthCredential } from '../http/oauth.js';
 import { createPlainFetch } from '../http/plain-fetch.js';
 import { Secrets } from '../http/secrets.js';
@@ -92,7 +92,9 @@ function connectUpstream(plan: Plan): Upstream {
   const headers = listHeaders(own, config.env);
   for (const { claim, origin } of headers) if (claim !== undefined) requireAuth(settings, `${origin}: a claim`);
   const credentials = [...ofSchemes, ...headers.map((header) => createHeaderCredential(header, service, secrets))];
-  const sessions = config.overlays.includes(definition) ? [createSessions(identifyCallers(config), secrets)] : [];
+  const sessions = config.overlays.includes(definition)
+    ? [createSessions(identifyCallers(config, credentials), secrets)]
+    : [];
   const authenticator = new Authenticator(service, [...credentials, ...sessions], secrets);
   const connection = connect(service, options, authenticator);
 
@@ -197,10 +199,13 @@ export function findTokenUrl(
 }
 
 /** Over HTTP, callers who share a token or have none cannot be told apart, and so must not share a session. */
-function identifyCallers({ settings, isShared }: Config): (caller?: Caller) => string | undefined {
+function identifyCallers(
+  { settings, isShared }: Config,
+  credentials: readonly Credential[],
+): (caller?: Caller) => string | undefined {
   const hasOneUser = !isShared && !settings.get(generalSettings.http);
   return (caller = LOCAL_CALLER) => {
-    if (caller !== LOCAL_CALLER) return `caller ${caller.id}`;
+    if (caller !== LOCAL_CALLER) return JSON.stringify([caller.id, ...identifyCaller(credentials, caller)]);
     return hasOneUser ? caller.id : undefined;
   };
 }

@@ -1,6 +1,7 @@
 /** The credentials that make a request a person's own: an exchanged token for each caller, or one person's sign-in. */
 import { join } from 'node:path';
 import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
+import { identifyGrant } from '../auth/claims.js';
 import { authSettings, requireAuth } from '../auth/settings.js';
 import type { Login } from '../auth/stored-login.js';
 import { CallError, ConfigError } from '../common/errors.js';
@@ -50,17 +51,17 @@ function createExchangeCredential(
     const { TokenExchange } = await import('../auth/token-exchange.js');
     return new TokenExchange({ issuer, clientId, clientSecret, target, origin }, secrets);
   });
-  function checkCaller(caller: Caller): void {
-    if (caller !== LOCAL_CALLER) return;
+  function identify(caller: Caller): string {
+    if (caller !== LOCAL_CALLER) return `the caller's exchanged token (${identifyGrant(caller).slice(0, 16)})`;
     const cause = "This API is called with each caller's own token, and this call has no caller who signed in.";
     throw new CallError('NO_CALLER', `${cause} Nothing was sent. Call it over HTTP.`);
   }
   return {
     origin,
     place: AUTHORIZATION,
-    checkCaller,
+    identify,
     async addTo(request, _route, caller = LOCAL_CALLER) {
-      checkCaller(caller);
+      identify(caller);
       return (await load()).addTo(request, caller);
     },
   };

@@ -1,7 +1,9 @@
 /** A header or a pinned argument that takes its value from the caller's token. */
 import type { ZodType } from 'zod';
 import { CallError } from '../common/errors.js';
+import { fingerprint } from '../common/fingerprint.js';
 import { isObject } from '../common/json.js';
+import { memoized } from '../common/lazy.js';
 import { closedObject, text } from '../settings/types.js';
 import type { Caller } from './caller.js';
 
@@ -18,6 +20,9 @@ export const claimReference = (): ZodType<ClaimReference> => closedObject({ clai
 export function findClaim({ claims }: Pick<Caller, 'claims'>, name: string): unknown {
   return Object.hasOwn(claims, name) ? claims[name] : undefined;
 }
+
+/** A person's two tokens count as one only if they say the same, so a narrow one never gets a wide one's powers. */
+export const identifyGrant = memoized(({ claims: { iat, exp, nbf, jti, ...lasting } }: Caller) => fingerprint(lasting));
 
 /** An upstream reads an empty value as none, and would then act as the operator. So that counts as missing. */
 export function requireClaim(caller: Caller, name: string): unknown {

@@ -2,8 +2,6 @@
 import { LRUCache } from 'lru-cache';
 import { genericGrantRequest } from 'openid-client';
 import { CallError } from '../common/errors.js';
-import { fingerprint } from '../common/fingerprint.js';
-import { memoized } from '../common/lazy.js';
 import type { Review } from '../http/credentials.js';
 import { configureClient, describeOAuthFailure, requestToken } from '../http/oauth-client.js';
 import type { HttpRequest } from '../http/request.js';
@@ -12,6 +10,7 @@ import { type Token, TokenCache } from '../http/token-cache.js';
 import type { TokenExchangeSettings } from '../settings/api.js';
 import { findAccessToken } from './access-tokens.js';
 import type { Caller } from './caller.js';
+import { identifyGrant } from './claims.js';
 import { Issuer } from './issuer.js';
 
 interface ExchangeOptions {
@@ -27,9 +26,6 @@ const GRANT_TYPE = 'urn:ietf:params:oauth:grant-type:token-exchange';
 const ACCESS_TOKEN = 'urn:ietf:params:oauth:token-type:access_token';
 /** Every result is searched for each token that is held. */
 const MOST_CALLERS = 256;
-
-/** A person's two tokens share one exchange only if they say the same, so a narrow one never gets a wide one's powers. */
-const identifyGrant = memoized(({ claims: { iat, exp, nbf, jti, ...lasting } }: Caller) => fingerprint(lasting));
 
 export class TokenExchange {
   readonly #issuer: Issuer;

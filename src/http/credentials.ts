@@ -19,8 +19,8 @@ export interface Credential {
   readonly place: string;
   /** Without one, it goes with every request. */
   readonly scheme?: string;
-  /** Throws what `addTo` would for a caller in whose name it cannot act. */
-  checkCaller?(caller: Caller): void;
+  /** As whom it acts for this caller, in words that hold no secret. Throws what `addTo` would if it cannot act for them. */
+  identify?(caller: Caller): string;
   addTo(request: HttpRequest, route: Route, caller?: Caller): Review | undefined | Promise<Review | undefined>;
 }
 
@@ -33,16 +33,25 @@ export function namesUser(name: string): boolean {
   return IMPERSONATION.test(name);
 }
 
+export function identifyCaller(credentials: readonly Credential[], caller: Caller): string[] {
+  return credentials.flatMap((credential) => credential.identify?.(caller) ?? []);
+}
+
 /** The source of an API's credentials. It is asked anew for each request to the base URL's origin, and for no other. */
 export class Authenticator {
   /** What the latest request carried. */
   lastCarried: readonly Credential[] = [];
+  /** The credentials that say as whom the upstream acts, by the lower-case name of their header or parameter. */
+  readonly impersonations: ReadonlyMap<string, Credential>;
 
   constructor(
     private readonly service: Service,
     readonly credentials: readonly Credential[],
     readonly secrets: Secrets,
-  ) {}
+  ) {
+    const named = credentials.map((one) => [one.place.replace(/^\w+ /, '').toLowerCase(), one] as const);
+    this.impersonations = new Map(named.filter(([name]) => namesUser(name)));
+  }
 
   /**
    * Specs misstate `security`, so a credential stays behind only where the operation names nothing but other schemes
@@ -60,9 +69,9 @@ export class Authenticator {
     return ranked.filter(({ place }, index) => ranked.findIndex((other) => other.place === place) === index);
   });
 
-  /** So that a call which cannot be made is refused before a person is asked, or a limit counts it. */
-  checkCaller(caller: Caller): void {
-    for (const credential of this.credentials) credential.checkCaller?.(caller);
+  /** As whom this caller's requests are made. One person's tokens may differ in that, as for two tenants. */
+  identify(caller: Caller): string[] {
+    return identifyCaller(this.credentials, caller);
   }
 
   async authenticate(request: HttpRequest, route: Route, caller?: Caller): Promise<Review[]> {

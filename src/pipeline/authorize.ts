@@ -11,7 +11,7 @@ import { accept } from './accept.js';
 import { blocked } from './find.js';
 import type { Invocation, PlannedRequest } from './invocation.js';
 import type { Edit } from './restore.js';
-import { refuseOtherRoutes } from './targets.js';
+import { refuseOtherRoutes, refuseOtherUser } from './targets.js';
 
 /** A call that is being judged. Its request is built at most once, and only if a step needs it. */
 export interface PendingCall extends PolicyCall {
@@ -72,6 +72,7 @@ export async function refuseOutOfScope({ tool, plan }: PendingCall, invocation: 
   const writes = tool.definition.effect !== 'read';
   invocation.services.policy.getScope(tool.overlay)?.check(planned.request, planned.baseUrl, writes);
   await refuseOtherRoutes(planned, writes, invocation);
+  await refuseOtherUser(planned, invocation);
 }
 
 /** It uses nothing up. */
@@ -95,7 +96,8 @@ async function approve(
 ): Promise<void> {
   const { tool, args, caller } = call;
   const planned = await call.plan();
-  const identity = { tool: tool.prefixedName, target: tool.overlay.baseUrl, summary };
+  const target = [tool.overlay.baseUrl, ...(invocation.actsAs ?? [])].join('\n');
+  const identity = { tool: tool.prefixedName, target, summary };
   const sent = planned?.args;
   const describe = async (): Promise<Description> =>
     (await import('./describe.js')).describeCall(call, summary, invocation, isFree);

@@ -19,7 +19,7 @@ import type { ClientSession, ListedTool } from '../tools/tool-server.js';
 import { findTool } from './find.js';
 import { toRequestInput } from './request-input.js';
 import type { Services, Upstream } from './services.js';
-import { mayFollow, refuseOtherRoutes } from './targets.js';
+import { mayFollow, refuseOtherRoutes, refuseOtherUser } from './targets.js';
 import { describeTool } from './validate.js';
 
 export interface InvokeRequest extends ClientSession {
@@ -74,6 +74,8 @@ export class Invocation implements CallContext {
   redactor: Redactor;
   /** The flag, rule or default that decided on it. */
   rule?: string;
+  /** As whom its requests are made, where that depends on the caller. */
+  actsAs?: readonly string[];
   approval?: ApprovalRecord;
   /** The id under which the limits count it. */
   room?: string;
@@ -143,6 +145,7 @@ export class Invocation implements CallContext {
     for (const [name, value] of Object.entries(options?.headers ?? {})) setHeader(request, name, value);
     if (writes) this.write = planned;
     await refuseOtherRoutes(planned, writes, this);
+    await refuseOtherUser(planned, this);
     const response = await upstream.connection.sendRequest(operation, request, {
       authorize: (leaving) => {
         scope?.check(leaving, baseUrl, writes);

@@ -43,7 +43,8 @@ async function run(tool: RegisteredTool, given: unknown, invocation: Invocation)
   const { definition } = tool;
   const reads = definition.effect === 'read';
   refuseBlocked(services, tool, caller, parent?.tool);
-  services.upstreams.get(tool.overlay)?.connection.authenticator.checkCaller(caller);
+  // It throws for a call that cannot be made, before a person is asked or a limit counts it.
+  invocation.actsAs = services.upstreams.get(tool.overlay)?.connection.authenticator.identify(caller);
 
   invocation.redactor = createCallRedactor(tool, given, invocation);
   const { args, view, edit } = await accept(tool, given, invocation);

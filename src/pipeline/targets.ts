@@ -1,8 +1,10 @@
-/** Neither a redirect nor a path value may do what a call could not, so each is judged as a call of the tools it reaches. */
+/** No redirect, path value or parameter may do what a call could not: reach another operation, or act as another user. */
 import { unescape as percentDecode } from 'node:querystring';
 import { CallError } from '../common/errors.js';
-import type { JsonObject } from '../common/json.js';
+import { isObject, type JsonObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';
+import { foldCase } from '../common/text.js';
+import type { Credential } from '../http/credentials.js';
 import { LONGEST_PATH } from '../http/redirect.js';
 import type { HttpRequest } from '../http/request.js';
 import type { Operation } from '../openapi/operation.js';
@@ -34,7 +36,7 @@ interface Sent {
 export async function mayFollow(request: HttpRequest, baseUrl: string, invocation: Invocation): Promise<boolean> {
   const overlay = invocation.tool?.overlay;
   const api = overlay?.definition.api;
-  if (!overlay || !api) return false;
+  if (!overlay || !api || (await findOtherUser(overlay, request, invocation))) return false;
   const path = (request.origin + request.path).slice(baseUrl.length);
   const operations = Object.values(api.operations).filter(
     ({ method }) => method === request.method || method === 'GET',
@@ -64,6 +66,29 @@ export async function refuseOtherRoutes(
     const advice = 'Nothing was sent. Give each path argument one plain name or id, or call that operation itself.';
     throw new Denial('WRITE_BLOCKED', `${cause} ${advice}`, `the policy on ${key}`);
   }
+}
+
+/** Gitea and GitLab let a parameter `sudo` beat the header of that name, and the call would then be anyone's. */
+export async function refuseOtherUser({ overlay, request }: PlannedRequest, invocation: Invocation): Promise<void> {
+  const found = await findOtherUser(overlay, request, invocation);
+  if (!found) return;
+  const [name, { origin }] = found;
+  const cause = `The operator has fixed as whom this call is made, and "${name}" would change that.`;
+  throw new Denial('ARGUMENT_PINNED', `${cause} Call again without it. Nothing was sent.`, origin);
+}
+
+async function findOtherUser(
+  overlay: LoadedOverlay,
+  request: HttpRequest,
+  { services }: Invocation,
+): Promise<[name: string, credential: Credential] | undefined> {
+  const impersonations = services.upstreams.get(overlay)?.connection.authenticator.impersonations;
+  if (!impersonations?.size) return undefined;
+  const { Query, Body } = (await (await import('../policy/question.js')).describeRequest(request, {})).values;
+  const keys = [Query, Body].flatMap((fields) => (isObject(fields) ? Object.keys(fields) : []));
+  // A form may spell it `sudo[]`.
+  const names = new Set(keys.map((key) => foldCase(key.match(/[^\s[\]]+/)?.[0] ?? '')));
+  return [...impersonations].find(([name]) => names.has(foldCase(name)));
 }
 
 function readTarget(operation: Operation, path: string, { query }: HttpRequest, isGreedy: boolean): Target | undefined {

@@ -1,11 +1,14 @@
 import { decodeJwt } from 'jose';
 import { expect, it } from 'vitest';
+import { listApprovals } from '../../src/policy/approval.js';
+import { openStore } from '../../src/store/store.js';
 import { built } from '../app/serve-api.js';
 import { overHttp } from '../mcp/support.js';
 import { document, operation, parameter, specFile } from '../overlays/spec/serve-spec.js';
 import { previewTask } from '../support/console.js';
 import { call, toolNames } from '../support/executable.js';
 import { TOKEN_EXCHANGE } from '../support/issuer.js';
+import { scratchFolder } from '../support/scratch.js';
 import { startUpstream } from '../support/upstream.js';
 import { startTeam } from './team.js';
 
@@ -94,6 +97,66 @@ it("sends a claim as a header that the model cannot set, and never the caller's 
     ['oidc:bob.b', 'token of-the-operator'],
   ]);
   expect(JSON.stringify(requests)).not.toContain(alice.token);
+});
+
+it.each([sudo, { headers: { Sudo: 'a-bot' } }])('lets no parameter beat an impersonation, in case %#', async (api) => {
+  const open = { type: 'object', additionalProperties: true };
+  const post = (id, type) => ({
+    post: operation(id, {
+      requestBody: { content: { [type]: { schema: { properties: { SUDO: { type: 'string' }, note: open } } } } },
+    }),
+  });
+  const parameters = [parameter('query', 'sudo'), parameter('query', 'filter', open)];
+  const routes = {
+    '/me': { get: operation('me', { parameters }), delete: operation('leave', { parameters }) },
+    '/moved': { get: operation('moved') },
+    '/json': post('json', 'application/json'),
+    '/form': post('form', 'application/x-www-form-urlencoded'),
+    '/parts': post('parts', 'multipart/form-data'),
+  };
+  const respond = ({ url }) =>
+    url === '/moved' ? new Response(null, { status: 302, headers: { location: '/me?sudo=alice.a' } }) : {};
+  const { connect, requests } = await serveNotes({ api: { ...api, spec: specFile(document(routes)) }, respond });
+  const bob = await connect('bob');
+  for (const [tool, args] of [
+    ['me', { sudo: 'alice.a' }],
+    ['me', { filter: { 'sudo[]': 'alice.a' } }],
+    ['leave', { sudo: 'alice.a' }],
+    ...['json', 'form', 'parts'].map((name) => [name, { SUDO: 'alice.a' }]),
+  ])
+    expect((await call(bob, tool, args)).code, JSON.stringify([tool, args])).toBe('ARGUMENT_PINNED');
+  await call(bob, 'moved');
+  await call(bob, 'json', { note: { sudo: 'is a command' } });
+  expect(requests.map(({ url }) => url)).toEqual(['/moved', '/json']);
+});
+
+it.each([sudo, { tokenExchange: { audience: 'notes-api' } }])(
+  "keeps the cookies and approvals of one person's two identities apart, in case %#",
+  async (api) => {
+    const respond = () => Response.json({}, { headers: { 'set-cookie': 'sid=of-the-first-tenant' } });
+    const { connect, requests } = await serveNotes({ api, respond });
+    const clients = [
+      await connect('alice'),
+      await connect('alice', { claims: { jti: 'renewed' } }),
+      await connect('alice', { claims: { login: 'admin' } }),
+    ];
+    const ids = [];
+    for (const client of clients) {
+      await call(client, 'list');
+      ids.push(/specgate approve (\w+)/.exec((await call(client, 'remove', { team: 'red' })).text)[1]);
+    }
+    expect(requests.map(({ headers }) => headers.cookie)).toEqual([undefined, 'sid=of-the-first-tenant', undefined]);
+    expect(ids.map((id) => ids.indexOf(id))).toEqual([0, 0, 2]);
+    issuer.grants.length = 0;
+  },
+);
+
+it('tells the approver as whom a call is made', async () => {
+  const stateDir = scratchFolder();
+  const { connect } = await serveNotes({ api: sudo, stateDir });
+  await call(await connect('bob'), 'remove', { team: 'red' });
+  const [{ text }] = await openStore({ stateDir, sandbox: false }).transact(listApprovals);
+  expect(text.split('\n')[1]).toBe('It is made with the header Sudo: "oidc:bob.b".');
 });
 
 it('refuses a missing or unfit claim before anyone is asked', async () => {
