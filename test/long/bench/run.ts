@@ -16,7 +16,7 @@ import { openWorkshop } from './workshop.js';
 const GROUPS = { context: { context }, peers: sideBySide, wide };
 const MEASURES: Record<string, Measure> = Object.assign({}, ...Object.values(GROUPS));
 const PAGE = join(import.meta.dirname, '../../../docs/performance.md');
-const LONGEST_MEASURE_MS = 180_000;
+const LONGEST_MEASURE_MS = 300_000;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

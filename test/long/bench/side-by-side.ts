@@ -21,12 +21,12 @@ import { type Command, program, type Workshop } from './workshop.js';
 
 const ROUND_MS = 400;
 const FLOOD_ROWS = 200_000;
-const LONGEST_FLOOD_MS = 15_000;
+const LONGEST_FLOOD_MS = 10_000;
 
 export const sideBySide: Record<string, Measure> = {
   async start(bench) {
     const contenders = [...(await bench.listContenders()), ...chooseOverlays(bench)];
-    const samples = await onFreshServers(bench, contenders, bench.rounds + 2, async (session, startMs, { get }) => [
+    const samples = await onFreshServers(bench, contenders, bench.rounds, async (session, startMs, { get }) => [
       startMs,
       startMs + (await milliseconds(() => checkedGet(session, get))),
     ]);
@@ -190,7 +190,9 @@ function throughput(transport: string, manner: string, open: typeof openStdio, w
     const loads = new Map<string, Load>();
     for (const contender of [...(await bench.listContenders()), ...(width === 1 ? chooseOverlays(bench) : [])]) {
       const session = await open(workshop, contender);
-      loads.set(contender.name, { work: () => checkedGet(session, contender.get), cpuMs: session.cpuMs });
+      // Python has no optimising compiler to wait for.
+      const pace = contender.name === 'fastmcp' ? { warmUp: { calls: 100, ms: 1000 } } : {};
+      loads.set(contender.name, { work: () => checkedGet(session, contender.get), cpuMs: session.cpuMs, pace });
     }
     const { clock, cpu } = await measureLoads(loads, { warmUp: LONG_WARM_UP, rounds, roundMs: ROUND_MS, width });
     report.compare(
