@@ -1,4 +1,5 @@
 /** Keeps V8's compiled code from one run to the next. Node's own cache needs Node 22, and misses what runs later. */
+import { isAscii } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
@@ -35,7 +36,7 @@ function compile(file: string): Script {
   const { ino, size, ctimeMs } = statSync(file);
   const key = [file, ino, size, ctimeMs, process.version, process.arch].join();
   const cachedData = cache.get(key);
-  const script = new Script(readFileSync(file, 'utf8'), { filename: file, cachedData });
+  const script = new Script(readSource(file), { filename: file, cachedData });
 
   let savedBytes = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
   function save(): void {
@@ -47,4 +48,10 @@ function compile(file: string): Script {
   process.once('exit', save);
   if (savedBytes === 0) setTimeout(save, FIRST_SAVE_MS).unref();
   return script;
+}
+
+/** V8 keeps the source for good. ASCII needs no decoding, and takes one byte a character in place of two. */
+function readSource(file: string): string {
+  const bytes = readFileSync(file);
+  return bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
 }

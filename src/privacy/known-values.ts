@@ -7,7 +7,7 @@ const DISTINCTIVE_LENGTH = 8;
 /** JSON inside a URL inside a URL. */
 const DEEPEST_ESCAPING = 3;
 const MAY_BE_ESCAPED = new RegExp(String.raw`[%\\&${UNSEEN}]`);
-const FOLDS_BADLY = /[+İıςΣ]/;
+const FOLDS_BADLY = /[+\u0130\u0131\u03c2\u03a3]/;
 
 export class KnownValues {
   /** Each spelling, and whether it is a credential's. */
@@ -51,7 +51,12 @@ function listSpellings(value: string): string[] {
 
 /** Lower case of the same length, so that positions hold. A form writes a space as `+`. */
 function folded(text: string): string {
-  const even = FOLDS_BADLY.test(text) ? text.replaceAll('+', ' ').replace(/[İı]/g, 'i').replace(/[ςΣ]/g, 'σ') : text;
+  const even = FOLDS_BADLY.test(text)
+    ? text
+        .replaceAll('+', ' ')
+        .replace(/[\u0130\u0131]/g, 'i')
+        .replace(/[\u03c2\u03a3]/g, 'σ')
+    : text;
   return even.toLowerCase();
 }
 

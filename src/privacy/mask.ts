@@ -11,7 +11,7 @@ export const NOT_UTF8 = '[NOT UTF-8]';
 /** What a decoder gives for bytes that are not valid. */
 export const REPLACEMENT = '\uFFFD';
 
-const STAND_IN = /\[(?:REDACTED|INVISIBLE|NOT UTF-8)\]|%5[Bb](?:REDACTED|INVISIBLE)%5[Dd]|(?:…|\\u2026)\[CUT\]/g;
+const STAND_IN = /\[(?:REDACTED|INVISIBLE|NOT UTF-8)\]|%5[Bb](?:REDACTED|INVISIBLE)%5[Dd]|(?:\u2026|\\u2026)\[CUT\]/g;
 
 /** Each stand-in as base64 spells it at each of the three offsets, in either alphabet and wrapped anywhere. */
 const getEncodedStandIn = lazy(() => {

@@ -10,7 +10,7 @@ const REFERENCE =
   /^(?:(?:~|\.{0,2})\/(?=[a-zU.][a-z_.-]+(?:\/|$))|[a-z][a-z\d+]{1,15}:\/\/|(?:arn|urn|did):|projects\/|\d{4}-\d\d-\d\d(?:T|$))/;
 /** A variable that something else fills in, or a mask of the upstream's own. */
 const TEMPLATE =
-  /^(?:\$\{.*\}|\$\(.*\)|\$[A-Z_][A-Z_\d]*|[#%]?\{.*\}(?<!"\s*\})|%\(?\w+(?:%|\)s)|<%.*%>|[*•]+|\[REDACTED\])$/;
+  /^(?:\$\{.*\}|\$\(.*\)|\$[A-Z_][A-Z_\d]*|[#%]?\{.*\}(?<!"\s*\})|%\(?\w+(?:%|\)s)|<%.*%>|[*\u2022]+|\[REDACTED\])$/;
 /** A ticker or a pair of them, a contract's address, or an amount. */
 const CURRENCY = /^(?:[a-z]{0,2}[A-Z]{2,8}(?:\.e|[-/][A-Z]{2,8})?|0x[\da-fA-F]{1,40}|[\d.,]+[kKM]?)$/;
 /** What a tokenizer gives. */
@@ -67,7 +67,7 @@ export function isNeededUnder(kind: NameKind, value: string): boolean {
 
 /** What documentation and templates write where a secret would stand. */
 const PLACEHOLDER =
-  /^[<[(].*[>\])]$|^[$%:@][a-z_]+$|[$#]\{|\{\{|\.\.\.|…|xxx|\*\*\*|^__\w+__$|^(?:your|enter|insert|replace|put)(?:[-_ ]|pass|api|secret|token|key)|example|placeholder|change[-_]?(?:me|it)|[-_ ]here$|^(?:redacted|undefined)$/i;
+  /^[<[(].*[>\])]$|^[$%:@][a-z_]+$|[$#]\{|\{\{|\.\.\.|\u2026|xxx|\*\*\*|^__\w+__$|^(?:your|enter|insert|replace|put)(?:[-_ ]|pass|api|secret|token|key)|example|placeholder|change[-_]?(?:me|it)|[-_ ]here$|^(?:redacted|undefined)$/i;
 /** What samples of code use for any text at all. */
 const FILLER =
   /^(?:my|some|the|an?|new|old|test|fake|dummy|mock|sample)?[-_ ]?(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|value|string|text|foo|bar|baz|test|sample|asdf)$|_value$/i;

@@ -22,7 +22,7 @@ const LONGEST_TITLE = 120;
 export function deriveTitle({ description }: Pick<Task, 'description'>): string {
   const title = clip(/[^#\s].*/.exec(description ?? '')?.[0].trim() ?? '', LONGEST_TITLE);
   // Half of a secret would not be recognised, so a long word that the cut went through is left out.
-  return title.length < LONGEST_TITLE ? title : title.replace(/(?<=\s)[!-~]{8,}…$/, '…');
+  return title.length < LONGEST_TITLE ? title : title.replace(/(?<=\s)[!-~]{8,}\u2026$/, '…');
 }
 
 export function shown<T extends Task>(task: T): Shown<T> {
