@@ -38,8 +38,6 @@ export interface Step {
 export interface Attempt {
   readonly answer: unknown;
   readonly steps: Step[];
-  /** The names that the server had no way to show, which the agent was let guess. */
-  readonly guessed: string[];
 }
 
 export const PAGE_SIZE = 50;
@@ -79,15 +77,14 @@ export async function attempt(
     return seen.get(key);
   }
 
-  const guessed: string[] = [];
-  for (const operation of operations) guessed.push(...(await discover(server, askOnce, operation, isScripted)));
+  for (const operation of operations) await discover(server, askOnce, operation, isScripted);
   const answer = isScripted
     ? await server.runScript(ask, `(${job.solve})(api, ${JSON.stringify(REPO)})`, operations)
     : await job.solve(callDirectly(server, ask, operations), REPO);
-  return { answer, steps, guessed };
+  return { answer, steps };
 }
 
-/** Learns what the job needs of an operation and no more, and gives the names that were never shown. */
+/** Learns what the job needs of an operation and no more. */
 async function discover(server: Server, ask: Ask, operation: Operation, isScripted: boolean) {
   const { args, body = [], fields = [], isPaged } = operation;
   let shown = server.findListed?.(operation) ?? (await find(server, ask, operation));
@@ -96,7 +93,7 @@ async function discover(server: Server, ask: Ask, operation: Operation, isScript
   for (const describe of server.describe(ask, operation, shown)) {
     if (listMissing().length > 0) shown += await describe();
   }
-  return listMissing();
+  assert.deepEqual(listMissing(), [], `${server.name} never shows these of ${operation.operation}.`);
 }
 
 async function find(server: Server, ask: Ask, { operation, query, summary }: Operation) {

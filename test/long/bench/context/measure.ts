@@ -75,8 +75,8 @@ export const context: Measure = async ({ workshop, report, isChosen }) => {
   addRow('The instructions and the list of tools', ({ opening }) => opening.toLocaleString('en'));
   for (const [index, { title }] of JOBS.entries()) {
     addRow(title, ({ attempts }) => {
-      const { steps, guessed } = attempts[index];
-      return `${addBytes(steps).toLocaleString('en')} (${steps.length})${guessed.length > 0 ? ' †' : ''}`;
+      const { steps } = attempts[index];
+      return `${addBytes(steps).toLocaleString('en')} (${steps.length})`;
     });
   }
 };
