@@ -174,7 +174,7 @@ function findElsewhere(args: JsonObject, path: string, { definition }: Registere
     const [name = key, ...below] = splitKey(key);
     const value = nest(below, given);
     if (foldCase(name) === first) collect(value, rest);
-    else if (foldCase(name) === [first, ...rest].join('.')) found.push(value);
+    else if (`.${foldCase(name)}`.endsWith(['', first, ...rest].join('.'))) found.push(value);
     if (!isObject(value) && !Array.isArray(value)) return;
     if (isObject(value) && typeof value.op === 'string' && typeof value.path === 'string' && value.op !== 'test') {
       visit('', nest(value.path.split('/').map(fromPointerStep), value.value));

@@ -39,6 +39,7 @@ it.each([
   [tmpOnly, 'promoteUser', { name: 'tmp-1' }, 'ok'],
   [tmpOnly, 'promoteUser', { name: 'prod' }, 'WRITE_BLOCKED'],
   [inAcme, 'editRepo', { ...app, metadata: { 'owner[0]': 'acme', 'owner.txt': 'prod' } }, 'ok'],
+  [inAcme, 'editRepo', { ...app, metadata: { 'repo.owner': 'prod' } }, UNALLOWED],
   [inAcme, 'editRepo', { ...app, metadata: { 'owner.0': 'prod' } }, UNALLOWED],
   [inAcme, 'editRepo', { ...app, metadata: { 'owner[]': 'prod' } }, UNALLOWED],
   [inAcme, 'editRepo', { ...app, metadata: { 'a[0][owner]': 'prod' } }, UNALLOWED],
