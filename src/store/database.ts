@@ -10,7 +10,7 @@ import {
   type QueryResult,
 } from 'kysely';
 import pLimit from 'p-limit';
-import { blameStore, StoreFault } from './fault.js';
+import { blameStore, StoreFault, StoreUnreachable } from './fault.js';
 import { migrate, requireFormat } from './migrations.js';
 import type { Store, Transaction, Work } from './store.js';
 import type { Tables } from './tables.js';
@@ -45,6 +45,7 @@ const plugins = [new CamelCasePlugin()];
 export function connect(engine: Engine, { wasMoved }: { readonly wasMoved: boolean }): Store['transact'] {
   const inTurn = pLimit(1);
   let isMigrated = false;
+  let outage: StoreUnreachable | undefined;
 
   async function prepare(transaction: Transaction): Promise<void> {
     await engine.prepare?.(transaction);
@@ -52,13 +53,22 @@ export function connect(engine: Engine, { wasMoved }: { readonly wasMoved: boole
     if (isNew) await engine.seed?.(transaction).catch(blameStore);
   }
 
+  function begin(deadline: number): Promise<Session> {
+    return engine.begin(deadline).catch((error) => {
+      if (error instanceof StoreUnreachable) outage = error;
+      return blameStore(error);
+    });
+  }
+
   return (work) => {
     const deadline = performance.now() + LONGEST_WAIT_MS;
+    const earlierOutage = outage;
     return inTurn(async () => {
+      if (outage !== earlierOutage) throw outage;
       if (performance.now() > deadline) throw new StoreFault('it did not answer in time', 'Try again later.');
-      if (!isMigrated) await runTransaction(engine, deadline, prepare);
+      if (!isMigrated) await runTransaction(engine, await begin(deadline), prepare);
       isMigrated = true;
-      return runTransaction(engine, deadline, async (transaction) => {
+      return runTransaction(engine, await begin(deadline), async (transaction) => {
         const { movedTo } = await requireFormat(transaction);
         if (movedTo !== null && !wasMoved) {
           throw new StoreFault(`it was moved to ${movedTo}`, 'The operator should set SPECGATE_DATABASE_URL.');
@@ -82,8 +92,7 @@ export async function insertRows<Name extends keyof Tables>(
   }
 }
 
-async function runTransaction<Result>(engine: Engine, deadline: number, work: Work<Result>): Promise<Result> {
-  const session = await engine.begin(deadline).catch(blameStore);
+async function runTransaction<Result>(engine: Engine, session: Session, work: Work<Result>): Promise<Result> {
   const driver = new SessionDriver(session);
   const db = new Kysely<Tables>({ dialect: { ...engine.dialect, createDriver: () => driver }, plugins });
   try {

@@ -13,6 +13,9 @@ export class StoreFault extends Error {
   }
 }
 
+/** No connection could be made, so the transactions that were waiting meanwhile need not each try for as long. */
+export class StoreUnreachable extends StoreFault {}
+
 export function blameStore(error: unknown): never {
   throw error instanceof StoreFault ? error : new StoreFault(error);
 }

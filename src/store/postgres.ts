@@ -9,7 +9,7 @@ import {
 } from 'kysely';
 import pg from 'pg';
 import type { Engine, Session } from './database.js';
-import { StoreFault } from './fault.js';
+import { StoreFault, StoreUnreachable } from './fault.js';
 
 const CONNECT_MS = 5000;
 /** A replica that freezes or is cut off loses the lock after this long, which is before the others give up. */
@@ -96,7 +96,7 @@ function createSession(client: pg.PoolClient, now: number): Session {
 
 /** When a name has several addresses and all refuse, Node's error has no message of its own. */
 function explainFailure(error: unknown): never {
-  throw error instanceof AggregateError ? error.errors[0] : error;
+  throw new StoreUnreachable(error instanceof AggregateError ? error.errors[0] : error);
 }
 
 function ignore(): void {}

@@ -1,5 +1,7 @@
 /** What only a shared database does. */
+import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
 import { readUsage } from '../../../src/payments/budget.js';
 import { earlierPayment, endAttempt, latestPayments, reserve } from '../../../src/payments/ledger.js';
@@ -77,6 +79,18 @@ test('a connection that is cut refuses its transaction, and the next one works',
     );
   });
   expect([await codeOf(cut), await getNote(store)]).toEqual(['SPEND_STATE_UNREADABLE', 'kept']);
+});
+
+test('the transactions that wait for a silent database share one attempt to connect', async () => {
+  const sockets = [];
+  const silent = createServer((socket) => sockets.push(socket)).listen(0, '127.0.0.1');
+  await once(silent, 'listening');
+  const databaseUrl = `postgres://specgate@127.0.0.1:${silent.address().port}/specgate`;
+  const store = openStore({ stateDir: scratchFolder(), sandbox: false, databaseUrl });
+  const codes = await Promise.all([1, 2, 3].map(() => codeOf(getNote(store))));
+  silent.close();
+  expect([codes, sockets.length]).toEqual([Array(3).fill('SPEND_STATE_UNREADABLE'), 1]);
+  await expect(getNote(store)).rejects.toThrow('ECONNREFUSED');
 });
 
 test('a replica that freezes with the lock loses it, and its changes', async () => {
