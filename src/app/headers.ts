@@ -119,6 +119,7 @@ function createClaimCredential({ name, origin, prefix }: ExtraHeader, claim: str
   return {
     origin,
     place: `header ${name.toLowerCase()}`,
+    claim,
     identify: (caller) => `the header ${name}: ${JSON.stringify(read(caller))}`,
     addTo: (request, _route, caller = LOCAL_CALLER) => void setHeader(request, name, read(caller)),
   };

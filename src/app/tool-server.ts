@@ -4,14 +4,14 @@ import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
 import { CallError, getMessage } from '../common/errors.js';
 import { memoized } from '../common/lazy.js';
 import { listIdleDiscoveryTools, writeInstructions } from '../overlays/discovery/index.js';
-import { listUsableTools } from '../pipeline/find.js';
+import { isUsable, listUsableTools } from '../pipeline/find.js';
 import type { InvokeResult } from '../pipeline/invocation.js';
 import { invoke } from '../pipeline/invoke.js';
 import type { Services } from '../pipeline/services.js';
 import { describeTool } from '../pipeline/validate.js';
 import { Media, presentMedia } from '../results/media.js';
 import { present } from '../results/present.js';
-import { SCRIPT_TOOLS } from '../scripts/overlay.js';
+import { listIdleScriptTools, SCRIPT_TOOLS } from '../scripts/overlay.js';
 import { servePrompts } from '../tools/listing.js';
 import type { LoadedOverlay } from '../tools/overlay.js';
 import type { RegisteredTool } from '../tools/registry.js';
@@ -86,14 +86,17 @@ export function createToolServer(
   }
 
   function list(tools: readonly RegisteredTool[]): Listing {
-    const idle = unlisted.size > 0 ? listIdleDiscoveryTools(tools.filter((tool) => unlisted.has(tool))) : [];
+    const idle = [
+      ...(unlisted.size > 0 ? listIdleDiscoveryTools(tools.filter((tool) => unlisted.has(tool))) : []),
+      ...listIdleScriptTools(tools),
+    ];
     const listed = tools.filter((tool) => !unlisted.has(tool) && !idle.includes(tool.name));
     return { tools: listed.map((tool) => describe(tool)), ...servePrompts(prompts, tools) };
   }
   const whole = list(usable);
   const hasScripts = whole.tools.some(({ name }) => SCRIPT_TOOLS.includes(name));
   const listFor = memoized((caller: Caller): Listing => {
-    const own = usable.filter((tool) => services.policy.findBlock(tool, caller) === undefined);
+    const own = usable.filter((tool) => isUsable(services, tool, caller));
     return own.length === usable.length ? whole : list(own);
   });
 

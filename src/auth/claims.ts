@@ -25,9 +25,13 @@ export function findClaim({ claims }: Pick<Caller, 'claims'>, name: string): unk
 export const identifyGrant = memoized(({ claims: { iat, exp, nbf, jti, ...lasting } }: Caller) => fingerprint(lasting));
 
 /** An upstream reads an empty value as none, and would then act as the operator. So that counts as missing. */
-export function requireClaim(caller: Caller, name: string): unknown {
+export function hasClaim(caller: Caller, name: string): boolean {
   const value = findClaim(caller, name) ?? '';
-  if (String(typeof value === 'object' ? Object.keys(value) : value).trim() !== '') return value;
+  return String(typeof value === 'object' ? Object.keys(value) : value).trim() !== '';
+}
+
+export function requireClaim(caller: Caller, name: string): unknown {
+  if (hasClaim(caller, name)) return findClaim(caller, name);
   throw refuseClaim(name, 'the caller has none');
 }
 

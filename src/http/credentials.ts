@@ -19,6 +19,8 @@ export interface Credential {
   readonly place: string;
   /** Without one, it goes with every request. */
   readonly scheme?: string;
+  /** The claim of the caller's token that it needs. */
+  readonly claim?: string;
   /** As whom it acts for this caller, in words that hold no secret. Throws what `addTo` would if it cannot act for them. */
   identify?(caller: Caller): string;
   addTo(request: HttpRequest, route: Route, caller?: Caller): Review | undefined | Promise<Review | undefined>;

@@ -16,7 +16,7 @@ import type { RegisteredTool } from '../tools/registry.js';
 import { readJsonResult, selectHeaders, toUpstreamError } from '../tools/responses.js';
 import type { Advice, CallContext, OperationCall, ResponseMetadata, Step, ToolOutput } from '../tools/tool.js';
 import type { ClientSession, ListedTool } from '../tools/tool-server.js';
-import { findTool } from './find.js';
+import { findTool, isUsable } from './find.js';
 import { toRequestInput } from './request-input.js';
 import type { Services, Upstream } from './services.js';
 import { mayFollow, refuseOtherRoutes, refuseOtherUser } from './targets.js';
@@ -220,9 +220,8 @@ export class Invocation implements CallContext {
   }
 
   canUse(name: string): boolean {
-    const { registry, policy } = this.services;
-    const tool = registry.find(name);
-    return tool !== undefined && policy.findBlock(tool, this.caller, this.tool) === undefined;
+    const tool = this.services.registry.find(name);
+    return tool !== undefined && isUsable(this.services, tool, this.caller, this.tool);
   }
 
   describeTool(name: string): ListedTool {

@@ -8,6 +8,11 @@ const READ = 'run_read_script';
 const WRITE = 'run_write_script';
 export const SCRIPT_TOOLS: readonly string[] = [READ, WRITE];
 
+/** Those that would have nothing to do for a caller who may use only these tools. */
+export function listIdleScriptTools(tools: readonly RegisteredTool[]): string[] {
+  return tools.some(({ definition }) => definition.effect !== 'read' && !definition.delegates) ? [] : [WRITE];
+}
+
 export function createScriptsOverlay(usable: readonly RegisteredTool[], host: ScriptHost): Overlay {
   const writes = usable.map(({ definition }) => definition.effect).filter((effect) => effect !== 'read');
   const defineRun = (effect: Effect, description: string): Tool =>

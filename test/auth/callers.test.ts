@@ -61,16 +61,17 @@ it('finds no operation, and lists no way to one, that a caller can never use', a
     Array.from({ length: 41 }, (_, index) => [`/r${index}`, { get: operation(`read${index}`) }]),
   );
   const { connect } = await serveNotes({
-    api: { spec: specFile(document({ ...paths, ...many })) },
+    api: { spec: specFile(document({ ...paths, ...many })), headers: { Sudo: { claim: 'login' } } },
     rules: [writersOnly],
   });
   const look = async (client) => [
-    (await toolNames(client)).includes('call_write_operation'),
+    (await toolNames(client)).filter((name) => name.includes('write')),
     (await call(client, 'search_operations', { query: 'add' })).data.operations.length,
     (await call(client, 'describe_operation', { operation: 'add' })).code,
   ];
-  expect(await look(await connect('alice'))).toEqual([true, 1, undefined]);
-  expect(await look(await connect('bob'))).toEqual([false, 0, 'NOT_FOUND']);
+  expect(await look(await connect('alice'))).toEqual([['call_write_operation', 'run_write_script'], 1, undefined]);
+  expect(await look(await connect('bob'))).toEqual([[], 0, 'NOT_FOUND']);
+  expect(await look(await connect('alice', { claims: { login: undefined } }))).toEqual([[], 0, 'NOT_FOUND']);
 });
 
 it("keeps one caller from another's preview and limit", async () => {
@@ -177,6 +178,7 @@ it('pins an argument to a claim', async () => {
   expect((await call(bob, 'show', { team: 'red' })).code).toBe('ARGUMENT_PINNED');
   for (const team of [undefined, '', 'far too long'])
     expect((await call(await connect('bob', { claims: { team } }), 'show')).code).toBe('MISSING_CLAIM');
+  expect(await toolNames(await connect('bob', { claims: { team: '' } }))).toEqual(['list', 'add', 'remove']);
   for (const client of [alice, bob]) await call(client, 'show');
   expect(requests.map(({ url }) => url)).toEqual(['/teams/red', '/teams/blue']);
 });
