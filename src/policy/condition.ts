@@ -21,7 +21,6 @@ export interface Facts {
 }
 
 export interface Condition {
-  readonly usesArguments: boolean;
   readonly usesPath: boolean;
   /** The arguments that it reads without asking whether they are there. */
   readonly needs: readonly string[];
@@ -29,6 +28,8 @@ export interface Condition {
   holds(facts: Facts): boolean;
   /** Whether it holds, cannot be evaluated, or would hold as some upstream would read the call. */
   mayHold(facts: Facts): boolean;
+  /** Whether `mayHold` is true whatever the arguments and the path. Absent where who calls cannot settle that. */
+  readonly coversEveryCall?: (facts: Facts) => boolean;
 }
 
 /** A type's name, or the types of an object's fields. */
@@ -150,12 +151,22 @@ export function compileCondition(
       run(facts, asWritten) === wanted && (!isAmbiguous || spellings.every((spell) => run(facts, spell) === wanted))
     );
   }
+  /** An `||` is true when one side is, even if the other reads a variable that is not there. */
+  function holdsWithoutCall({ tool, effect, caller, method }: Facts): boolean {
+    try {
+      return evaluate({ tool, effect, caller, method }) === true;
+    } catch {
+      return false;
+    }
+  }
+  const mayHold = (facts: Facts): boolean => !alwaysGives(false, facts);
+  const readsCall = uses('args') || uses('path');
   return {
-    usesArguments: uses('args'),
     usesPath: uses('path'),
     needs: Object.keys(fields).filter((name) => !guarded.includes(name)),
     holds: (facts) => alwaysGives(true, facts),
-    mayHold: (facts) => !alwaysGives(false, facts),
+    mayHold,
+    coversEveryCall: readsCall ? (uses('caller') ? holdsWithoutCall : undefined) : mayHold,
   };
 }
 

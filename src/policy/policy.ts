@@ -121,12 +121,12 @@ export function createPolicy(options: PolicyOptions, { registry, store, listKnow
       : only.origin;
   }
 
-  /** The denials that depend on who calls, and on nothing else. */
+  /** The denials that may follow from who calls alone. */
   const getCallerRules = memoized((tool: RegisteredTool) =>
     [tool, ...findAll([tool.partner, ...(tool.definition.requires ?? [])])].flatMap((subject) =>
       getRules(subject).flatMap((rule) => {
-        const condition = rule.decision === 'deny' && !rule.after && conditions.get(rule);
-        return condition && !condition.usesArguments && !condition.usesPath ? [{ subject, condition, rule }] : [];
+        const covers = rule.decision === 'deny' && !rule.after && conditions.get(rule)?.coversEveryCall;
+        return covers ? [{ subject, covers, rule }] : [];
       }),
     ),
   );
@@ -137,8 +137,7 @@ export function createPolicy(options: PolicyOptions, { registry, store, listKnow
     const { decision, reason } = decideForAnyCall(tool);
     if (exclusion || decision === 'deny') return exclusion ?? reason;
     if (!caller || conditions.size === 0) return undefined;
-    return getCallerRules(tool).find(({ subject, condition }) => condition.mayHold(gatherFacts(subject, caller)))?.rule
-      .origin;
+    return getCallerRules(tool).find(({ subject, covers }) => covers(gatherFacts(subject, caller)))?.rule.origin;
   }
 
   async function decide(call: PolicyCall): Promise<Verdict> {

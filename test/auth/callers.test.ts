@@ -74,6 +74,20 @@ it('finds no operation, and lists no way to one, that a caller can never use', a
   expect(await look(await connect('alice', { claims: { login: undefined } }))).toEqual([[], 0, 'NOT_FOUND']);
 });
 
+it.each([
+  ['caller.id == "bob" || args.team == "red"', [true, false]],
+  ['path.endsWith("/red") || !("writers" in caller.claims.groups)', [true, false]],
+  ['!(caller.id == "alice" && args.team == caller.claims.team)', [true, false]],
+  ['caller.id == "bob" && args.team == "red"', [true, true]],
+  ['caller.id == "bob" && !has(args.team)', [true, true]],
+  ['caller.id == "bob" && args.?team.orValue("") == ""', [true, true]],
+  ['caller.id == "bob" && path != "/teams/blue"', [true, true]],
+])('lists a tool unless "%s" denies every call of that caller', async (when, expected) => {
+  const { connect } = await serveNotes({ rules: [{ decision: 'deny', tools: 'notes_show', when }] });
+  const isListed = async (sub) => (await toolNames(await connect(sub))).includes('show');
+  expect([await isListed('alice'), await isListed('bob')]).toEqual(expected);
+});
+
 it("keeps one caller from another's preview and limit", async () => {
   const limits = [{ effect: 'spend', calls: 1, per: '1h' }];
   const { connect } = await serve({ sandbox: true, unattended: true, limits });
