@@ -62,7 +62,7 @@ export async function authorize(call: PendingCall, invocation: Invocation): Prom
     invocation.session.onQuestion?.(answered);
     await answered;
   }
-  if (limits.length > 0) invocation.room = await store.transact((transaction) => takeRoom(transaction, limits, caller));
+  if (limits.length > 0) invocation.room = await takeRoom(store, limits, caller);
 }
 
 /** Each request is checked as it leaves in any case. */

@@ -1,9 +1,10 @@
 /** Calls in any period of a given length, for each caller. The store makes the count exact across processes. */
 import { randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Caller } from '../auth/caller.js';
 import { formatDuration } from '../common/duration.js';
 import { fingerprint } from '../common/fingerprint.js';
-import type { Transaction } from '../store/store.js';
+import type { Store, Transaction } from '../store/store.js';
 import { Denial } from './denial.js';
 import type { Selection } from './selector.js';
 
@@ -11,6 +12,9 @@ export interface Limit extends Selection {
   readonly calls: number;
   readonly periodMs: number;
 }
+
+/** Other processes wait for the store meanwhile. */
+const MOST_IN_BATCH = 64;
 
 export function describeLimit({ calls, periodMs }: Limit): string {
   return `${calls} ${calls === 1 ? 'call' : 'calls'} in any ${formatDuration(periodMs)}`;
@@ -34,8 +38,45 @@ export async function requireRoom(transaction: Transaction, limits: readonly Lim
   );
 }
 
+type Count = (transaction: Transaction) => Promise<string | Denial>;
+
+/** Calls that are counted in one transaction, because its sync to disk is most of the cost. */
+interface Batch {
+  readonly counts: Count[];
+  readonly outcomes: Promise<(string | Denial)[]>;
+}
+
+const openBatches = new WeakMap<Store, Batch>();
+
 /** Counts one call against all the limits, or against none. Gives the id by which it can be given back. */
-export async function takeRoom(transaction: Transaction, limits: readonly Limit[], caller: Caller): Promise<string> {
+export async function takeRoom(store: Store, limits: readonly Limit[], caller: Caller): Promise<string> {
+  const { counts, outcomes } = openBatches.get(store) ?? openBatch(store);
+  const length = counts.push((transaction) =>
+    countCall(transaction, limits, caller).catch((error) => (error instanceof Denial ? error : Promise.reject(error))),
+  );
+  if (length === MOST_IN_BATCH) openBatches.delete(store);
+  const outcome = (await outcomes)[length - 1];
+  if (typeof outcome !== 'string') throw outcome;
+  return outcome;
+}
+
+/** It takes the calls that arrive in this turn of the event loop. */
+function openBatch(store: Store): Batch {
+  const counts: Count[] = [];
+  const outcomes = nextTurn().then(() => {
+    if (openBatches.get(store)?.counts === counts) openBatches.delete(store);
+    return store.transact(async (transaction) => {
+      const counted: (string | Denial)[] = [];
+      for (const count of counts) counted.push(await count(transaction));
+      return counted;
+    });
+  });
+  const batch = { counts, outcomes };
+  openBatches.set(store, batch);
+  return batch;
+}
+
+async function countCall(transaction: Transaction, limits: readonly Limit[], caller: Caller): Promise<string> {
   await requireRoom(transaction, limits, caller);
   const id = randomUUID();
   const periods = new Map(limits.map((limit) => [formatKey(limit, caller), limit.periodMs]));
