@@ -41,7 +41,9 @@ const PERSONAL_TYPE =
   /social_?security|tax_?(?:id|number)|taxpayer|passport|national_?id|drivers?_?licen|^(?:[a-z]{2}_)?(?:ssn|iban|ein|i?tin|vat)$/i;
 const ACCOUNT_DETAIL =
   /routing|sortcode|^(?:bic|bsb|swift|institution|bankcode|branchcode|cv[vc]|exp(?:iry|iration)?month)/;
-const PERSONAL_HOLDER = /(?:card|bankaccount|passport|identification|taxid|licen[cs]e)s?$/;
+const PERSONAL_HOLDER = /(?:card|bankaccount|passport|identification|identitydocument|taxid|licen[cs]e)s?$/;
+/** An invoice has one too. */
+const DOCUMENT_NUMBER = /^(?:document|doc|id)(?:number|no)$/;
 /** The private members of a JSON Web Key, from RFC 7518. */
 const PRIVATE_JWK = /^(?:[dpqk]|d[pq]|qi)$/;
 /** Under these names people write what they like about a resource. */
@@ -114,6 +116,7 @@ function weighCarrier(name: string, around: FieldContext): NameKind {
   if (name === 'number' || name === 'account') {
     return isAboutPerson(around) || hasSibling(around, (key) => ACCOUNT_DETAIL.test(key)) ? 'personal' : 'plain';
   }
+  if (DOCUMENT_NUMBER.test(name)) return isAboutPerson(around) ? 'personal' : 'plain';
   if (name === 'plaintext') return 'key';
   if (hasSibling(around, flagsSecret)) return 'secret';
   const named = listPairedNames(around).find(({ kind }) => isSecretKind(kind));

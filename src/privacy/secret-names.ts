@@ -95,7 +95,8 @@ const LABEL = endsIn(
     'fingerprint thumbprint digest checksum integrity license hash certificate cert address prefix hint at by date time expiry created updated',
 );
 const CARRIER = isOneOf(
-  '(?:parameter|string|default|current|secret|plain|raw)?values? val parameter plaintext sha1 code number account',
+  '(?:parameter|string|default|current|secret|plain|raw)?values? val parameter plaintext sha1 code account ' +
+    'number (?:document|doc|id)(?:number|no)',
 );
 /** A first word that makes a name a switch, a count or a reference: `require_password`, `total_secrets`, `existingSecret`. */
 const ABOUT = isOneOf('has is use uses require requires enable allow show hide force total num count max min existing');
