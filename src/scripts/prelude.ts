@@ -44,9 +44,19 @@ export const PRELUDE = `(function (send, log, finish) {
     return rows;
   }
 
+  const isName = (key) => typeof key === 'string' && key !== 'then' && key !== 'toJSON';
+  const toFunction = (tool) => new Proxy(
+    Object.assign((args) => call(tool, args, 0, new Error()), { all: (args) => all(tool, args, new Error()) }),
+    {
+      get(own, key) {
+        if (key in own || !isName(key)) return own[key];
+        throw new TypeError('There is no tools.' + tool + '.' + key + '. Tools are not grouped: call one by its whole name, as tools.NAME(args) or tools.NAME.all(args).');
+      },
+    },
+  );
+
   globalThis.tools = new Proxy({}, {
-    get: (_, tool) => typeof tool !== 'string' || tool === 'then' || tool === 'toJSON' ? undefined
-      : Object.assign((args) => call(tool, args, 0, new Error()), { all: (args) => all(tool, args, new Error()) }),
+    get: (_, tool) => isName(tool) ? toFunction(tool) : undefined,
     ownKeys() {
       throw new TypeError('A script cannot list the tools. Find their names before you write it.');
     },

@@ -149,6 +149,7 @@ it.each([
   ['\nnull.x', /Line 2: TypeError/],
   ['\n\nawait tools.getNote({ id: 404 })', /Line 3: NOT_FOUND: HTTP 404: No such note/],
   ['await tools.getNotes({})', /Line 1: UNKNOWN_TOOL.*Did you mean "getNote"/],
+  ['await tools.notes.list()', /Line 1: TypeError: There is no tools.notes.list. Tools are not grouped/],
   ['await listNotes()', /Line 1: ReferenceError.*Did you mean "tools.listNotes"/],
   ['await tools.run_read_script({ code: "" })', /cannot call run_read_script/],
   ['async function main() {\n await tools.getNote({ id: 1 }); null.x }\nmain()', /Line 2: TypeError/],
