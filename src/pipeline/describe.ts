@@ -9,7 +9,7 @@ import type { RegisteredTool } from '../tools/registry.js';
 import type { PendingCall } from './authorize.js';
 import type { Invocation, PlannedRequest } from './invocation.js';
 import { type MayRead, readOriginal } from './original.js';
-import { toRequestInput } from './request-input.js';
+import { listBodyFields, toRequestInput } from './request-input.js';
 
 export async function describeCall(
   call: PendingCall,
@@ -44,6 +44,7 @@ export async function describeCall(
       description: definition.description,
       rule: invocation.rule,
       cost: await definition.findCost?.(args, invocation),
+      replaced: planned?.operation.method === 'PUT' ? listBodyFields(planned.operation) : undefined,
       before: encodePrefixed(
         edit ? edit.before : planned && (await readReplacedFile(tool, planned, invocation, mayRead)),
       ),

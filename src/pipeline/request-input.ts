@@ -38,3 +38,11 @@ function readOtherFields(operation: Operation, name: string, fields: unknown): J
     throw invalid(`"${name}" cannot hold "${clip(clash, LONGEST_NAME)}", which is an argument of its own.`);
   return fields;
 }
+
+/** The top-level fields that the spec names for the body. */
+export function listBodyFields(operation: Operation): string[] {
+  return Object.entries(operation.arguments).flatMap(([name, { in: place, wireName = name, schema }]) => {
+    if (place === 'payload') return isObject(schema.properties) ? Object.keys(schema.properties) : [];
+    return place === 'body' ? wireName : [];
+  });
+}

@@ -16,7 +16,7 @@ import type { Invocation } from './invocation.js';
 import { type Original, readOriginal } from './original.js';
 import { isRefusal } from './record.js';
 import { getAt } from './repair.js';
-import { toRequestInput } from './request-input.js';
+import { listBodyFields, toRequestInput } from './request-input.js';
 import { loadValidation } from './validate.js';
 
 export interface Edit {
@@ -41,6 +41,7 @@ const ADVICE =
   'Read the resource again, and change only fields and lines that hold no mask. Keep each mask where it stands, since ' +
   'leaving it out may erase the value. To change a masked value, ask the user for it.';
 const GIVE_THE_VALUE = 'Give the real value or the whole text in its place. If you do not have it, ask the user.';
+const JOIN_THE_PARTS = 'Read the omitted parts, and join them without that marker.';
 const ASK_THE_USER = 'Ask the user to make this change.';
 const LOST_BYTES = 'Ask the user what stands there, and write that in its place.';
 /** The statuses of a URL at which nobody with these credentials has read anything. */
@@ -156,7 +157,8 @@ function refuseUnrestorable<Value>(given: JsonObject, run: () => Value): Value {
     return run();
   } catch (error) {
     if (!(error instanceof Unrestorable)) throw error;
-    throw refuseTranscoded(given) ?? toRefusal(error.message, holdsMask(given) ? ADVICE : ASK_THE_USER);
+    const advice = error.message.includes(IS_CUT) ? JOIN_THE_PARTS : holdsMask(given) ? ADVICE : ASK_THE_USER;
+    throw refuseTranscoded(given) ?? toRefusal(error.message, advice);
   }
 }
 
@@ -170,13 +172,6 @@ function restoreBody(body: unknown, original: Original, operation: Operation): R
   }
   const restored = restore(body, resource, mask, complete);
   return { ...restored, value: restoreExactly(restored.value, original) };
-}
-
-function listBodyFields(operation: Operation): string[] {
-  return Object.entries(operation.arguments).flatMap(([name, { in: place, wireName = name, schema }]) => {
-    if (place === 'payload') return isObject(schema.properties) ? Object.keys(schema.properties) : [];
-    return place === 'body' ? wireName : [];
-  });
 }
 
 /** The part of the restored body that stands for one argument. */
@@ -221,8 +216,10 @@ async function refuseOtherUrl(
 }
 
 function refuse(given: JsonObject, cause: string, advice?: string): CallError {
-  const whole = holdsMarker(given, CUT) ? `An argument ${IS_CUT}.` : `An argument holds a mask. ${cause}`;
-  return refuseTranscoded(given) ?? toRefusal(whole, advice);
+  const refusal = holdsMarker(given, CUT)
+    ? toRefusal(`An argument ${IS_CUT}.`, JOIN_THE_PARTS)
+    : toRefusal(`An argument holds a mask. ${cause}`, advice);
+  return refuseTranscoded(given) ?? refusal;
 }
 
 function refuseTranscoded(given: JsonObject): CallError | undefined {

@@ -28,6 +28,8 @@ export interface QuestionParts extends CallFacts, Pick<QuestionDetails, 'client'
   readonly cost?: Cost;
   /** What the write replaces, masked and in the form of its body. */
   readonly before?: unknown;
+  /** For a PUT, the fields that the spec names for its body. */
+  readonly replaced?: readonly string[];
 }
 
 const LONGEST_HEADLINE = 200;
@@ -51,7 +53,7 @@ export function detailQuestion(parts: QuestionParts): { outline: QuestionOutline
       rule,
       lines,
       request: request.join('\n'),
-      ...compareBody(before, values.Body, parts.requestLine?.startsWith('PUT ') === true),
+      ...compareBody(before, values.Body, parts.replaced),
     },
   };
 }

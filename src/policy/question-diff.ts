@@ -21,12 +21,12 @@ interface Change {
 const MOST_CHANGED_LINES = 1000;
 const MOST_EDITS = 20;
 
-/** `replaces` is for a PUT, which drops what it leaves out. */
-export function compareBody(before: unknown, after: unknown, replaces: boolean): Diff {
+/** `replaced` is for a PUT, which drops what it leaves out: the fields that its spec names, if it names any. */
+export function compareBody(before: unknown, after: unknown, replaced?: readonly string[]): Diff {
   if (before === undefined || after === undefined) return { edits: [] };
   const edits: Diff['edits'][number][] = [];
   const omitted: string[] = [];
-  for (const change of listChanges({ path: [], before, after }, replaces)) {
+  for (const change of listChanges({ path: [], before, after }, replaced)) {
     const name = spellOut(change.path.join('.') || 'the body');
     // A new field at the top is as a rule about the write, as a commit's message is, and no part of the resource.
     const isBeside = change.path.length === 1 && change.before === undefined;
@@ -37,15 +37,17 @@ export function compareBody(before: unknown, after: unknown, replaces: boolean):
   return { edits, omitted };
 }
 
-function listChanges(change: Change, replaces: boolean): Change[] {
+function listChanges(change: Change, replaced?: readonly string[]): Change[] {
   const { path, before, after } = change;
   if (before === undefined || after === undefined) return [change];
   if (!isObject(before) || !isObject(after)) return stringifyJson(before) === stringifyJson(after) ? [] : [change];
   const [old, stated] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
   // The top of a read holds much that no write takes, such as links and sizes.
-  const keys = new Set([...stated.keys(), ...(replaces && path.length > 0 ? old.keys() : [])]);
+  const isReplaced = (key: string): boolean =>
+    replaced !== undefined && (path.length > 0 || replaced.length === 0 || replaced.includes(key));
+  const keys = new Set([...stated.keys(), ...[...old.keys()].filter(isReplaced)]);
   return [...keys].flatMap((key) =>
-    listChanges({ path: [...path, key], before: old.get(key), after: stated.get(key) }, replaces),
+    listChanges({ path: [...path, key], before: old.get(key), after: stated.get(key) }, replaced),
   );
 }
 

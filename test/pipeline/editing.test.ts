@@ -199,7 +199,10 @@ it('refuses a trimmed resource, a cut file and a last part', async () => {
     ['putFile', { content: toBase64(content.replace('base64-text:', '')) }],
   ] as const) {
     const { code, text: message } = await call(client, tool, { id: '1', ...args });
-    expect([code, message]).toEqual(['MASKED_VALUE', expect.stringContaining('a part of it is missing')]);
+    expect([code, message]).toEqual([
+      'MASKED_VALUE',
+      expect.stringMatching(/a part of it is missing.*without that marker\.$/),
+    ]);
   }
   expect(writes()).toEqual([]);
 });

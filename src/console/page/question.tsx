@@ -128,7 +128,7 @@ function Details({ view, cost }: { view: QuestionView; cost?: CostView }): JSX.E
       ))}
       {edits.length > 0 && omitted.length > 0 && (
         <p class="omitted">
-          The request also sets <code>{omitted.join(', ')}</code>, which only the exact request shows.
+          The request also sets or drops <code>{omitted.join(', ')}</code>, which only the exact request shows.
         </p>
       )}
       <section>

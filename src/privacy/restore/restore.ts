@@ -179,7 +179,7 @@ class Restorer {
   }
 }
 
-export const IS_CUT = `holds ${CUT}, so a part of it is missing. Read the omitted parts, and join them without that marker`;
+export const IS_CUT = `holds ${CUT}, so a part of it is missing`;
 
 export function holdsMarker(written: unknown, marker: string): boolean {
   return holdsText(written, (text) => readWritten(text).text.includes(marker));
