@@ -1,5 +1,6 @@
 /** Caps, and the totals that they are held against. No step here reads the history of payments. */
 import { CallError } from '../common/errors.js';
+import { Denial } from '../policy/denial.js';
 import type { Transaction } from '../store/store.js';
 import type { ChargeRow } from '../store/tables.js';
 import { type Currency, formatMoney } from './money.js';
@@ -70,17 +71,19 @@ export async function refuseOverCap(
   if (amount < 0n) throw new CallError('INVALID_ARGUMENTS', 'A payment cannot be negative. Nothing was paid.');
   if (budget.perPayment !== undefined && amount > budget.perPayment) {
     const cause = `${money(amount)} is over the cap of ${money(budget.perPayment)} for one payment.`;
-    throw new CallError(
+    throw new Denial(
       budget.perPaymentCode ?? 'PAYMENT_CAP_EXCEEDED',
       `${cause} Nothing was paid. Only the operator can raise the cap.`,
+      `the cap for one payment of ${budget.name}`,
     );
   }
   const { spent, held, remaining } = await readUsage(transaction, budget);
   if (isHeld ? spent + held <= budget.perDay : amount <= remaining) return;
-  throw new CallError(
+  throw new Denial(
     'DAILY_CAP_EXCEEDED',
     `${money(amount)} is more than the ${money(remaining)} left for ${budget.name}: the cap is ${money(budget.perDay)} ` +
       `in any 24 hours, with ${money(spent)} spent and ${money(held)} held. Nothing was paid. Wait, or tell the user.`,
+    `the daily cap of ${budget.name}`,
   );
 }
 

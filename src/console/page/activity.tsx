@@ -81,6 +81,8 @@ function Call(call: CallView): JSX.Element {
   const { time, tool, method, path, outcome, code, status, rule, approval, caller, payment } = call;
   const [tone, label] = OUTCOMES[outcome];
   const isUnanswered = code === 'APPROVAL_REQUIRED' && !approval?.by;
+  // The default allows, so it is never what refused a call.
+  const isDefaultOverruled = outcome === 'refused' && rule === 'default';
   const cause = code === 'APPROVAL_REQUIRED' ? '' : [code, status].filter(Boolean).join(' ');
   return (
     <tr>
@@ -98,7 +100,7 @@ function Call(call: CallView): JSX.Element {
       </td>
       <td class="aside">
         {approval?.by && `${code === 'APPROVAL_REQUIRED' ? 'Refused' : 'Approved'} by ${approval.by}`}
-        <span class="under hint">{rule}</span>
+        {!isDefaultOverruled && <span class="under hint">{rule}</span>}
       </td>
       <td class="caller hint">{caller}</td>
     </tr>
