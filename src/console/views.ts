@@ -117,6 +117,8 @@ export interface ToolView {
   readonly decision: 'allow' | 'ask' | 'deny';
   readonly reason: string;
   readonly dependsOn?: readonly string[];
+  /** It is allowed, but some calls of it need a yes. */
+  readonly mayAsk?: boolean;
 }
 
 export interface ToolsView {

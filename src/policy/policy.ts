@@ -33,7 +33,7 @@ export interface Policy {
   /** Notes a call that is about to be made, for the rules that apply after it. */
   remember(call: PolicyCall): Promise<void> | undefined;
   /** For the operator: the decision where no condition holds, and all that may change it for one call. */
-  explain(tool: RegisteredTool): Verdict & { readonly dependsOn?: readonly string[] };
+  explain(tool: RegisteredTool): Verdict & { readonly dependsOn?: readonly string[]; readonly mayAsk?: boolean };
   getConstraints(tool: RegisteredTool): ToolConstraints;
   getLimits(tool: RegisteredTool): readonly Limit[];
   getScope(overlay: LoadedOverlay): Scope | undefined;
@@ -196,7 +196,8 @@ export function createPolicy(options: PolicyOptions, { registry, store, listKnow
       getRules(tool).filter((rule) => !dependsOnCall(rule)),
     );
     const usual: Verdict = bar === undefined ? decideForAnyCall(tool) : { decision: 'deny', reason: bar };
-    return { ...usual, ...(dependsOn.length > 0 && { dependsOn }) };
+    const mayAsk = usual.decision === 'allow' && getRules(tool).some(({ decision }) => decision === 'ask');
+    return { ...usual, ...(dependsOn.length > 0 && { dependsOn }), ...(mayAsk && { mayAsk }) };
   }
 
   return {

@@ -280,6 +280,48 @@ it('specgate console answers for another server, shows its edit as a diff, and s
   await see(page, 'nothing real is sent or paid');
 });
 
+it('counts a tool that asks under a condition among those that ask', async () => {
+  const own = createOpener();
+  const policy = `rules: [{decision: ask, tools: writeFile, when: 'args.name == "a"'}]`;
+  const folder = scratchFolder({ 'files.json': FILES_SPEC, 'policy.yaml': policy });
+  const { url } = await startUpstream(() => ({}));
+  const flags = [
+    `--spec=${folder}/files.json`,
+    `--config=${folder}/policy.yaml`,
+    '--allow-writes',
+    `--base-url=${url}`,
+  ];
+  await startCommand(['console', ...flags], { BROWSER: own.path, SPECGATE_STATE_DIR: scratchFolder() });
+  const { page } = await visit(await own.next());
+  await page.getByRole('link', { name: 'Tools' }).click();
+  await page.getByLabel('Decision').selectOption({ label: 'Asks you (1)' });
+  await see(page, 'Sometimes asks you');
+  expect(await page.locator('td.main code').allInnerTexts()).toEqual(['writeFile']);
+});
+
+it('brings up a question that arrives before the page has seen the last one close', async () => {
+  const { client, page, paying } = await startPayment();
+  // The next list that the page gets already holds the second question.
+  await page.route('**/api/approvals?*', async (route) => {
+    let body = '';
+    while (!body.includes('reward of 1 USDC')) body = await (await route.fetch()).text();
+    await route.fulfill({ body, contentType: 'application/json' });
+  });
+  await button(page, 'Approve once').click();
+  await paying;
+  call(client, CREATE, await previewTask(client, 'The second', 1)).catch(() => {});
+  await page.locator('pre', { hasText: 'The second' }).waitFor({ timeout: 15_000 });
+  await page.unrouteAll({ behavior: 'ignoreErrors' });
+});
+
+it('names the cap that refused a call', async () => {
+  const { client, page } = await startPayment();
+  const order = { description: 'Dear', rewardUsdc: 900, durationHours: 24, source: 'user_authorized' };
+  expect((await call(client, 'taskmarket_preview_create_task', order)).code).toBe('TASK_CAP_EXCEEDED');
+  await page.getByRole('link', { name: 'Activity' }).click();
+  expect(await page.locator('tr', { hasText: 'TASK_CAP_EXCEEDED' }).innerText()).toContain('the cap for one payment');
+});
+
 it('under --http, takes the token once and carries on after a restart', async () => {
   const port = await freePort();
   const env = {

@@ -26,8 +26,10 @@ export function Approvals({ all, wanted, isOffline }: Props): JSX.Element {
   const isOpen = current?.status === 'waiting';
   const next = waiting.find(({ id }) => id !== wanted);
 
-  // Those that waited already when this one was closed are left to the person's own pace.
-  const closing = useMemo(() => ({ at: Date.now(), waiting }), [wanted, isOpen]);
+  // Those that waited beside this one are left to the person's own pace. One list can both close it and bring the next.
+  const beside = useRef({ wanted, waiting });
+  if (isOpen || beside.current.wanted !== wanted) beside.current = { wanted, waiting };
+  const closing = useMemo(() => ({ at: Date.now(), waiting: beside.current.waiting }), [wanted, isOpen]);
   const arrived = isOpen ? undefined : waiting.find(({ id }) => !closing.waiting.some((known) => known.id === id));
   const successor = shown ? arrived : next;
   useEffect(() => {

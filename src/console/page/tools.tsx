@@ -12,16 +12,20 @@ const DECISIONS: Readonly<Record<ToolView['decision'], [Tone, string]>> = {
 };
 const ORDER = Object.keys(DECISIONS);
 
+function mayDecide(tool: ToolView, decision: string): boolean {
+  return tool.decision === decision || (decision === 'ask' && tool.mayAsk === true);
+}
+
 export function Tools(): JSX.Element {
   const [words, setWords] = useState('');
   const [decision, setDecision] = useState('');
   const [limit, setLimit] = useState(PAGE);
   const { view, error } = useView<ToolsView>('tools', {}, true);
   const all = view?.tools ?? [];
-  const count = (wanted: string): number => all.filter((tool) => tool.decision === wanted).length;
+  const count = (wanted: string): number => all.filter((tool) => mayDecide(tool, wanted)).length;
   const choices = Object.entries(DECISIONS).map(([value, [, label]]) => [value, `${label} (${count(value)})`] as const);
   const found = all
-    .filter((tool) => !decision || tool.decision === decision)
+    .filter((tool) => !decision || mayDecide(tool, decision))
     .filter((tool) => `${tool.name} ${tool.effect} ${tool.description}`.toLowerCase().includes(words.toLowerCase()))
     .sort((one, other) => ORDER.indexOf(one.decision) - ORDER.indexOf(other.decision));
 
@@ -72,7 +76,7 @@ export function Tools(): JSX.Element {
   );
 }
 
-function Tool({ name, description, effect, decision, reason, dependsOn }: ToolView): JSX.Element {
+function Tool({ name, description, effect, decision, reason, dependsOn, mayAsk }: ToolView): JSX.Element {
   const [tone, label] = DECISIONS[decision];
   return (
     <tr>
@@ -85,7 +89,12 @@ function Tool({ name, description, effect, decision, reason, dependsOn }: ToolVi
       </td>
       <td class="tight">
         <Badge tone={tone}>{label}</Badge>
-        {dependsOn && <span class="under hint">with conditions</span>}
+        {mayAsk && (
+          <span class="under">
+            <Badge tone="warn">Sometimes asks you</Badge>
+          </span>
+        )}
+        {dependsOn && !mayAsk && <span class="under hint">with conditions</span>}
       </td>
       <td class="aside">
         {reason}
