@@ -19,7 +19,10 @@ const NOT_COPIED: readonly string[] = ['store', 'moves', 'payments', 'requests',
 export async function moveStore(options: StoreOptions & { readonly databaseUrl: string }): Promise<Move> {
   const target = openStore(options);
   const source = target.replaced;
-  if (!source?.exists()) throw new ConfigError(`There is no ledger in ${source?.location}. Give its --state-dir.`);
+  if (!source?.exists())
+    throw new ConfigError(
+      `There is no ledger in ${source?.location}. Give its --state-dir, or --sandbox for rehearsals.`,
+    );
   // A database that cannot be used must not leave the ledger fenced.
   await target.transact(() => undefined);
   const id = await source.transact((transaction) => fence(transaction, target.location));
