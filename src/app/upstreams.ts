@@ -205,8 +205,8 @@ function identifyCallers(
 ): (caller?: Caller) => string | undefined {
   const hasOneUser = !isShared && !settings.get(generalSettings.http);
   return (caller = LOCAL_CALLER) => {
-    if (caller !== LOCAL_CALLER) return JSON.stringify([caller.id, ...identifyCaller(credentials, caller)]);
-    return hasOneUser ? caller.id : undefined;
+    if (caller === LOCAL_CALLER && !hasOneUser) return undefined;
+    return JSON.stringify([caller === LOCAL_CALLER ? null : caller.id, ...identifyCaller(credentials, caller)]);
   };
 }
 

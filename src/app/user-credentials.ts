@@ -1,4 +1,5 @@
 /** The credentials that make a request a person's own: an exchanged token for each caller, or one person's sign-in. */
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
 import { identifyGrant } from '../auth/claims.js';
@@ -96,11 +97,26 @@ export function readLogin(
 function createLoginCredential(login: LoginPlan, secrets: Secrets): Credential {
   const { id, secret } = login.client;
   if (secret) secrets.add([secret, encodeBasic(id, secret)]);
-  const cache = new TokenCache(secrets);
+  let held: { readonly signIn: string; readonly cache: TokenCache } | undefined;
   return {
     origin: `the sign-in of ${login.origin}`,
     place: AUTHORIZATION,
-    addTo: (request) =>
-      cache.addTo(request, async (refused) => (await import('../auth/stored-login.js')).loadToken(login, refused)),
+    identify: () => identifySignIn(login),
+    addTo(request) {
+      const signIn = identifySignIn(login);
+      if (held?.signIn !== signIn) held = { signIn, cache: new TokenCache(secrets) };
+      return held.cache.addTo(request, async (refused) =>
+        (await import('../auth/stored-login.js')).loadToken(login, refused),
+      );
+    },
   };
+}
+
+/** Read for each call, since the user may sign out, or in to another account, while the server runs. */
+function identifySignIn({ file }: Login): string {
+  try {
+    return `the sign-in of ${JSON.parse(readFileSync(file, 'utf8')).signedInAt}`;
+  } catch {
+    return 'no sign-in';
+  }
 }

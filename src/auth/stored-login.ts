@@ -17,6 +17,8 @@ export interface Login {
 
 const storedLogin = z.object({
   v: z.literal(1),
+  /** A renewal keeps it, so it tells one sign-in from the next. */
+  signedInAt: z.string(),
   server: z.looseObject({ issuer: z.string(), token_endpoint: z.string() }).catchall(z.json()),
   token: z.object({ value: z.string(), renewAt: z.number(), refreshToken: z.string().optional() }),
 });
@@ -26,7 +28,7 @@ const LOCKING = { stale: 10_000, retries: { retries: 800, factor: 1, minTimeout:
 
 export function saveLogin({ file }: Login, server: ServerMetadata, token: Token): Promise<void> {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  return whileLocked(file, async () => write(file, server, token));
+  return whileLocked(file, async () => write(file, new Date().toISOString(), server, token));
 }
 
 /**
@@ -39,7 +41,7 @@ export async function loadToken(login: Login, refused?: Token): Promise<Token> {
   if (isGood(found)) return found;
 
   return whileLocked(login.file, async () => {
-    const { server, token } = read(login);
+    const { signedInAt, server, token } = read(login);
     if (isGood(token)) return token;
     const { refreshToken } = token;
     if (refreshToken === undefined) throw requireLogin(login, 'has expired');
@@ -47,7 +49,7 @@ export async function loadToken(login: Login, refused?: Token): Promise<Token> {
       refreshTokenGrant(configureClient(server, login.client), refreshToken),
     ).catch((error: unknown) => Promise.reject(explainFailure(login, error, refreshToken)));
     const renewed = { ...granted, refreshToken: granted.refreshToken ?? refreshToken };
-    write(login.file, server, renewed);
+    write(login.file, signedInAt, server, renewed);
     return renewed;
   });
 }
@@ -73,10 +75,10 @@ function read(login: Login): z.infer<typeof storedLogin> {
 }
 
 /** Whole or not at all, since readers take no lock. */
-function write(file: string, server: ServerMetadata, token: Token): void {
+function write(file: string, signedInAt: string, server: ServerMetadata, token: Token): void {
   const draft = `${file}.draft`;
   rmSync(draft, { force: true });
-  writeFileSync(draft, JSON.stringify({ v: 1, server, token }), { mode: 0o600, flag: 'wx', flush: true });
+  writeFileSync(draft, JSON.stringify({ v: 1, signedInAt, server, token }), { mode: 0o600, flag: 'wx', flush: true });
   renameSync(draft, file);
 }
 

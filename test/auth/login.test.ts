@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
 import { secured } from '../app/serve-api.js';
@@ -17,7 +17,7 @@ const client = {
   redirect_uris: ['http://127.0.0.1/callback'],
   grant_types: ['authorization_code', 'refresh_token'],
 };
-const issuer = await startIssuer({ people: { alice: {} }, clients: [client] });
+const issuer = await startIssuer({ people: { alice: {}, bob: {} }, clients: [client] });
 afterAll(issuer.stop);
 
 const flow = { authorizationUrl: `${issuer.url}/auth`, tokenUrl: `${issuer.url}/token`, scopes: {} };
@@ -34,7 +34,9 @@ async function setUp(api = { login: { clientId: 'cli', issuer: issuer.url } }) {
   const { url: baseUrl, requests } = await startUpstream(async ({ headers }) => {
     const value = headers.authorization.replace('Bearer ', '');
     const token = !refused.has(value) && (await issuer.findAccessToken(value));
-    return token ? { name: token.accountId, said: `Hello ${value}` } : new Response(null, { status: 401 });
+    if (!token) return new Response(null, { status: 401 });
+    const session = { 'set-cookie': `sid=session-of-${token.accountId}` };
+    return Response.json({ name: token.accountId, said: `Hello ${value}` }, { headers: session });
   });
   const policy = { stateDir: 'state', apis: { shop: { spec: 'api.json', baseUrl, ...api } } };
   const folder = scratchFolder({ 'api.json': JSON.stringify(spec), 'policy.json': JSON.stringify(policy) });
@@ -90,6 +92,23 @@ it('signs in with PKCE, keeps the token private, and renews it once among severa
   refused.add(read().token.value);
   expire({ refreshToken });
   expect((await call(servers[0], 'me')).text).toMatch(/^LOGIN_REQUIRED: The sign-in to shop has ended \(invalid_grant/);
+});
+
+it('follows a change of account and a sign-out while it runs, and keeps its cookies through a renewal', async () => {
+  const { flags, requests, refused, logIn, findFile, read } = await setUp();
+  const server = await connectStdio(['serve', ...flags]);
+  const look = async () => [(await call(server, 'me')).data?.name, requests.at(-1).headers.cookie];
+  await logIn('alice');
+  await look();
+  refused.add(read().token.value);
+  expect(await look()).toEqual(['alice', 'sid=session-of-alice']);
+
+  await logIn('bob');
+  expect(await look()).toEqual(['bob', undefined]);
+
+  rmSync(findFile());
+  requests.length = 0;
+  expect([(await call(server, 'me')).code, requests]).toEqual(['LOGIN_REQUIRED', []]);
 });
 
 it("takes the spec's own flow, once its token URL is confirmed", async () => {

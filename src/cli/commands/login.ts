@@ -48,7 +48,7 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
     if (error instanceof ConfigError) throw error;
     throw new CallError('LOGIN_FAILED', `The sign-in to ${login.name} failed: ${describeOAuthFailure(error)}.`);
   }
-  print(`Signed in to ${login.name}. To sign out, delete ${login.file} and restart your servers.`);
+  print(`Signed in to ${login.name}. To sign out, delete ${login.file}.`);
   return 0;
 }
 
