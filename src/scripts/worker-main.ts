@@ -30,14 +30,17 @@ class Script {
   readonly #uncaught = new Map<number, readonly [promise: JSValueHandle, error: JSValueHandle]>();
   #isOver = false;
 
-  constructor(private readonly vm: QuickJS) {
+  constructor(
+    private readonly vm: QuickJS,
+    prelude: Uint8Array,
+  ) {
     const expose = (name: string, handle: (...values: string[]) => void): JSValueHandle =>
       vm.newFunction(name, (...values) => {
         if (!this.#isOver && !this.#thrown) handle(...values.map((value) => value.toString()));
         return vm.undefined;
       });
     this.#guest = vm.callFunction(
-      vm.evalCode(PRELUDE, 'prelude'),
+      vm.evalBytecode(prelude),
       vm.undefined,
       expose('send', (id, tool, args, walk) => this.#send(Number(id), tool, args, Number(walk))),
       expose('log', (text) => this.#log(text)),
@@ -145,21 +148,28 @@ class Script {
 }
 
 const engine = await WebAssembly.compile(wasm);
-const createVm = (): Promise<QuickJS> =>
-  QuickJS.create({
+let prelude: Uint8Array | undefined;
+let script: Script | undefined;
+
+async function prepareScript(): Promise<Script> {
+  const vm = await QuickJS.create({
     wasm: engine,
     memoryLimit: LIMITS.memoryBytes,
     timezoneOffset: 0,
     onUnhandledRejection: (promise: JSValueHandle, error: JSValueHandle, isHandled: boolean) =>
       script?.noteRejection(promise, error, isHandled),
   });
-let next = createVm();
-let script: Script | undefined;
+  // Bytecode loads ten times as fast as source. A snapshot is no faster, and would repeat Math.random in every script.
+  prelude ??= vm.compile(PRELUDE, 'prelude');
+  return new Script(vm, prelude);
+}
+
+let next = prepareScript();
 
 parentPort?.on('message', async (message: ToWorker) => {
   if (message.type === 'answer') return script?.answer(message);
-  script = new Script(await next);
+  script = await next;
   script.start(message.code);
   // Made while the server answers, so that the next script need not wait for it.
-  next = createVm();
+  next = prepareScript();
 });
