@@ -25,11 +25,8 @@ export async function describeCall(
     target: tool.overlay.baseUrl,
     summary,
     caller: invocation.session.caller?.id,
-    background: [
-      invocation.actsAs?.map((identity) => `It is made with ${identity}.`) ?? [],
-      edit?.concern ?? [],
-      (await definition.explain?.(args, invocation)) ?? [],
-    ].flat(),
+    identity: invocation.actsAs?.map((identity) => `It is made with ${identity}.`),
+    background: [edit?.concern ?? [], (await definition.explain?.(args, invocation)) ?? []].flat(),
     ...(planned ? await describeRequest(planned.request, planned.pathValues) : { values: { Arguments: args } }),
   };
   // In a form or a terminal, a tool's own words stand for its arguments.

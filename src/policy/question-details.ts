@@ -39,7 +39,7 @@ export function detailQuestion(parts: QuestionParts): { outline: QuestionOutline
   const { caller, client, target, effect, rule, description, cost, before, values, summary, background } = parts;
   const sentence = takeFirstSentence(description);
   const [first = clip(sentence, LONGEST_HEADLINE), ...rest] = summary ?? [];
-  const lines = formatLead([first, ...(background ?? []), ...rest]);
+  const lines = formatLead([first, ...(parts.identity ?? []), ...(background ?? []), ...rest]);
   const request = formatRequest(parts);
   // Calls of one tool share its description, so the list shows what tells them apart.
   const [headline = ''] = formatLead([...(summary ?? []), ...(background ?? []), parts.requestLine ?? sentence]);

@@ -15,6 +15,8 @@ export interface CallFacts {
   readonly caller?: string;
   /** What the tool has read about the call, such as the title behind an id. */
   readonly background?: readonly string[];
+  /** As whom the call is made. A caller's calls all share that, so it is never their headline. */
+  readonly identity?: readonly string[];
   /** What will happen, in the tool's own words. */
   readonly summary?: readonly string[];
   /** The method and the target of the request. */
@@ -89,9 +91,11 @@ function groupEntries(entries: Iterable<[string, unknown]>): JsonObject {
 
 /** The values in `concealed` are the operator's, and must not reach the client. */
 export function formatQuestion(facts: CallFacts, concealed?: ReadonlySet<string>): string {
-  const { tool, target, caller, background = [], summary = [] } = facts;
+  const { tool, target, caller, identity = [], background = [], summary = [] } = facts;
   const first = `An agent${caller === undefined ? '' : ` of ${quoted(caller)}`} wants to call ${tool} at ${target}.`;
-  return [...formatLead([first, ...background, ...summary]), ...formatRequest(facts, concealed)].join('\n');
+  return [...formatLead([first, ...identity, ...background, ...summary]), ...formatRequest(facts, concealed)].join(
+    '\n',
+  );
 }
 
 export function formatLead(lines: readonly string[]): string[] {

@@ -10,7 +10,9 @@ export const SCRIPT_TOOLS: readonly string[] = [READ, WRITE];
 
 /** Those that would have nothing to do for a caller who may use only these tools. */
 export function listIdleScriptTools(tools: readonly RegisteredTool[]): string[] {
-  return tools.some(({ definition }) => definition.effect !== 'read' && !definition.delegates) ? [] : [WRITE];
+  const callable = tools.filter(({ definition }) => !definition.delegates);
+  if (callable.length === 0) return [READ, WRITE];
+  return callable.some(({ definition }) => definition.effect !== 'read') ? [] : [WRITE];
 }
 
 export function createScriptsOverlay(usable: readonly RegisteredTool[], host: ScriptHost): Overlay {

@@ -1,6 +1,6 @@
 import { decodeJwt } from 'jose';
 import { expect, it } from 'vitest';
-import { listApprovals } from '../../src/policy/approval.js';
+import { listApprovalOutlines, listApprovals } from '../../src/policy/approval.js';
 import { openStore } from '../../src/store/store.js';
 import { built } from '../app/serve-api.js';
 import { overHttp } from '../mcp/support.js';
@@ -172,6 +172,14 @@ it('tells the approver as whom a call is made', async () => {
   await call(await connect('bob'), 'remove', { team: 'red' });
   const [{ text }] = await openStore({ stateDir, sandbox: false }).transact(listApprovals);
   expect(text.split('\n')[1]).toBe('It is made with the header Sudo: "oidc:bob.b".');
+  const [{ outline }] = await openStore({ stateDir, sandbox: false }).transact(listApprovalOutlines);
+  expect(JSON.parse(outline).headline).toMatch(/^DELETE .*\/red$/);
+});
+
+it('lists no script for a caller who may call nothing', async () => {
+  const { connect } = await serveNotes({ api: sudo, scripts: true });
+  expect(await toolNames(await connect('bob'))).toContain('run_read_script');
+  expect(await toolNames(await connect('bob', { claims: { login: undefined } }))).toEqual([]);
 });
 
 it('refuses a missing or unfit claim before anyone is asked', async () => {
