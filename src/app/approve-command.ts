@@ -1,6 +1,6 @@
 /** The command that an agent passes on to its user. It works when pasted, from any folder and with nothing on the PATH. */
 import { fileURLToPath } from 'node:url';
-import { LOCAL_CALLER } from '../auth/caller.js';
+import { LOCAL_CALLER } from '../common/caller.js';
 import type { StoreOptions } from '../store/store.js';
 
 const IS_WINDOWS = process.platform === 'win32';

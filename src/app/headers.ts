@@ -1,6 +1,7 @@
 /** The extra headers of an API: from a literal, a variable, a file that is read for each request, or the caller's token. */
-import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
+
 import { refuseClaim, requireClaim } from '../auth/claims.js';
+import { type Caller, LOCAL_CALLER } from '../common/caller.js';
 import { ConfigError, getMessage } from '../common/errors.js';
 import { readText } from '../common/read-text.js';
 import { type Credential, namesUser, refuseUnsendable } from '../http/credentials.js';

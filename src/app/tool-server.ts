@@ -1,6 +1,6 @@
 /** The edge of the core: it lists the tools, hands calls to `invoke`, and renders what comes back for a client. */
 import type { ActivityRecorder } from '../audit/activity.js';
-import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
+import { type Caller, LOCAL_CALLER } from '../common/caller.js';
 import { CallError, getMessage } from '../common/errors.js';
 import { memoized } from '../common/lazy.js';
 import { listIdleDiscoveryTools, writeInstructions } from '../overlays/discovery/index.js';

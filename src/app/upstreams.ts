@@ -1,6 +1,7 @@
 /** Gives the API behind each overlay its own connection, with its own credentials. */
-import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
+
 import { requireAuth } from '../auth/settings.js';
+import { type Caller, LOCAL_CALLER } from '../common/caller.js';
 import { ConfigError } from '../common/errors.js';
 import { parseBaseUrl } from '../http/base-url.js';
 import { type ConnectionOptions, connect, type Fetch } from '../http/connection.js';

@@ -1,10 +1,10 @@
 /** The credentials that make a request a person's own: an exchanged token for each caller, or one person's sign-in. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
 import { identifyGrant } from '../auth/claims.js';
 import { authSettings, requireAuth } from '../auth/settings.js';
 import type { Login } from '../auth/stored-login.js';
+import { type Caller, LOCAL_CALLER } from '../common/caller.js';
 import { CallError, ConfigError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import { lazy } from '../common/lazy.js';

@@ -1,7 +1,7 @@
 /** Turns an access token, a JWT of the issuer's, into the caller. */
 import { errors, type JWTPayload, jwtVerify } from 'jose';
 import { LRUCache } from 'lru-cache';
-import { type Caller, LOCAL_CALLER } from './caller.js';
+import { type Caller, LOCAL_CALLER } from '../common/caller.js';
 import { Issuer, IssuerUnavailable } from './issuer.js';
 import type { AuthOptions } from './settings.js';
 

@@ -1,11 +1,11 @@
 /** A header or a pinned argument that takes its value from the caller's token. */
 import type { ZodType } from 'zod';
+import type { Caller } from '../common/caller.js';
 import { CallError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import { isObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';
 import { closedObject, text } from '../settings/types.js';
-import type { Caller } from './caller.js';
 
 export interface ClaimReference {
   readonly claim: string;

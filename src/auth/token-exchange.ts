@@ -1,6 +1,7 @@
 /** Trades the caller's token, at its own issuer, for one that the upstream takes (RFC 8693). */
 import { LRUCache } from 'lru-cache';
 import { genericGrantRequest } from 'openid-client';
+import type { Caller } from '../common/caller.js';
 import { CallError } from '../common/errors.js';
 import type { Review } from '../http/credentials.js';
 import { configureClient, describeOAuthFailure, requestToken } from '../http/oauth-client.js';
@@ -9,7 +10,6 @@ import type { Secrets } from '../http/secrets.js';
 import { type Token, TokenCache } from '../http/token-cache.js';
 import type { TokenExchangeSettings } from '../settings/api.js';
 import { findAccessToken } from './access-tokens.js';
-import type { Caller } from './caller.js';
 import { identifyGrant } from './claims.js';
 import { Issuer } from './issuer.js';
 

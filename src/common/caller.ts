@@ -6,3 +6,6 @@ export interface Caller {
   readonly scopes: readonly string[];
   readonly claims: Readonly<JsonObject>;
 }
+
+/** Every call of a server that knows nobody by name: over stdio, from the shell, or with a shared token. */
+export const LOCAL_CALLER: Caller = { id: 'local', scopes: [], claims: {} };

@@ -1,6 +1,6 @@
 /** What HTTP knows of a message's sender, on its way through either SDK to our handlers. */
 import type { AuthInfo } from '@modelcontextprotocol/sdk/server/auth/types.js';
-import type { Caller } from '../auth/caller.js';
+import type { Caller } from '../common/caller.js';
 
 /** It has the shape that the SDKs carry, and no token. A program's own `AuthInfo` is never taken for one. */
 export class Sender implements AuthInfo {

@@ -1,6 +1,6 @@
 /** A confirmation token ties a write to its preview. It is random, expires, and is good for one exact call. */
 import { randomBytes } from 'node:crypto';
-import { LOCAL_CALLER } from '../auth/caller.js';
+import { LOCAL_CALLER } from '../common/caller.js';
 import { CallError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';

@@ -1,6 +1,7 @@
 /** The first step of a call: the tool that it names, if this caller may use that. */
-import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
+
 import { hasClaim, isClaimReference } from '../auth/claims.js';
+import { type Caller, LOCAL_CALLER } from '../common/caller.js';
 import { CallError } from '../common/errors.js';
 import { memoized } from '../common/lazy.js';
 import { suggestion } from '../common/suggest.js';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { CallSpan } from '../audit/telemetry.js';
-import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
+import { type Caller, LOCAL_CALLER } from '../common/caller.js';
 import { CallError } from '../common/errors.js';
 import type { JsonObject } from '../common/json.js';
 import type { HttpResponse, SendOptions } from '../http/connection.js';

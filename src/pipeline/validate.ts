@@ -1,6 +1,7 @@
 /** A tool's arguments as the model meets them, and the step that turns what it gave into what the tool gets. */
-import type { Caller } from '../auth/caller.js';
+
 import { isClaimReference, refuseClaim } from '../auth/claims.js';
+import type { Caller } from '../common/caller.js';
 import { ConfigError } from '../common/errors.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { memoized } from '../common/lazy.js';

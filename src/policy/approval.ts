@@ -1,7 +1,7 @@
 /** A person's yes to one execution of one exact call, given in the client, the console or a terminal. */
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Caller, LOCAL_CALLER } from '../auth/caller.js';
+import { type Caller, LOCAL_CALLER } from '../common/caller.js';
 import { CallError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';
@@ -196,7 +196,7 @@ export class Approvals {
   #advise({ id, caller, status, answeredBy }: Approval, isShown: boolean): string {
     const isReopenable = status === 'refused' && answeredBy?.startsWith('console');
     const onPage = isReopenable ? REOPEN_ADVICE : status === 'waiting' && this.page?.advise(isShown);
-    return `${onPage ? `${onPage} If they cannot: ` : ''}${this.adviseOnAnswering(id, caller)}`;
+    return `${onPage ? `${onPage} If they cannot, there is a second way. ` : ''}${this.adviseOnAnswering(id, caller)}`;
   }
 }
 

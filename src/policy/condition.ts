@@ -1,7 +1,7 @@
 /** A rule's `when`: CEL, checked at start-up against the arguments of the tools that the rule selects. */
 import { createRequire } from 'node:module';
 import type { ASTNode, Environment } from '@marcbachmann/cel-js';
-import type { Caller } from '../auth/caller.js';
+import type { Caller } from '../common/caller.js';
 import { ConfigError, getMessage } from '../common/errors.js';
 import { ExactNumber, isObject, type JsonObject, type JsonSchema } from '../common/json.js';
 import { lazy } from '../common/lazy.js';

@@ -1,8 +1,8 @@
 /** The operator's limits on arguments: values that are fixed, and values to choose from. Both fail closed. */
 import { isDeepStrictEqual } from 'node:util';
 import picomatch from 'picomatch';
-import type { Caller } from '../auth/caller.js';
 import { isClaimReference, requireClaim } from '../auth/claims.js';
+import type { Caller } from '../common/caller.js';
 import { type CallError, ConfigError } from '../common/errors.js';
 import { EACH_ITEM, splitFieldPath } from '../common/field-path.js';
 import { ExactNumber, isObject, type JsonObject, type JsonSchema } from '../common/json.js';

@@ -1,5 +1,5 @@
 /** What each caller has called, for the rules that apply `after` it. */
-import type { Caller } from '../auth/caller.js';
+import type { Caller } from '../common/caller.js';
 import { fingerprint } from '../common/fingerprint.js';
 import { memoized } from '../common/lazy.js';
 import type { Store, Transaction } from '../store/store.js';

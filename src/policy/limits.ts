@@ -1,7 +1,7 @@
 /** Calls in any period of a given length, for each caller. The store makes the count exact across processes. */
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Caller } from '../auth/caller.js';
+import type { Caller } from '../common/caller.js';
 import { formatDuration } from '../common/duration.js';
 import { fingerprint } from '../common/fingerprint.js';
 import type { Store, Transaction } from '../store/store.js';

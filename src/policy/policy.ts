@@ -1,5 +1,5 @@
 /** The one decision on a call. What does not depend on the call is worked out once for each tool. */
-import type { Caller } from '../auth/caller.js';
+import type { Caller } from '../common/caller.js';
 import type { JsonObject } from '../common/json.js';
 import { lazy, memoized } from '../common/lazy.js';
 import type { Store } from '../store/store.js';

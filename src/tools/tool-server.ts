@@ -1,6 +1,6 @@
 /** All that a transport sees of the tools. It names no MCP SDK. */
 
-import type { Caller } from '../auth/caller.js';
+import type { Caller } from '../common/caller.js';
 import type { JsonObject, JsonSchema } from '../common/json.js';
 import type { MediaContent } from '../results/media.js';
 

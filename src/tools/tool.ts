@@ -1,6 +1,6 @@
 /** A tool as the pipeline runs it, whether it was declared from an operation or written by hand. */
 import type { ZodType } from 'zod';
-import type { Caller } from '../auth/caller.js';
+import type { Caller } from '../common/caller.js';
 import type { JsonObject, JsonSchema } from '../common/json.js';
 import type { HttpResponse, SendOptions } from '../http/connection.js';
 import type { Effect } from '../openapi/effect.js';

@@ -1,5 +1,5 @@
 import { expect, it, vi } from 'vitest';
-import { LOCAL_CALLER } from '../../src/auth/caller.js';
+import { LOCAL_CALLER } from '../../src/common/caller.js';
 import { createTabOpener } from '../../src/console/local.js';
 import { issueSession, readSession, SignInByLink, signInByToken } from '../../src/console/sign-in.js';
 import { Approvals, answerApproval, listApprovals } from '../../src/policy/approval.js';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { LOCAL_CALLER } from '../../src/auth/caller.js';
+import { LOCAL_CALLER } from '../../src/common/caller.js';
 import { CallError } from '../../src/common/errors.js';
 import { readUsage } from '../../src/payments/budget.js';
 import { confirmedPair } from '../../src/payments/confirmed-pair.js';

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { LOCAL_CALLER } from '../../src/auth/caller.js';
+import { LOCAL_CALLER } from '../../src/common/caller.js';
 import { Approvals, answerApproval, listApprovals } from '../../src/policy/approval.js';
 import type { Ask } from '../../src/tools/tool-server.js';
 import { codeOf, freshStore, stopClock } from '../support/store.js';

@@ -1,7 +1,7 @@
 /** The road of an HTTP request: Host and Origin -> token -> method -> room -> body -> endpoint. */
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import type { Caller } from '../../auth/caller.js';
+import type { Caller } from '../../common/caller.js';
 import { lazy, memoized } from '../../common/lazy.js';
 import type { ToolServer } from '../../tools/tool-server.js';
 import type { ServerInfo } from '../answers.js';

@@ -1,7 +1,7 @@
 /** Who sent a request: the bearer of the shared token, or with `auth` a caller who is known by name. */
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import type { Caller } from '../../auth/caller.js';
+import type { Caller } from '../../common/caller.js';
 import { Refusal } from './replies.js';
 import type { ResourceServer } from './resource-server.js';
 

@@ -1,6 +1,7 @@
 /** With `auth`: MCP's authorization, in which this server is an OAuth resource server (RFC 6750 and RFC 9728). */
-import type { Caller } from '../../auth/caller.js';
+
 import { type AuthOptions, getResourceUrl } from '../../auth/settings.js';
+import type { Caller } from '../../common/caller.js';
 import type { JsonObject } from '../../common/json.js';
 import { lazy } from '../../common/lazy.js';
 import { Refusal } from './replies.js';

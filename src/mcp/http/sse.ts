@@ -1,7 +1,7 @@
 /** The older HTTP+SSE transport: a session is an open event stream, and its client posts messages beside it. */
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Caller } from '../../auth/caller.js';
+import type { Caller } from '../../common/caller.js';
 import type { ToolServer } from '../../tools/tool-server.js';
 import type { ServerInfo } from '../answers.js';
 import { type Incoming, listRequests } from '../message.js';

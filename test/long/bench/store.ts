@@ -2,7 +2,7 @@
 import assert from 'node:assert';
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { LOCAL_CALLER } from '../../../src/auth/caller.js';
+import { LOCAL_CALLER } from '../../../src/common/caller.js';
 import { fingerprint } from '../../../src/common/fingerprint.js';
 import { confirmedPair } from '../../../src/payments/confirmed-pair.js';
 import { reserve, settle } from '../../../src/payments/ledger.js';
