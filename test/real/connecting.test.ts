@@ -35,6 +35,8 @@ test("the manual's policy file serves both at once, and neither credential reach
     'describe_operation',
     'call_read_operation',
     'call_write_operation',
+    'run_read_script',
+    'run_write_script',
   ]);
 
   const results = [

@@ -8,7 +8,10 @@ import { scratchFolder } from '../../support/scratch.js';
 const ROOT = join(import.meta.dirname, '../../..');
 const COMMIT = 'dccddfc';
 
-/** Its executable: the one that `RELEASED_CLI` names, or one built from this repository's history. */
+/**
+ * Its executable: the one that `RELEASED_CLI` names, or one built from this repository's history with today's packages.
+ * `minisearch` is a development dependency for that build alone.
+ */
 export const findReleasedCli = lazy(() => {
   if (process.env.RELEASED_CLI) return process.env.RELEASED_CLI;
   const cwd = scratchFolder();

@@ -46,6 +46,9 @@ test('a person approves a task, which is paid for once and can be cancelled on t
   const asking = await connectStdio(['serve', 'taskmarket'], { env: { ...env, TASKMARKET_CLI: quickCli() }, elicit });
   const args = await previewed(asking, 'cancel_task', { taskId: data.data.taskId });
   expect([(await call(asking, 'cancel_task', args)).code, signed.length]).toEqual(['APPROVAL_REQUIRED', 1]);
+  const declined = await call(asking, 'cancel_task', args);
+  expect([declined.code, elicit.mock.calls.length, signed.length]).toEqual(['APPROVAL_REQUIRED', 1, 1]);
+  await runInTerminal(['approve', approvalIdIn(declined.text)], 'yes', env);
   expect((await call(asking, 'cancel_task', args)).data.ok).toBe(true);
   expect([signed.map(({ value }) => value), market.find(data.data.taskId)?.task.status]).toEqual([
     ['5000000', '1000'],
