@@ -123,6 +123,7 @@ function splitTemplate({ path, parameters }: Route): Segment[] {
 
 /** One server splits a path before it decodes it, another after, and a proxy before it may have decoded it already. */
 export function listReadings(path: string): string[][] {
+  if (!/[%\\?#]/.test(path)) return [splitPath(path)];
   const segments = splitPath(path).map((segment) => unescapeUrl(segment));
   const once = segments.join('/');
   return [
@@ -146,6 +147,12 @@ function decodeAscii(text: string): string {
 
 /** Follows every way through the pattern at once, so that its time is linear in the path. */
 function matches(pattern: readonly Step[], segments: readonly Segment[]): boolean {
+  // Most patterns are ruled out by their first steps, which can match in one way only.
+  for (let at = 0; at < pattern.length; at++) {
+    const [step, segment] = [pattern[at], segments[at]];
+    if (step === '**' || typeof segment !== 'string') break;
+    if (!step?.test(segment)) return false;
+  }
   const passStars = (at: number): number[] => (pattern[at] === '**' ? [at, ...passStars(at + 1)] : [at]);
   let places = new Set(passStars(0));
   for (const segment of segments) {
