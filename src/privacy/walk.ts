@@ -59,6 +59,7 @@ const ROOT: Field = { name: '', kind: 'plain' };
 
 /** The copy of an array whose items are still to be masked in place, and all that was known on the way to it. */
 interface PendingRows {
+  readonly items: readonly unknown[];
   readonly rows: unknown[];
   readonly path: readonly (string | number)[];
   readonly marks: MarkTree | undefined;
@@ -111,11 +112,11 @@ export class Walk {
     const shown = this.run(value, marks);
     this.#pending = undefined;
     let sliceEnd = performance.now() + SLICE_MS;
-    for (const { rows, path, marks, field, verdict } of pending) {
+    for (const { items, rows, path, marks, field, verdict } of pending) {
       this.#path = [...path, 0];
       for (let index = 0; index < rows.length; index++) {
         this.#path[path.length] = index;
-        rows[index] = this.#visit(rows[index], marks, field, verdict);
+        rows[index] = this.#visit(items[index], marks, weighItem(items, index, field), verdict);
         if (index % ROWS_BETWEEN_LOOKS !== 0 || performance.now() < sliceEnd) continue;
         await yieldToOthers();
         sliceEnd = performance.now() + SLICE_MS;
@@ -146,7 +147,7 @@ export class Walk {
     const verdict = applyMark(marks?.mark, above);
     if (this.#pending && this.#path.length <= DEEPEST_ROWS) {
       const rows = [...items];
-      this.#pending.push({ rows, path: [...this.#path], marks, field, verdict });
+      this.#pending.push({ items, rows, path: [...this.#path], marks, field, verdict });
       return rows;
     }
     let copy: unknown[] | undefined;
