@@ -1,6 +1,7 @@
 /** Names that every client accepts, and that stay the same when a spec's other operations change. */
-import { createHash } from 'node:crypto';
+
 import anyAscii from 'any-ascii';
+import { hashBytes } from '../../src/common/fingerprint.js';
 import { clip } from '../../src/common/text.js';
 import { CLIENT_LIMITS } from '../../src/openapi/client-limits.js';
 import { oneLine } from '../../src/privacy/invisible.js';
@@ -89,6 +90,6 @@ function joinWords(text: string): string {
 }
 
 function hashed(name: string, identity: string, length: number): string {
-  const hash = createHash('sha256').update(identity).digest('hex').slice(0, HASH_LENGTH);
+  const hash = hashBytes(identity).slice(0, HASH_LENGTH);
   return `${name.slice(0, length - HASH_LENGTH - 1).replace(/[_-]$/, '')}_${hash}`;
 }

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ConfigError, getMessage } from '../common/errors.js';
-import { sha256 } from '../common/file-cache.js';
+import { hashBytes } from '../common/fingerprint.js';
 import { parseBaseUrl } from '../http/base-url.js';
 import type { Fetch } from '../http/connection.js';
 import { createPlainFetch } from '../http/plain-fetch.js';
@@ -55,7 +55,7 @@ export function refuseExternalRefs(settings: ResolvedSettings): void {
 /** The path of the kept copy. A new one takes its place only once it has compiled. */
 export async function keepSpec(download: Download, { name, stateDir, refresh, log }: Keeping): Promise<string> {
   const { url } = download;
-  const folder = join(stateDir, 'specs', sha256(url).slice(0, 32));
+  const folder = join(stateDir, 'specs', hashBytes(url).slice(0, 32));
   const file = join(folder, nameCopy(url));
   const isKept = existsSync(file);
   if (isKept && !refresh) return file;

@@ -18,7 +18,6 @@ export interface ActivityFilter {
   readonly outcome?: AuditEvent['outcome'];
   /** In milliseconds since 1970. */
   readonly since?: number;
-  readonly before?: number;
   readonly limit: number;
 }
 
@@ -90,12 +89,11 @@ async function pruneRefusals({ db }: Transaction): Promise<void> {
 
 /** Newest first. */
 export async function listActivity({ db, now }: Transaction, filter: ActivityFilter): Promise<Activity[]> {
-  const { tool, caller, outcome, since = 0, before, limit } = filter;
+  const { tool, caller, outcome, since = 0, limit } = filter;
   let query = db
     .selectFrom('activity')
     .select(['time', 'event'])
     .where('time', '>=', Math.max(since, now - KEPT_MS));
-  if (before !== undefined) query = query.where('time', '<', before);
   if (caller !== undefined) query = query.where('caller', '=', caller);
   if (outcome !== undefined) query = query.where('outcome', '=', outcome);
   if (tool !== undefined) {

@@ -68,7 +68,8 @@ function createAppender(file: string): Auditor {
     }
     const size = found?.ino === log.ino ? found.size : 0;
     // A full disk may have cut the last line short, in this process or in another.
-    const text = `${size === log.end || endsInNewline(file, size) || (!isFailing && isGrowing(file, size)) ? '' : '\n'}${line}\n`;
+    const isWhole = size === log.end || endsInNewline(file, size) || (!isFailing && isGrowing(file, size));
+    const text = `${isWhole ? '' : '\n'}${line}\n`;
     // One write to a file in append mode, so that the lines of several processes never mix.
     appendFileSync(log.descriptor, text);
     log.end = size + Buffer.byteLength(text);

@@ -49,7 +49,7 @@ function dropOldest(folder: string): void {
   for (const { path } of newestFirst.slice(MOST_ENTRIES)) rmSync(path);
 }
 
-export function sha256(...parts: readonly (string | Buffer)[]): string {
+function sha256(...parts: readonly (string | Buffer)[]): string {
   return parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
 }
 

@@ -10,7 +10,7 @@ import { type ConnectionOptions, connect, type HttpResponse, type RequestInput }
 import { invalid, redirected, toCallError, unreadable } from './failures.js';
 import { findLocation, isRedirect } from './redirect.js';
 import { type HttpRequest, setHeader } from './request.js';
-import { decodeResponse, decodeText, findBodyType } from './response.js';
+import { BODILESS, decodeResponse, decodeText, findBodyType } from './response.js';
 
 export interface ClientOptions extends ConnectionOptions {
   /** Sent with every request. */
@@ -26,9 +26,8 @@ type AnyOperation = { parameters: Omit<RequestInput, 'body'>; requestBody?: { co
 type CallOptions = Partial<FetchOptions<AnyOperation>>;
 
 const METHODS: readonly ClientMethod[] = ['GET', 'PUT', 'POST', 'DELETE', 'OPTIONS', 'HEAD', 'PATCH', 'TRACE'];
-/** `Response` refuses a later status, and a body with any of these. */
+/** `Response` refuses a later status. */
 const LAST_STATUS = 599;
-const BODILESS = new Set([204, 205, 304]);
 
 /** The answer behind each `Response`. One that a middleware made has none. */
 const answers = new WeakMap<Response, HttpResponse>();

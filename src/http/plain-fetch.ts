@@ -1,9 +1,8 @@
 import type { Route } from '../openapi/operation.js';
 import { type ConnectionOptions, connect, type Fetch } from './connection.js';
-import { getHeader } from './response.js';
+import { BODILESS, getHeader } from './response.js';
 
 const ANY_ROUTE: Route = { method: 'GET', path: '/', parameters: [] };
-const NO_CONTENT = new Set([204, 205, 304]);
 
 /**
  * A fetch for what lies beside an API, such as its spec or its token endpoint: with that API's TLS settings, the proxy
@@ -22,7 +21,7 @@ export function createPlainFetch(options: Omit<ConnectionOptions, 'baseUrl' | 'c
       body: typeof body === 'string' ? body : undefined,
     };
     const response = await connection.sendRequest(ANY_ROUTE, request, { writes: false });
-    return new Response(NO_CONTENT.has(response.status) ? null : new Uint8Array(response.bytes), {
+    return new Response(BODILESS.has(response.status) ? null : new Uint8Array(response.bytes), {
       status: response.status,
       headers: Object.keys(response.headers).map((name): [string, string] => [name, getHeader(response, name) ?? '']),
     });

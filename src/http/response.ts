@@ -117,3 +117,6 @@ export function decodeText(bytes: Buffer, charset = 'utf-8'): string {
   const text = bytes.toString();
   return text.startsWith('\uFEFF') ? text.slice(1) : text;
 }
+
+/** `Response` refuses a body with any of these statuses. */
+export const BODILESS = new Set([204, 205, 304]);

@@ -1,7 +1,9 @@
 /** Compiled specs, kept by the content of all their files. */
+
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
-import { openCache, orNothing, sha256 } from '../common/file-cache.js';
+import { openCache, orNothing } from '../common/file-cache.js';
+import { hashBytes } from '../common/fingerprint.js';
 import { splitFirstLine } from '../common/text.js';
 import { VERSION } from '../common/version.js';
 import { LARGEST_SPEC_BYTES } from './compiled.js';
@@ -37,7 +39,7 @@ export async function cached(job: Job, compile: (job: Job) => Promise<Compilatio
 
 /** The compiler's own bytes count too, since two builds can share a version. */
 function buildKey({ file, allowExternalRefs }: Job): string {
-  return [VERSION, sha256(readFileSync(COMPILER)), allowExternalRefs, hashFile(file)].join();
+  return [VERSION, hashBytes(readFileSync(COMPILER)), allowExternalRefs, hashFile(file)].join();
 }
 
 function packEntry({ files: [, ...referenced], archive }: Compilation, folder: string): Buffer {
@@ -56,13 +58,13 @@ function hashFile(file: string): string | undefined {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats) return undefined;
   if (!stats.isFile() || stats.size > LARGEST_SPEC_BYTES) throw new Error(`${file} is no spec.`);
-  if (stats.size < MIB || Date.now() - stats.ctimeMs < COARSEST_FILE_CLOCK_MS) return sha256(readFileSync(file));
+  if (stats.size < MIB || Date.now() - stats.ctimeMs < COARSEST_FILE_CLOCK_MS) return hashBytes(readFileSync(file));
 
   const store = openCache('digests');
   const key = [file, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
   const kept = store.get(key)?.toString();
   if (kept) return kept;
-  const digest = sha256(readFileSync(file));
+  const digest = hashBytes(readFileSync(file));
   store.put(key, Buffer.from(digest));
   return digest;
 }

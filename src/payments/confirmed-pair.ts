@@ -1,7 +1,9 @@
 /** Declares a payment as two tools: a preview that gives a token, and the write that takes it. */
+
 import { CallError, ConfigError } from '../common/errors.js';
 import { fingerprint } from '../common/fingerprint.js';
 import type { JsonObject } from '../common/json.js';
+import { mapValues } from '../common/records.js';
 import { clip } from '../common/text.js';
 import type { Store } from '../store/store.js';
 import { type ArgumentValues, required } from '../tools/define-tool.js';
@@ -211,10 +213,8 @@ function repeatLine({ status, id }: Payment, isKeyless = false): string {
 
 /** The preview explains the arguments, so the write spares the tool list a second copy. */
 function undescribed(toolArguments: Arguments): Arguments {
-  return Object.fromEntries(
-    Object.entries(toolArguments).map(([name, argument]) => {
-      const { description: _said, ...schema } = argument.schema;
-      return [name, { ...argument, schema }];
-    }),
-  );
+  return mapValues(toolArguments, (argument) => {
+    const { description: _said, ...schema } = argument.schema;
+    return { ...argument, schema };
+  });
 }

@@ -1,8 +1,10 @@
 /** Arguments may repeat what a result showed. Before they are validated, texts are encoded again and masks restored. */
+
 import { isInexactNumber, parseExactJson } from '../common/exact-json.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { mapValues } from '../common/records.js';
 import { invalid } from '../http/failures.js';
+import { toObjectSchema } from '../policy/schema-places.js';
 import { encodePrefixed, hasPrefix, mentionsPrefix } from '../privacy/base64-text.js';
 import { holdsMask, holdsText, REPLACEMENT } from '../privacy/mask.js';
 import type { RegisteredTool } from '../tools/registry.js';
@@ -72,5 +74,5 @@ function refuseUndeclaredBase64(tool: Tool, given: JsonObject): void {
       throw invalid('Text with a base64 prefix is sent as base64. Set "encoding" to say so, or leave the prefix out.');
     for (const [key, member] of Object.entries(value)) check(member, getAt(properties, [key]));
   }
-  check(given, { properties: mapValues(tool.arguments, ({ schema }) => schema) });
+  check(given, toObjectSchema(tool));
 }

@@ -1,15 +1,14 @@
 /** A rule that matches nothing protects nothing, so it stops start-up. */
 import { ConfigError } from '../common/errors.js';
 import { splitFieldPath } from '../common/field-path.js';
-import { memoized } from '../common/lazy.js';
 import { suggestion } from '../common/suggest.js';
 import { EFFECTS } from '../openapi/effect.js';
 import { METHODS } from '../openapi/operation.js';
 import type { RegisteredTool } from '../tools/registry.js';
 import { type Condition, compileCondition } from './condition.js';
-import { type Constraint, findPlace } from './constraints.js';
+import { type Constraint, findPlace, getSchema } from './constraints.js';
 import type { Rule } from './rules.js';
-import { listPlaces, reaches, toObjectSchema } from './schema-places.js';
+import { listPlaces, reaches } from './schema-places.js';
 import { stripBasePath } from './scope.js';
 import {
   createSelector,
@@ -46,7 +45,6 @@ export function checkPolicy(
   }
   for (const constraint of constraints) checkConstraint(constraint, selected.get(constraint) ?? []);
 
-  const getSchema = memoized(({ definition }: RegisteredTool) => toObjectSchema(definition));
   const choices = { tool: known().map(({ prefixedName }) => prefixedName), effect: EFFECTS, method: [...METHODS, ''] };
   for (const rule of rules) {
     if (rule.when === undefined) continue;
@@ -119,7 +117,7 @@ function checkConstraint(constraint: Constraint, tools: readonly RegisteredTool[
   const { path, origin } = constraint;
   const takesIt = (tool: RegisteredTool): boolean => {
     const place = findPlace(tool, constraint);
-    return place !== undefined && reaches(toObjectSchema(tool.definition), place);
+    return place !== undefined && reaches(getSchema(tool), place);
   };
   if (tools.some(takesIt)) return;
   const toolArguments = tools.flatMap(({ definition }) => Object.entries(definition.arguments));

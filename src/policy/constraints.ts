@@ -84,7 +84,7 @@ export function bindConstraints(
   };
 }
 
-const getSchema = memoized(({ definition }: RegisteredTool) => toObjectSchema(definition));
+export const getSchema = memoized(({ definition }: RegisteredTool) => toObjectSchema(definition));
 
 export function isPin(constraint: Constraint): constraint is Pin {
   return 'value' in constraint;

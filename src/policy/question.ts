@@ -1,8 +1,9 @@
 /** What a person reads before saying yes. No value can start a line of ours, drive the terminal or hide in it. */
+
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
 import { CallError } from '../common/errors.js';
 import { parseJson, stringifyJson } from '../common/exact-json.js';
+import { hashBytes } from '../common/fingerprint.js';
 import { isObject, type JsonObject } from '../common/json.js';
 import { formatTarget, type HttpRequest } from '../http/request.js';
 import { stripInvisible } from '../privacy/invisible.js';
@@ -127,7 +128,7 @@ export function formatRequest(
   }
   function addBytes(heading: string, bytes: Buffer, indent: string): void {
     const text = readText(bytes);
-    const facts = `${heading}${bytes.length} bytes, SHA-256 ${createHash('sha256').update(bytes).digest('hex')}`;
+    const facts = `${heading}${bytes.length} bytes, SHA-256 ${hashBytes(bytes)}`;
     if (text === undefined) add(facts);
     else addBlock(`${facts}, which read`, text, indent);
   }

@@ -1,14 +1,15 @@
 /** What a published schema says of the places within a value, through the branches of its unions. */
+
 import { EACH_ITEM } from '../common/field-path.js';
 import { isObject, type JsonSchema } from '../common/json.js';
+import { mapValues } from '../common/records.js';
 import type { Tool } from '../tools/tool.js';
 
 type Child = [step: string, schema: JsonSchema];
 
 /** A tool's arguments, as the schema of one object. */
 export function toObjectSchema(tool: Pick<Tool, 'arguments'>): JsonSchema {
-  const properties = Object.entries(tool.arguments).map(([name, { schema }]) => [name, schema]);
-  return { type: 'object', properties: Object.fromEntries(properties) };
+  return { type: 'object', properties: mapValues(tool.arguments, ({ schema }) => schema) };
 }
 
 export function listChildren({ items, properties, anyOf }: JsonSchema): Child[] {

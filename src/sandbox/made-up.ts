@@ -1,19 +1,17 @@
 /** Ids that look real and are the same in every process, and times that keep their distance from now. */
-import { createHash } from 'node:crypto';
+import { hashBytes } from '../common/fingerprint.js';
 
 export const HOUR_MS = 3_600_000;
 
-export const sha256 = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
-
-export const makeHash = (name: string): string => `0x${sha256(name)}`;
+export const makeHash = (name: string): string => `0x${hashBytes(name)}`;
 
 export function makeUuid(name: string): string {
-  return sha256(name).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
+  return hashBytes(name).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 }
 
 /** In mixed case, as real addresses come. */
 export function makeAddress(name: string): string {
-  const digits = sha256(name).slice(0, 40);
+  const digits = hashBytes(name).slice(0, 40);
   return `0x${digits.replace(/[ace]/g, (digit) => digit.toUpperCase())}`;
 }
 

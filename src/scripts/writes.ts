@@ -1,7 +1,9 @@
 /** Which of a script's writes took effect, told briefly enough that a thousand of them fit in a result. */
+
 import { CallError } from '../common/errors.js';
 import { stringifyJson } from '../common/exact-json.js';
 import { isObject, type JsonObject } from '../common/json.js';
+import { mapValues } from '../common/records.js';
 import { cutAt } from '../common/text.js';
 import { MASK } from '../privacy/mask.js';
 import type { RegisteredTool } from '../tools/registry.js';
@@ -43,9 +45,8 @@ export function listWrites(writes: readonly Write[], outcome: Write['outcome'], 
 function readArguments({ tool, args }: Write): JsonObject {
   const flatten = (value: unknown): unknown =>
     typeof value === 'object' && value !== null ? stringifyJson(value) : value;
-  const entries = Object.entries(isObject(args) ? args : {});
-  return Object.fromEntries(
-    entries.map(([name, value]) => [name, tool.definition.private?.includes(name) ? MASK : flatten(value)]),
+  return mapValues(isObject(args) ? args : {}, (value, name) =>
+    tool.definition.private?.includes(name) ? MASK : flatten(value),
   );
 }
 

@@ -117,8 +117,8 @@ function collectSecrets({ settings, overlays }: Config): string[] {
 }
 
 function ownChecks({ settings }: Config, { toolServer, services: { registry, policy, store } }: App): Check[] {
-  const count = (decision: string): number =>
-    registry.tools.filter((tool) => policy.explain(tool).decision === decision).length;
+  const decisions = registry.tools.map((tool) => policy.explain(tool).decision);
+  const count = (wanted: string): number => decisions.filter((decision) => decision === wanted).length;
   const checks: Check[] = [
     ['tools', async () => `${toolServer.tools.length} listed; ${count('ask')} ask a person, ${count('deny')} blocked`],
   ];

@@ -1,7 +1,8 @@
 /** Who sent a request: the bearer of the shared token, or with `auth` a caller who is known by name. */
-import { createHash, timingSafeEqual } from 'node:crypto';
+
 import type { IncomingMessage } from 'node:http';
 import type { Caller } from '../../common/caller.js';
+import { isSameSecret } from '../../common/fingerprint.js';
 import { Refusal } from './replies.js';
 import type { ResourceServer } from './resource-server.js';
 
@@ -11,18 +12,12 @@ type Identify = (request: IncomingMessage) => Promise<Caller> | undefined;
 export function createIdentify(token: string | undefined, resourceServer?: ResourceServer): Identify {
   if (resourceServer) return (request) => resourceServer.identify(readBearer(request));
   if (token === undefined) return () => undefined;
-  const digest = hashToken(token);
   return (request) => {
-    // Digests have one length, so the time taken tells nothing of the token, not even its length.
-    if (timingSafeEqual(hashToken(readBearer(request) ?? ''), digest)) return undefined;
+    if (isSameSecret(readBearer(request) ?? '', token)) return undefined;
     throw new Refusal(401, "Send the server's token: Authorization: Bearer TOKEN.", { 'www-authenticate': 'Bearer' });
   };
 }
 
 function readBearer({ headers }: IncomingMessage): string | undefined {
   return /^bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
-}
-
-function hashToken(token: string): Buffer {
-  return createHash('sha256').update(token).digest();
 }

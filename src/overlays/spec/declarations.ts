@@ -49,6 +49,7 @@ function checkArguments(
   archive: Archive,
   refuse: Refuse,
 ): void {
+  if (!declared.arguments && !declared.private) return;
   const all = archive.readOperation(indexed).arguments;
   for (const list of ['arguments', 'private'] as const) {
     for (const [index, name] of (declared[list] ?? []).entries()) {

@@ -1,5 +1,6 @@
 import type { components } from '../../../generated/lax/types.js';
-import { hoursFromNow, makeAddress, sha256 } from '../made-up.js';
+import { hashBytes } from '../../common/fingerprint.js';
+import { hoursFromNow, makeAddress } from '../made-up.js';
 
 export type Offer = components['schemas']['Offer'];
 
@@ -80,7 +81,7 @@ function buildStanding({ slug, score }: Sketch): Standing {
       pact_endpoint: `https://${slug}.example.org/pact`,
     };
   }
-  const id = `lax-ext-${sha256(slug).slice(0, 12)}`;
+  const id = `lax-ext-${hashBytes(slug).slice(0, 12)}`;
   return {
     id,
     agent_did: `did:lax:${id}`,

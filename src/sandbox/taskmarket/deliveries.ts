@@ -1,7 +1,9 @@
 /** Handing files in, and fetching them. A submission names its files, and never holds their content. */
+
 import { extname } from 'node:path';
 import type { Signatures } from '../../../generated/taskmarket/operations.js';
-import { hoursFromNow, makeHash, makeUuid, sha256 } from '../made-up.js';
+import { hashBytes } from '../../common/fingerprint.js';
+import { hoursFromNow, makeHash, makeUuid } from '../made-up.js';
 import type { Handlers } from '../stand-in.js';
 import { isSame, type Listing, type Market, refusal, type Schemas, takesManyWorkers } from './market.js';
 import { chargeForAction } from './payment.js';
@@ -71,7 +73,7 @@ export const getKey = ({ storageUri = '' }: Schemas['Artifact']): string => stor
 /** What a worker declares of a file. The second hash is made up. */
 export function describeFile(fileName: string, bytes: Uint8Array): Omit<Upload, 'artifactKey' | 'role'> {
   const mimeType = MEDIA_TYPES.get(extname(fileName).toLowerCase()) ?? 'application/octet-stream';
-  const sha256Hash = sha256(bytes);
+  const sha256Hash = hashBytes(bytes);
   return { fileName, mimeType, sizeBytes: bytes.length, sha256Hash, keccak256Hash: makeHash(sha256Hash) };
 }
 

@@ -1,8 +1,10 @@
 /** What the market stores: tasks with the work on them, balances, and the paid writes by their keys. */
+
 import type { Signatures } from '../../../generated/taskmarket/operations.js';
 import type { components } from '../../../generated/taskmarket/types.js';
+import { hashBytes } from '../../common/fingerprint.js';
 import type { JsonObject } from '../../common/json.js';
-import { HOUR_MS, hoursFromNow, makeHash, sha256 } from '../made-up.js';
+import { HOUR_MS, hoursFromNow, makeHash } from '../made-up.js';
 import { Refusal } from '../stand-in.js';
 import { Storage } from './storage.js';
 
@@ -65,7 +67,7 @@ export class Market {
     const after = (hours: number): string => new Date(Date.parse(createdAt) + hours * HOUR_MS).toISOString();
     const task: Listing['task'] = {
       id: makeHash(name),
-      referenceCode: `TSK-${sha256(name).slice(0, 8).toUpperCase()}`,
+      referenceCode: `TSK-${hashBytes(name).slice(0, 8).toUpperCase()}`,
       chainId: BASE_CHAIN,
       requester,
       requesterActorType: 'agent',
