@@ -28,12 +28,20 @@ export const postgresUrl = (): z.ZodType<string> =>
 export const duration = (): z.ZodType<string> =>
   z.string(A_DURATION).refine((value) => parseDuration(value) !== undefined, A_DURATION);
 
+/** NaN for anything but an ISO date or time. One without a zone is in UTC, as the tables that show times are. */
+export function parseTime(text: string): number {
+  const iso = text.replace(' ', 'T');
+  if (z.iso.date().safeParse(iso).success || z.iso.datetime({ offset: true }).safeParse(iso).success)
+    return Date.parse(iso);
+  return z.iso.datetime({ local: true }).safeParse(iso).success ? Date.parse(`${iso.replace(/Z$/, '')}Z`) : Number.NaN;
+}
+
 /** A date, or a length of time back from now. It is read as milliseconds since 1970. */
 export const pastTime = (): z.ZodType<number> =>
   z
     .string()
     .transform((value) =>
-      /^\d{4}-\d\d-\d\d/.test(value) ? Date.parse(value) : Date.now() - (parseDuration(value) ?? Number.NaN),
+      /^\d{4}-\d\d-\d\d/.test(value) ? parseTime(value) : Date.now() - (parseDuration(value) ?? Number.NaN),
     )
     .refine((time) => !Number.isNaN(time), 'expected a date such as 2027-01-31, or a length of time such as 2h or 7d');
 

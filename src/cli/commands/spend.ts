@@ -8,7 +8,7 @@ import { latestPayments, type Payment, paymentsSince, unresolvedPayments } from 
 import { formatMoney } from '../../payments/money.js';
 import { oneLine } from '../../privacy/invisible.js';
 import type { Setting } from '../../settings/setting.js';
-import { wholeNumber } from '../../settings/types.js';
+import { parseTime, wholeNumber } from '../../settings/types.js';
 import { openStore, type Store, type Transaction } from '../../store/store.js';
 import type { CommandContext } from '../command.js';
 import { readCommandLine } from '../command-line.js';
@@ -87,14 +87,10 @@ export async function run(argv: readonly string[], context: CommandContext): Pro
   return amend(store, id, change);
 }
 
-/** A time without a zone is in UTC, as the table is. */
 function parseSince(text: string): number {
   const [, count, unit = ''] = /^(\d{1,6})([a-z])$/.exec(text.toLowerCase()) ?? [];
   if (count) return Date.now() - Number(count) * (UNIT_MS.get(unit) ?? Number.NaN);
-  const iso = text.replace(' ', 'T');
-  if (z.iso.date().safeParse(iso).success || z.iso.datetime({ offset: true }).safeParse(iso).success)
-    return Date.parse(iso);
-  return z.iso.datetime({ local: true }).safeParse(iso).success ? Date.parse(`${iso.replace(/Z$/, '')}Z`) : Number.NaN;
+  return parseTime(text);
 }
 
 /** Newest first. The totals cover the whole period, also when `limit` lists less of it. */
