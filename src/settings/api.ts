@@ -56,7 +56,7 @@ export const connectionSettings = {
   baseUrl: generalSettings.baseUrl,
   headers: {
     description:
-      'Headers for every request: text, a secret from { env } or { file }, or a { claim } of the caller, with an optional prefix',
+      'Headers for every request. In the policy file, a value can also be a secret from { env } or { file }, or a { claim } of the caller, with an optional prefix',
     type: () => z.record(text(), header()),
     flag: "--header 'Name: value'",
     joinFlags: readHeaderFlags,
@@ -121,7 +121,7 @@ const API_NAME = /^[a-z][a-z\d_-]{0,19}$/i;
 
 export const apis: Setting<Record<string, ApiOptions>> = {
   description:
-    'APIs to serve from their specs, by name. Each takes spec, baseUrl, allowWrites, allowExternalRefs, operations, headers, ca, cert, key, tokenUrl and scope',
+    'APIs to serve from their specs, by name. Each takes spec, baseUrl, allowWrites, allowExternalRefs, operations, headers, ca, cert, key, tokenUrl, tokenExchange, login and scope',
   type: () => {
     const entry = closedObject(mapValues<Setting, z.ZodType>(apiSettings, ({ type }) => type().optional()));
     return z.record(

@@ -45,7 +45,9 @@ function settingRows(settings, prefix = '') {
 }
 
 export function reference() {
-  const { toolServer, services } = createApp(readOptions({ sandbox: true }, {}).config);
+  const { toolServer, services } = createApp(
+    readOptions({ sandbox: true, taskmarket: { role: ['hire', 'earn'] } }, {}).config,
+  );
   const rows = [...settingRows(top), ...[...sections].flatMap(([name, settings]) => settingRows(settings, `${name}.`))];
   return `${[
     '<!-- Written by `npm run docs`. Do not edit. -->\n# Reference',
@@ -53,7 +55,7 @@ export function reference() {
     'A flag beats a variable, which beats the [policy file](policy.md). That file takes every key but `config` and `refresh`. The keys are also the options of `createServer` and `startHttp`.',
     table(['Key', 'Flag or variable', 'Default', 'Meaning'], rows),
     '## Tools',
-    'With one upstream served, `taskmarket_` and `cerase_` are left off the names.',
+    'With one upstream served, `taskmarket_` and `cerase_` are left off the names. TaskMarket serves its writes by [role](markets.md). The [discovery](your-own-api.md#large-apis) and [script](scripts.md) tools have their own pages.',
     ...toolServer.tools.flatMap((tool) => toolSection(tool, services)),
     '## Prompts',
     table(
