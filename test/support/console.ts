@@ -10,7 +10,8 @@ export function createOpener() {
   const path = join(folder, 'opener');
   chmodSync(path, 0o700);
   const log = join(folder, 'opened');
-  const list = () => (existsSync(log) ? readFileSync(log, 'utf8').trim().split('\n') : []);
+  // Only whole lines count, since the shell creates the file before it writes.
+  const list = () => (existsSync(log) ? readFileSync(log, 'utf8').split('\n').slice(0, -1) : []);
   /** The address that it is given the next time. */
   let taken = 0;
   async function next() {
